@@ -1,0 +1,3 @@
+"""A list of URLs in, exactly one row per entry out."""
+
+__version__ = "0.1.0"

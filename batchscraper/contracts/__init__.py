@@ -1,0 +1,1 @@
+"""What one good row is: a schema and rules."""

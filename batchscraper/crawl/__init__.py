@@ -1,0 +1,1 @@
+"""All of Scrapy: the add-on, the spider and their components."""

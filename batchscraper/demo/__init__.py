@@ -1,0 +1,1 @@
+"""A practice shop on loopback."""

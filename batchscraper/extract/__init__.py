@@ -1,0 +1,1 @@
+"""A capture to a reading, with no network and no ledger."""

@@ -1,0 +1,28 @@
+"""What a server answered."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TypedDict
+
+
+class Redirect(TypedDict):
+    url: str  # the address that redirected
+    status: int
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    url: str  # the address asked for, without credentials
+    final_url: str
+    http_status: int
+    headers: dict[str, str]  # lower-cased names; repeated ones joined by ", "
+    body: bytes  # still packed: see model.packing
+    packing: str = ""
+    redirects: list[Redirect] = field(default_factory=list)
+    fetched_at: float = 0.0
+    lane: str = "http"  # a browser lane's body is the rendered page, as UTF-8
+
+
+def iso_time(timestamp: float) -> str:
+    moment = datetime.fromtimestamp(timestamp, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

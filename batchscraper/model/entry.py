@@ -1,0 +1,11 @@
+"""One entry of a list."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    line: int  # 1-based, and rising through the list
+    url: str  # as written, usable or not
+    custom_id: str | None = None
+    eligible: bool = True
+    input: dict[str, str] | None = None  # the other columns, as text

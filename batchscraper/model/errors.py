@@ -1,0 +1,23 @@
+"""Errors that end a command, and its exit codes."""
+
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    FINISHED = 0
+    UNFINISHED = 1
+    BAD_INPUT = 2
+    BELOW_VALID_RATE = 3
+    INTERRUPTED = 130
+
+
+class CommandError(Exception):
+    """The work cannot go on. The message is for the user: the cause, and what to do."""
+
+    exit_code = ExitCode.UNFINISHED
+
+
+class InputError(CommandError):
+    """A bad option, list, contract or folder. Nothing was changed."""
+
+    exit_code = ExitCode.BAD_INPUT

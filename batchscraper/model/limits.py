@@ -1,0 +1,6 @@
+"""The limits that the docs state."""
+
+MAX_ENTRIES = 5_000_000
+MAX_URL_BYTES = 8192
+MAX_BODY_BYTES = 25_000_000
+MAX_REDIRECTS = 10

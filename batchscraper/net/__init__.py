@@ -1,0 +1,1 @@
+"""Rules for reaching a host: addresses, proxies, headers and robots.txt."""

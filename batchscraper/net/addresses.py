@@ -1,0 +1,80 @@
+"""The private-address guard."""
+
+import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from batchscraper.model.outcomes import PageError, failed, rejected
+
+_NAT64 = ip_network("64:ff9b::/96")
+_IPV4_COMPATIBLE = ip_network("::/96")
+# Cloud metadata services that are not link-local.
+_METADATA = frozenset({"100.100.100.200", "fd00:ec2::254"})
+
+
+def grants_for(host: str) -> tuple[str, ...]:
+    """The private addresses that a local list allows by naming this host (a Target's)."""
+    if host == "localhost":
+        return ("127.0.0.1", "::1")
+    try:
+        address = _plain(host)
+    except ValueError:
+        return ()
+    never = address.is_link_local or address.is_unspecified or address.is_multicast
+    return () if never or _is_public(address) or str(address) in _METADATA else (str(address),)
+
+
+class AddressGuard:
+    """Allows public addresses, the given networks (CIDRs) and the granted single addresses."""
+
+    def __init__(self, networks: Iterable[str] = (), granted: Iterable[str] = ()) -> None:
+        self._networks = [ip_network(network, strict=False) for network in networks]
+        self._granted = frozenset(granted)
+
+    def allows(self, text: str) -> bool:
+        if text in self._granted:
+            return True
+        address = _plain(text)
+        return (
+            _is_public(address)
+            or str(address) in self._granted
+            or any(address in network for network in self._networks)
+        )
+
+    def permitted(self, host: str, addresses: list[str]) -> list[str]:
+        """Those of a host's addresses that may be connected to. Raises PageError for none."""
+        if allowed := [address for address in addresses if self.allows(address)]:
+            return allowed
+        named = "" if host == addresses[0] else f" of {host}"
+        raise PageError(
+            rejected(
+                "private_address",
+                f"The address {addresses[0]}{named} is private; if it is yours, "
+                f"retry with --allow-private {addresses[0]}.",
+            )
+        )
+
+
+def resolve(host: str) -> list[str]:
+    """A host's IPv4 and IPv6 addresses, best first. Blocks. Raises PageError (dns_error)."""
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        detail = f"The name {host} could not be resolved; check its spelling, or retry later."
+        raise PageError(failed("dns_error", detail)) from error
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+def _plain(text: str) -> IPv4Address | IPv6Address:
+    """An IPv6 address that only wraps an IPv4 one is judged as that."""
+    address = ip_address(text)
+    if isinstance(address, IPv4Address):
+        return address
+    if address in _NAT64 or (address in _IPV4_COMPATIBLE and int(address) > 1):
+        return IPv4Address(int(address) & 0xFFFFFFFF)
+    return address.ipv4_mapped or address.sixtofour or address
+
+
+def _is_public(address: IPv4Address | IPv6Address) -> bool:
+    site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not address.is_multicast and not site_local
