@@ -1,0 +1,15 @@
+"""CSV cells that a spreadsheet shows as text and never runs."""
+
+import re
+
+# Excel cuts a longer cell and spills the rest into a new row.
+MAX_CELL_CHARACTERS = 32_000
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?\d[\d.,]*%?")
+
+
+def as_text(cell: str) -> str:
+    if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        cell = "'" + cell
+    return cell[:MAX_CELL_CHARACTERS]
