@@ -1,0 +1,124 @@
+"""From a list's bytes to its entries. The content tells the format; the name only helps."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+from tempfile import TemporaryFile
+from typing import IO, TextIO
+
+from turbohtml.detect import EncodingDetector
+from w3lib.encoding import resolve_encoding
+
+from batchscraper.lists.bookmarks import read_bookmarks
+from batchscraper.lists.limits import MAX_UNPACKED_BYTES, ListError, too_large
+from batchscraper.lists.records import read_json
+from batchscraper.lists.sitemaps import read_index, read_sitemap
+from batchscraper.lists.text import read_text, refuse_too_many_lines
+from batchscraper.lists.workbook import read_workbook
+from batchscraper.model.entry import Entry
+from batchscraper.model.limits import MAX_ENTRIES
+
+_BLOCK = 1 << 20
+_HEAD = 1 << 16
+_GZIP = b"\x1f\x8b"
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as plain XLSX or CSV",
+    b"%PDF-": "a PDF; save its URLs as text, one a line",
+    b"{\\rtf": "rich text; save it as plain text",
+}
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_PROLOGUE = re.compile(r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_ROOT = re.compile(r"<(?:!doctype\s+)?(?:\w+:)?([a-z][\w-]*)(?:\s|/?>)", re.IGNORECASE)
+_BOOKMARKS = re.compile(r"<!doctype\s+netscape-bookmark|<dt>\s*<a\s[^>]*add_date", re.IGNORECASE)
+_JSON = re.compile(r'\s*(?:\[\s*["{\[\]]|\{\s*["}])')
+
+
+def read_entries(file: IO[bytes], name: str, url_column: str | None) -> Iterator[Entry]:
+    """Raises ListError. The file must be seekable."""
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    with _unpacked(file) as plain:
+        start = _start(plain)
+        if start.startswith(b"PK\x03\x04"):
+            yield from read_workbook(plain, url_column)
+            return
+        for magic, what in _OTHER_FORMATS.items():
+            if start.startswith(magic):
+                raise ListError(f"it is {what}")
+        codec, line_ends = _survey(plain)
+        with io.TextIOWrapper(plain, codec, errors="replace", newline=None) as text:
+            try:
+                yield from _read_decoded(text, suffix, url_column, line_ends > MAX_ENTRIES)
+            except RecursionError:
+                raise ListError("its JSON is nested too deeply") from None
+
+
+def copy_bounded(source: IO[bytes] | gzip.GzipFile, copy: IO[bytes], what: str, limit: int) -> None:
+    while block := source.read(_BLOCK):
+        if copy.tell() + len(block) > limit:
+            raise too_large(what, limit)
+        copy.write(block)
+
+
+def _read_decoded(
+    text: TextIO, suffix: str, url_column: str | None, is_long: bool
+) -> Iterator[Entry]:
+    head = text.read(_HEAD)
+    text.seek(0)
+    if len(_CONTROL.findall(head)) > 2 + len(head) // 50:
+        raise ListError("it is not text; save it as UTF-8 text, CSV, XLSX or JSON")
+    prologue = _PROLOGUE.match(head)
+    if root := _ROOT.match(head, prologue.end() if prologue else 0):
+        if root[1] == "urlset":
+            return read_sitemap(text)
+        if root[1] == "sitemapindex":
+            raise read_index(text)
+        if _BOOKMARKS.search(head):
+            return read_bookmarks(text)
+        if root[1].lower() in ("html", "head", "body") or suffix in (".html", ".htm"):
+            raise ListError("it is a web page, not a list, a sitemap or a bookmark export")
+        if suffix == ".xml" or head.lstrip().startswith("<?xml"):
+            raise ListError(f"it is XML that starts with <{root[1][:40]}>, not a sitemap")
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(head):
+        return read_json(text, suffix, url_column)
+    if is_long:
+        refuse_too_many_lines(text)
+        text.seek(0)
+    return read_text(text, suffix, url_column)
+
+
+@contextmanager
+def _unpacked(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    if not _start(file).startswith(_GZIP):
+        yield file
+        return
+    with TemporaryFile() as plain:
+        try:
+            with gzip.GzipFile(fileobj=file, mode="rb") as packed:
+                copy_bounded(packed, plain, "the unpacked file", MAX_UNPACKED_BYTES)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise ListError("its gzip data is damaged or cut short") from None
+        yield plain
+
+
+def _start(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    start = file.read(8)
+    file.seek(0)
+    return start
+
+
+def _survey(file: IO[bytes]) -> tuple[str, int]:
+    """The codec, and the number of line ends."""
+    detector = EncodingDetector()
+    line_ends = 0
+    while block := file.read(_BLOCK):
+        detector.feed(block)
+        line_ends += block.count(b"\n")
+    file.seek(0)
+    # The detector's own codecs cannot stream. Python's utf-16 reads the byte order from the mark.
+    name = (detector.close().encoding or "").removesuffix("LE").removesuffix("BE")
+    return resolve_encoding(name) or "utf-8", line_ends

@@ -1,0 +1,140 @@
+"""The list behind urls_from: a file, a sitemap, or all the sitemaps of an index."""
+
+import re
+import time
+from collections.abc import Iterator
+from io import BytesIO
+from urllib.parse import urljoin, urlsplit
+
+from batchscraper.lists.formats import read_entries
+from batchscraper.lists.limits import (
+    MAX_DOWNLOAD_BYTES,
+    MAX_REMOTE_SECONDS,
+    MAX_SITEMAP_DEPTH,
+    MAX_SITEMAPS,
+    ListError,
+    too_large,
+)
+from batchscraper.lists.sitemaps import SitemapIndex
+from batchscraper.model.entry import Entry
+from batchscraper.model.options import Options
+from batchscraper.model.outcomes import PageError, Queue, outcome_of_status
+from batchscraper.model.urls import Target, mask_passwords, parse_target
+from batchscraper.net.addresses import AddressGuard, grants_for
+from batchscraper.net.client import Client, Response
+
+_SITEMAP_LINE = re.compile(r"^[ \t\ufeff]*sitemap[ \t]*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
+_SUFFIXES = {"text/csv": ".csv", "text/tab-separated-values": ".tsv"}
+_LONGEST_WAIT = 60
+
+
+class RemoteList:
+    def __init__(self, address: Target, options: Options) -> None:
+        self._address = address
+        self._options = options
+        # The user typed this host, so it may be private. What its list names may not.
+        self._client = Client(
+            options, AddressGuard(options.allow_private, grants_for(address.host))
+        )
+        self._home = address.url
+        self._seen = {address.normalized}
+        self._deadline = time.monotonic() + MAX_REMOTE_SECONDS
+
+    def entries(self) -> Iterator[Entry]:
+        """Raises ListError if any part is missing: half a list would pass for the whole."""
+        try:
+            yield from self._entries_of(self._first_response(), depth=0)
+        except PageError as error:
+            raise ListError(_cause(error)) from None
+
+    def _first_response(self) -> Response:
+        try:
+            return self._download(self._home)
+        except PageError as error:
+            no_https = error.outcome.reason in ("connection_error", "tls_error")
+            if not (self._address.scheme_guessed and no_https):
+                raise
+        self._home = self._home.replace("https", "http", 1)
+        return self._download(self._home)
+
+    def _entries_of(self, response: Response, depth: int) -> Iterator[Entry]:
+        path = urlsplit(response.url).path
+        if path == "/robots.txt":
+            sitemaps = _SITEMAP_LINE.findall(response.body.decode(errors="replace"))
+        else:
+            media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+            name = path + _SUFFIXES.get(media_type, "")
+            try:
+                yield from read_entries(BytesIO(response.body), name, self._options.url_column)
+                return
+            except SitemapIndex as index:
+                sitemaps = index.sitemaps
+        if depth == MAX_SITEMAP_DEPTH:
+            raise ListError(f"its sitemap indexes are nested more than {MAX_SITEMAP_DEPTH} deep")
+        entries = self._entries_of_sitemaps(self._unseen(response.url, sitemaps), depth + 1)
+        for position, entry in enumerate(entries, 1):
+            yield entry._replace(line=position)
+
+    def _unseen(self, base: str, sitemaps: list[str]) -> list[str]:
+        urls = []
+        for written in sitemaps:
+            try:
+                target = parse_target(urljoin(base, written))
+            except (PageError, ValueError):
+                raise ListError(f"it names a sitemap that is no URL, {_shown(written)!r}") from None
+            if target.normalized not in self._seen:
+                self._seen.add(target.normalized)
+                urls.append(target.url)
+            if max(len(self._seen) - 1, len(sitemaps)) > MAX_SITEMAPS:
+                raise ListError(f"it names more than {MAX_SITEMAPS:,} sitemaps; read one of them")
+        return urls
+
+    def _entries_of_sitemaps(self, urls: list[str], depth: int) -> Iterator[Entry]:
+        for url in urls:
+            self._wait(self._options.delay)
+            try:
+                yield from self._entries_of(self._download(url), depth)
+            except PageError as error:
+                raise ListError(f"in its sitemap {_shown(url)}: {_cause(error)}") from None
+            except ListError as error:
+                raise ListError(f"in its sitemap {_shown(url)}: {error}") from None
+
+    def _download(self, url: str) -> Response:
+        attempt = 0
+        while True:
+            asked = ""
+            try:
+                response = self._client.get(url, limit=MAX_DOWNLOAD_BYTES, home=self._home)
+                asked = response.headers.get("retry-after", "")
+                return _checked(response)
+            except PageError as error:
+                if error.outcome.queue is not Queue.DELIVERY or attempt == self._options.retries:
+                    raise
+            pause = float(asked) if asked.isdecimal() else 2**attempt / 2
+            self._wait(min(pause, _LONGEST_WAIT))
+            attempt += 1
+
+    def _wait(self, seconds: float) -> None:
+        if time.monotonic() + seconds > self._deadline:
+            raise ListError(f"reading it takes more than {MAX_REMOTE_SECONDS // 60} minutes")
+        time.sleep(seconds)
+
+
+def _checked(response: Response) -> Response:
+    if 300 <= response.status < 400:
+        raise ListError("its redirects do not end at a list")
+    if outcome := outcome_of_status(response.status, response.headers):
+        raise PageError(outcome)
+    if not response.whole:
+        raise too_large("the download", MAX_DOWNLOAD_BYTES)
+    return response
+
+
+def _cause(error: PageError) -> str:
+    detail = (error.outcome.detail or "").removesuffix(".")
+    detail = detail.replace("the URL or take it off the list", "the address")
+    return "t" + detail[1:] if detail.startswith("The ") else detail
+
+
+def _shown(url: str) -> str:
+    return mask_passwords(url[:8192])[:200]

@@ -1,0 +1,138 @@
+"""Opens the list that the options name: a file, standard input, inline URLs or an address."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
+from typing import IO
+from urllib.parse import unquote, urlsplit
+
+from batchscraper.lists.columns import is_file_name, look_of
+from batchscraper.lists.formats import copy_bounded, read_entries
+from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large
+from batchscraper.lists.remote import RemoteList
+from batchscraper.lists.spool import UrlList
+from batchscraper.model.entry import Entry
+from batchscraper.model.errors import InputError
+from batchscraper.model.options import Options
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.urls import mask_passwords, parse_target, unwrap
+
+__all__ = ["UrlList", "open_list"]
+
+_INLINE_SEPARATOR = re.compile(r""",*\s[\s,]*|,+(?=["']?https?://)""", re.IGNORECASE)
+_SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
+_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
+_MAX_NAME_BYTES = 120
+
+
+def open_list(options: Options) -> UrlList:
+    """Reads the whole list. Raises InputError, with the cause, if any of it cannot be read."""
+    if options.urls and options.urls_from:
+        raise InputError("Give either urls or urls_from, not both.")
+    if options.urls_from:
+        return _open_remote(options.urls_from, options)
+    if not options.urls or not options.urls.strip():
+        raise InputError("No list was given: set urls to a file, - or URLs, or set urls_from.")
+    if options.urls == "-":
+        return _open_standard_input(options.url_column)
+    path = Path(os.path.expanduser(options.urls))  # noqa: PTH111 (Path's raises for ~nobody)
+    words = [word for word in _INLINE_SEPARATOR.split(options.urls.strip()) if word]
+    # Unlike Path.exists, this takes text of any length.
+    if not os.path.lexists(path) and _are_urls(words):
+        with _reading("the URLs"):
+            entries = (Entry(position, word) for position, word in enumerate(words, 1))
+            return _named_by_digest(UrlList(entries, is_local=True), "inline")
+    return _open_file(path, options.url_column)
+
+
+def _are_urls(words: list[str]) -> bool:
+    """A mistyped file name must not be fetched as a host."""
+    words = [unwrap(word) for word in words]
+    if any(_SCHEME.match(word) for word in words):
+        return True
+    return bool(words) and all(look_of(word) and not _is_path(word) for word in words)
+
+
+def _is_path(word: str) -> bool:
+    first, _, rest = word.partition("/")
+    if re.match(r"www\.|.*:\d+$", first) or not rest:
+        return is_file_name(first)
+    is_page = rest.lower().endswith((".html", ".htm", ".pdf"))
+    return os.path.isdir(first) or (is_file_name(rest.rpartition("/")[2]) and not is_page)  # noqa: PTH112
+
+
+def _open_file(path: Path, url_column: str | None) -> UrlList:
+    with _reading(f"the list {mask_passwords(str(path)[:2000])[:300]}"):
+        if "\0" in str(path) or not os.path.lexists(path):
+            raise ListError("there is no such file; if it is a URL, start it with https://")
+        if path.is_dir():
+            raise ListError("it is a folder; name the list file in it")
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):  # such as <(command)
+                return _named_by_digest(_read_stream(file, path.name, url_column), "stdin")
+            if status.st_size > MAX_LIST_BYTES:
+                raise too_large("it", MAX_LIST_BYTES)
+            urls = UrlList(read_entries(file, path.name, url_column), is_local=True)
+    urls.name = _folder_name(_stem(path.name))
+    urls.source = os.fsencode(path.resolve()).decode(errors="backslashreplace")
+    return urls
+
+
+def _open_standard_input(url_column: str | None) -> UrlList:
+    with _reading("standard input"):
+        if sys.stdin is None:
+            raise ListError("it is closed")
+        return _named_by_digest(_read_stream(sys.stdin.buffer, "", url_column), "stdin")
+
+
+def _read_stream(stream: IO[bytes], name: str, url_column: str | None) -> UrlList:
+    with TemporaryFile() as copy:
+        copy_bounded(stream, copy, "it", MAX_LIST_BYTES)
+        return UrlList(read_entries(copy, name, url_column), is_local=True)
+
+
+def _open_remote(written: str, options: Options) -> UrlList:
+    with _reading(f"the list at {mask_passwords(written[:8192])[:300]}"):
+        try:
+            address = parse_target(written)
+        except PageError:
+            address = None
+        if not address or (address.scheme_guessed and not _are_urls([written])):
+            raise ListError("urls_from takes an http or https address; a file goes in urls")
+        urls = UrlList(RemoteList(address, options).entries(), is_local=False)
+    stem = _stem(PurePosixPath(unquote(urlsplit(address.url).path)).name)
+    urls.name = _folder_name(f"{address.host}-{stem}" if stem else address.host)
+    urls.source = mask_passwords(address.url)
+    return urls
+
+
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ListError as error:
+        raise InputError(f"Cannot read {what}: {error}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {what}: {error.strerror or error}.") from None
+
+
+def _named_by_digest(urls: UrlList, kind: str) -> UrlList:
+    urls.name, urls.source = f"{kind}-{urls.digest[:8]}", urls.digest
+    return urls
+
+
+def _stem(file_name: str) -> str:
+    return PurePosixPath(re.sub(r"(?i)\.gz$", "", file_name)).stem
+
+
+def _folder_name(text: str) -> str:
+    safe = _UNSAFE_IN_NAMES.sub("_", text).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
+    name = safe.strip(". ") or "list"
+    return f"list-{name}" if _WINDOWS_DEVICE.match(name) else name

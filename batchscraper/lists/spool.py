@@ -1,0 +1,127 @@
+"""A list that has been read whole, kept in a temporary file."""
+
+import hashlib
+import json
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from tempfile import TemporaryFile
+from typing import Self
+
+import orjson
+
+from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large, too_many_entries
+from batchscraper.model.entry import Entry
+from batchscraper.model.limits import MAX_ENTRIES
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.urls import parse_target
+from batchscraper.net.addresses import grants_for
+
+_BLOCK = 1 << 18
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Up to the end of the host and port, if more follows.
+_SITE = re.compile(r"(?:[^/?#]*//)?[^/?#]*[/?#]?")
+# Cheap and generous: an IP literal ends in a number, where a name ends in letters.
+_MAYBE_PRIVATE = re.compile(r"\[|localhost|0x|\d\.?(?::\d*)?\W*$", re.IGNORECASE)
+_PORT = re.compile(r":\d+\W*$")
+
+
+class UrlList:
+    """Iterate it any number of times; close it, or use it in a `with` block."""
+
+    name: str  # safe as a folder name
+    source: str  # where it came from, without secrets
+
+    def __init__(self, entries: Iterable[Entry], *, is_local: bool) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._lock = threading.Lock()
+        hosts = _Hosts(is_local)
+        try:
+            self.count = self._write(entries, hosts)
+        except BaseException:
+            self.close()
+            raise
+        self._file.seek(0)
+        self.digest = hashlib.file_digest(self._file, "sha256").hexdigest()
+        self.granted = frozenset(hosts.granted)
+        self.has_several_hosts = len(hosts.first_two) > 1
+
+    def __iter__(self) -> Iterator[Entry]:
+        position = 0
+        while True:
+            with self._lock:
+                self._file.seek(position)
+                lines = self._file.readlines(_BLOCK)
+                position = self._file.tell()
+            if not lines:
+                return
+            yield from map(Entry._make, map(orjson.loads, lines))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, entries: Iterable[Entry], hosts: "_Hosts") -> int:
+        count = size = 0
+        for count, entry in enumerate(entries, 1):
+            try:
+                line = orjson.dumps(tuple(entry), option=orjson.OPT_APPEND_NEWLINE)
+            except orjson.JSONEncodeError:
+                line = _without_surrogates(entry)
+            size += self._file.write(line)
+            if count > MAX_ENTRIES:
+                raise too_many_entries()
+            if size > MAX_LIST_BYTES:
+                raise too_large("the text of its entries", MAX_LIST_BYTES)
+            hosts.note(entry.url)
+        if not count:
+            raise ListError("it has no entries")
+        return count
+
+
+class _Hosts:
+    """What a run must know of the hosts, without parsing every URL."""
+
+    def __init__(self, grants: bool) -> None:
+        self.first_two: set[str] = set()
+        self.granted: set[str] = set()
+        self._grants = grants
+        self._settled = "\n"  # the start of URLs whose host is known
+
+    def note(self, url: str) -> None:
+        several = len(self.first_two) > 1
+        if url.startswith(self._settled) or (several and not self._grants):
+            return
+        site = _SITE.match(url)[0]  # type: ignore[index]
+        if several and not _MAYBE_PRIVATE.search(_PORT.sub("", site[-300:])):
+            return
+        is_cut = site != url
+        # Without a path, the site is the whole entry, quotes included.
+        host = _host_of(site.lstrip(" \t\"'<“‘„«`") if is_cut else site)
+        if not host:
+            return
+        if is_cut:
+            self._settled = site
+        if not several:
+            self.first_two.add(host)
+        if self._grants:
+            self.granted.update(grants_for(host))
+
+
+@lru_cache(maxsize=1024)
+def _host_of(site: str) -> str | None:
+    try:
+        return parse_target(site).host
+    except PageError:
+        return None
+
+
+def _without_surrogates(entry: Entry) -> bytes:
+    """They come from JSON escapes and from arguments that are not UTF-8."""
+    return _SURROGATE.sub("\ufffd", json.dumps(entry, ensure_ascii=False)).encode() + b"\n"

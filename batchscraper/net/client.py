@@ -1,0 +1,229 @@
+"""A small blocking HTTP client for what is not a page: remote lists, robots.txt, webhooks."""
+
+import socket
+import ssl
+import threading
+import time
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
+from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteRead
+from typing import NamedTuple
+from urllib.parse import urljoin, urlsplit
+
+from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
+from batchscraper.model.options import Options
+from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.urls import DEFAULT_PORTS, origin_of, parse_target
+from batchscraper.net.addresses import AddressGuard, resolve
+from batchscraper.net.proxies import Proxies, Proxy, basic_authorization
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_BLOCK = 1 << 16
+
+
+class Response(NamedTuple):
+    url: str
+    status: int
+    headers: dict[str, str]  # names in lower case
+    body: bytes  # unpacked, and cut at the limit
+    whole: bool
+
+
+class Client:
+    """Every hop passes the address guard. Failures are PageErrors. Threads may share one."""
+
+    def __init__(self, options: Options, guard: AddressGuard) -> None:
+        self._options = options
+        self._guard = guard
+        self._proxies = Proxies(options.proxy)
+
+    def get(
+        self,
+        url: str,
+        *,
+        limit: int = MAX_BODY_BYTES,
+        redirects: int = MAX_REDIRECTS,
+        home: str | None = None,
+    ) -> Response:
+        """Follow redirects; one that leads nowhere, or is one too many, is the response.
+
+        The user's headers and the credentials in `home` (the URL itself unless given) go to that
+        origin alone. The timeout holds for each hop.
+        """
+        url = parse_target(url).url
+        home = parse_target(home).url if home else url
+        while True:
+            headers = self._headers_for(home) if origin_of(url) == origin_of(home) else {}
+            response = self._send("GET", url, headers, None, limit)
+            following = _redirect_target(response)
+            if not following or not redirects:
+                return response
+            url, redirects = following, redirects - 1
+
+    def post(
+        self, url: str, body: bytes, headers: Mapping[str, str], *, limit: int = _BLOCK
+    ) -> Response:
+        """Sends these headers, not the user's for pages, and follows no redirect."""
+        return self._send("POST", parse_target(url).url, headers, body, limit)
+
+    def _headers_for(self, url: str) -> dict[str, str]:
+        host = urlsplit(url).hostname
+        headers = {"Authorization": login} if (login := basic_authorization(url)) else {}
+        for scope in (None, host):  # a header for this host wins over one for all
+            headers |= {h.name.title(): h.value for h in self._options.headers if h.host == scope}
+        return headers
+
+    def _send(
+        self, method: str, url: str, given: Mapping[str, str], body: bytes | None, limit: int
+    ) -> Response:
+        parts, origin, proxy = urlsplit(url), origin_of(url), self._proxies.route(url)
+        path = parts.path + (f"?{parts.query}" if parts.query else "")
+        headers = {"Host": origin.partition("://")[2], "User-Agent": self._options.user_agent}
+        if login := basic_authorization(url):
+            headers["Authorization"] = login
+        headers |= {name.title(): value for name, value in given.items()}
+        headers |= {"Accept-Encoding": "gzip", "Connection": "close"}
+        if proxy and parts.scheme == "http":
+            path = origin + path
+            headers |= _proxy_headers(proxy)
+        with _typed_failures(origin), self._connection(url, proxy) as connection:
+            connection.request(method, path, body, {n: v.encode() for n, v in headers.items()})
+            with connection.getresponse() as answer:
+                content = _read(answer, limit + 1)
+        received = {name.lower(): value for name, value in answer.getheaders()}
+        return Response(url, answer.status, received, content[:limit], len(content) <= limit)
+
+    @contextmanager
+    def _connection(self, url: str, proxy: Proxy | None) -> Iterator[HTTPConnection]:
+        parts = urlsplit(url)
+        host, port = parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]
+        deadline = time.monotonic() + self._options.timeout
+        if proxy:
+            self._check_target_of_proxy(host)
+            via = urlsplit(proxy.url)
+            stream = _connect(resolve(via.hostname or ""), via.port or 80, deadline)
+        else:
+            # Connect to the very addresses that were checked: a second look-up may differ.
+            stream = _connect(self._guard.permitted(host, resolve(host)), port, deadline)
+        with ExitStack() as stack:
+            stack.enter_context(stream)
+            stack.enter_context(_cut_off(stream, deadline))
+            if parts.scheme == "https":
+                if proxy:
+                    _tunnel(stream, f"[{host}]:{port}" if ":" in host else f"{host}:{port}", proxy)
+                stream = self._tls.wrap_socket(stream, server_hostname=host.removesuffix("."))
+            connection = stack.enter_context(closing(HTTPConnection(host, port)))
+            connection.sock = stream
+            yield connection
+
+    def _check_target_of_proxy(self, host: str) -> None:
+        try:
+            addresses = resolve(host)
+        except PageError:
+            return  # behind a proxy, often only the proxy can resolve names
+        for address in addresses:  # the proxy may pick any of them
+            self._guard.permitted(host, [address])
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context()  # reads SSL_CERT_FILE
+
+
+def _redirect_target(response: Response) -> str | None:
+    if response.status not in _REDIRECTS or not response.headers.get("location"):
+        return None
+    location = response.headers["location"].encode("latin-1").decode(errors="replace")
+    try:
+        return parse_target(urljoin(response.url, location)).url
+    except (PageError, ValueError):
+        detail = f"{origin_of(response.url)} redirects to something that is no http or https URL."
+        raise PageError(rejected("invalid_url", detail)) from None
+
+
+def _connect(addresses: list[str], port: int, deadline: float) -> socket.socket:
+    for tried, address in enumerate(addresses[:-1]):
+        with suppress(OSError):
+            share = _left(deadline) / (len(addresses) - tried)
+            return socket.create_connection((address, port), share)
+    return socket.create_connection((addresses[-1], port), _left(deadline))
+
+
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0.001)
+
+
+@contextmanager
+def _cut_off(stream: socket.socket, deadline: float) -> Iterator[None]:
+    """A socket's own timeout starts anew with each byte, so a trickle would never end."""
+    expired = threading.Event()
+
+    def cut() -> None:
+        expired.set()
+        with suppress(OSError):
+            handle.shutdown(socket.SHUT_RDWR)
+
+    stream.settimeout(_left(deadline))
+    with stream.dup() as handle:  # TLS takes the original over
+        timer = threading.Timer(_left(deadline), cut)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+            if expired.is_set():
+                raise TimeoutError
+
+
+def _proxy_headers(proxy: Proxy) -> dict[str, str]:
+    return {"Proxy-Authorization": proxy.authorization} if proxy.authorization else {}
+
+
+def _tunnel(stream: socket.socket, address: str, proxy: Proxy) -> None:
+    headers = {"Host": address} | _proxy_headers(proxy)
+    lines = [f"CONNECT {address} HTTP/1.1", *(f"{n}: {v}" for n, v in headers.items()), "", ""]
+    stream.sendall("\r\n".join(lines).encode())
+    with HTTPResponse(stream, method="CONNECT") as answer:
+        answer.begin()
+    if answer.status != 200:
+        detail = f"The proxy answered {answer.status} for {address}; check the proxy."
+        raise PageError(failed("connection_error", detail))
+
+
+def _read(answer: HTTPResponse, most: int) -> bytes:
+    coding = answer.getheader("content-encoding", "").strip().lower()
+    unpacker = zlib.decompressobj(31) if coding in ("gzip", "x-gzip") else None
+    if coding in ("br", "zstd", "deflate", "compress"):
+        raise PageError(
+            failed("unsupported_content", f"The answer is packed as {coding}, unasked.")
+        )
+    body = bytearray()
+    while len(body) < most and (block := answer.read(min(_BLOCK, most))):
+        body += unpacker.decompress(block, most - len(body)) if unpacker else block
+        if unpacker and unpacker.unused_data:
+            raise zlib.error("data after the end")
+    if len(body) < most and (answer.length or (unpacker and body and not unpacker.eof)):
+        raise IncompleteRead(b"")
+    return bytes(body)
+
+
+@contextmanager
+def _typed_failures(origin: str) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError as error:
+        detail = f"{origin} did not answer in time; retry later, or raise the timeout."
+        raise PageError(failed("timeout", detail)) from error
+    except ssl.SSLError as error:
+        why = getattr(error, "verify_message", None) or error.reason or "no handshake"
+        detail = f"TLS with {origin} failed ({why}); for a private authority, set SSL_CERT_FILE."
+        raise PageError(failed("tls_error", detail)) from error
+    except OSError as error:
+        detail = f"The connection to {origin} failed ({error.strerror or error}); retry later."
+        raise PageError(failed("connection_error", detail)) from error
+    except (HTTPException, zlib.error) as error:
+        detail = f"The answer of {origin} is cut short or damaged; retry later."
+        raise PageError(failed("connection_error", detail)) from error
