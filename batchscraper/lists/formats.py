@@ -119,6 +119,8 @@ def _survey(file: IO[bytes]) -> tuple[str, int]:
         detector.feed(block)
         line_ends += block.count(b"\n")
     file.seek(0)
-    # The detector's own codecs cannot stream. Python's utf-16 reads the byte order from the mark.
-    name = (detector.close().encoding or "").removesuffix("LE").removesuffix("BE")
-    return resolve_encoding(name) or "utf-8", line_ends
+    # The detector's own codecs cannot stream, so Python's are named. Its utf-16 drops the mark.
+    match = detector.close()
+    name = match.encoding or "utf-8"
+    codec = name.removesuffix("LE").removesuffix("BE") if match.bom else resolve_encoding(name)
+    return codec or "utf-8", line_ends
