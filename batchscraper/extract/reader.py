@@ -2,48 +2,85 @@
 
 from hashlib import sha256
 
-import turbohtml
-from w3lib.encoding import html_to_unicode
-
 from batchscraper import __version__
+from batchscraper.extract.body import whole_body
+from batchscraper.extract.content.model import Model
+from batchscraper.extract.fields import parse
+from batchscraper.extract.formats import other_formats
+from batchscraper.extract.markdown import to_markdown
+from batchscraper.extract.opening import MAX_TEXT_CHARACTERS, Opened, open_body
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import judge
 from batchscraper.model.capture import Capture
-from batchscraper.model.outcomes import WITH_CONTENT, PageError, outcome_of_status
+from batchscraper.model.outcomes import (
+    SUCCESS,
+    WITH_CONTENT,
+    Outcome,
+    PageError,
+    Status,
+    outcome_of_status,
+)
 from batchscraper.model.packing import unpack
 from batchscraper.model.reading import Reading, ReadSpec
 
 EXTRACTOR = f"batchscraper/{__version__}"
+MAX_EVIDENCE_CHARACTERS = 100_000
+
+
+def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Reading:
+    """`model` stands in for the packaged main-content model, as cross-validation needs."""
+    raw_sha256 = None
+    try:
+        body = unpack(capture.body, capture.packing)
+        raw_sha256 = sha256(body).hexdigest()
+        opened = open_body(capture, body, model)
+    except PageError as error:
+        outcome = outcome_of_status(capture.http_status, capture.headers) or error.outcome
+        return Reading(outcome, EXTRACTOR, raw_sha256)
+
+    page = opened.page
+    reading = Reading(judge(page), EXTRACTOR, raw_sha256, page.title)
+    if reading.outcome.status in WITH_CONTENT:
+        _add_content(reading, opened, spec)
+        _add_fields(reading, page, spec)
+    else:
+        reading.markdown = _evidence(page)
+        reading.wants_browser = reading.outcome.reason == "needs_browser"
+    return reading
 
 
 def open_page(capture: Capture, body: bytes) -> Page:
-    """The page in an unpacked body."""
-    _, source = html_to_unicode(capture.headers.get("content-type"), body)
-    document = turbohtml.parse(source)
-    base_url = document.base_url(capture.final_url)
-    title = document.select_one("title")
-    visible = turbohtml.parse(source).remove("head, nav, footer, noscript, svg")
-    visible.resolve_links(base_url)
-    name = " ".join(title.text.split()) if title else None
-    return Page(capture, "html", source, document, base_url, name, visible.to_markdown())
+    """The page in an unpacked body, as the verdict and the parsers get it."""
+    return open_body(capture, body).page
 
 
-def read(capture: Capture, spec: ReadSpec) -> Reading:
-    from batchscraper.extract.fields import parse
+def _add_content(reading: Reading, opened: Opened, spec: ReadSpec) -> None:
+    page, content, cut_at = opened.page, opened.content, opened.cut_at
+    markdown = page.markdown
+    if page.document and not spec.main_content:
+        content = whole_body(page.document, page.base_url)
+        markdown = to_markdown(content)
+    if len(markdown) > MAX_TEXT_CHARACTERS:
+        markdown, cut_at = markdown[:MAX_TEXT_CHARACTERS], f"{MAX_TEXT_CHARACTERS:,} characters"
+    if cut_at and reading.outcome == SUCCESS:
+        detail = f"The text is cut at our limit of {cut_at}; the whole body is kept in the ledger."
+        reading.outcome = Outcome.of(Status.PARTIAL, "truncated", detail)
+    reading.markdown = markdown
+    reading.markdown_sha256 = sha256(markdown.encode()).hexdigest()
+    reading.files = other_formats(page, content, spec.formats)
+    reading.warnings += opened.warnings
 
-    try:
-        body = unpack(capture.body, capture.packing)
-    except PageError as error:
-        outcome = outcome_of_status(capture.http_status, capture.headers) or error.outcome
-        return Reading(outcome, EXTRACTOR)
-    page = open_page(capture, body)
-    reading = Reading(judge(page), EXTRACTOR, sha256(body).hexdigest(), page.title, page.markdown)
-    reading.wants_browser = reading.outcome.reason == "needs_browser"
-    if reading.outcome.status in WITH_CONTENT:
-        parsed = parse(page, spec.contract)
-        reading.outcome = parsed.outcome or reading.outcome
-        reading.markdown_sha256 = sha256(page.markdown.encode()).hexdigest()
-        reading.data, reading.sources = parsed.data, parsed.sources
-        reading.errors, reading.warnings = parsed.errors, parsed.warnings
-        reading.wants_browser = parsed.wants_browser
-    return reading
+
+def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
+    parsed = parse(page, spec.contract)
+    reading.outcome = parsed.outcome or reading.outcome
+    reading.data, reading.sources = parsed.data, parsed.sources
+    reading.errors += parsed.errors
+    reading.warnings += parsed.warnings
+    reading.wants_browser = parsed.wants_browser
+
+
+def _evidence(page: Page) -> str:
+    """All that the page shows: the notice of a wall is seldom its main content."""
+    text = to_markdown(whole_body(page.document, page.base_url)) if page.document else page.markdown
+    return text[:MAX_EVIDENCE_CHARACTERS]

@@ -1,0 +1,37 @@
+"""Boosted trees, evaluated for all blocks of a page at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from batchscraper.extract.content.outline import Array
+
+LEAVES = 16  # so that a set of leaves is one uint16
+_BLOCKS_AT_ONCE = 256  # keeps the intermediate arrays in the processor's cache
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Walks no tree, after QuickScorer (Lucchese and others, 2015).
+
+    Every split is tested. One that sends a block right rules out the leaves on its left, and
+    the block's leaf is the leftmost that remains.
+    """
+
+    feature: Array  # [split, tree]
+    threshold: Array  # [split, tree]: a greater value goes right
+    left_leaves: Array  # [split, tree]: a bit per leaf
+    value: Array  # [tree, leaf]
+
+    def belief(self, features: Array) -> Array:
+        """The probability for each block, given a row of bytes per feature."""
+        parts = range(0, features.shape[1], _BLOCKS_AT_ONCE)
+        score = np.concatenate([self._score(features[:, i : i + _BLOCKS_AT_ONCE]) for i in parts])
+        return np.asarray(1 / (1 + np.exp(-score.astype(float))))
+
+    def _score(self, features: Array) -> Array:
+        goes_right = features.take(self.feature, axis=0) > self.threshold[..., None]
+        ruled_out = np.bitwise_or.reduce(goes_right * self.left_leaves[..., None], axis=0)
+        leaf = np.bitwise_count(ruled_out & ~(ruled_out + 1))  # its trailing ones
+        first_leaf = np.arange(0, self.value.size, LEAVES)[:, None]
+        return np.asarray(self.value.take(first_leaf + leaf).sum(axis=0))

@@ -1,0 +1,121 @@
+"""A page's tree as flat arrays, cut into blocks of text.
+
+Elements are numbered in document order, so a subtree is a range of numbers and sums over
+subtrees or ancestors are running sums. That keeps the work in numpy and out of Python loops.
+"""
+
+from collections.abc import Iterable
+from itertools import compress, count, repeat
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from turbohtml import Element, Text
+
+from batchscraper.extract.tags import BLOCK_TAGS
+
+Array = NDArray[Any]
+
+
+def flags(values: Iterable[bool]) -> Array:
+    """The quickest way from Python's booleans to numpy's. The array is read-only."""
+    return np.frombuffer(bytes(values), bool)
+
+
+class Outline:
+    """A block is a run of text that no block-level tag interrupts: a paragraph, a cell."""
+
+    def __init__(self, body: Element) -> None:
+        """`body` holds elements and text only: see `visible_body`."""
+        nodes: list[Any] = [body, *body.descendants]
+        are_elements = list(map(isinstance, nodes, repeat(Element)))
+        is_element = flags(are_elements)
+
+        # By element.
+        self.elements: list[Element] = list(compress(nodes, are_elements))
+        self.number: dict[Element, int] = dict(zip(self.elements, count()))
+        self.tags: list[str] = list(map(attrgetter("tag"), self.elements))
+        self.parent = np.concatenate([[0], self._parents(self.elements[1:])])
+        self.own = np.arange(len(self.elements))
+        self.end = self._subtree_ends()
+        self.is_block = flags(map(BLOCK_TAGS.__contains__, self.tags))
+
+        # By piece: a text node that is not blank.
+        texts = list(compress(nodes, (~is_element).tobytes()))
+        strings = list(map(str.strip, body.strings))
+        self.pieces: list[Text] = list(compress(texts, strings))
+        self.strings: list[str] = list(filter(None, strings))
+        self.piece_parent = self._parents(self.pieces)
+        self.piece_rank = np.flatnonzero(flags(map(bool, strings)))  # among all text nodes
+        # The last element opened before it.
+        self.piece_opened = is_element.cumsum()[~is_element][self.piece_rank] - 1
+        owner = self.nearest(self.is_block)[self.piece_parent]
+        blocks_opened = self.is_block.cumsum()[self.piece_opened]
+        starts = np.ones(len(owner), bool)
+        starts[1:] = (owner[1:] != owner[:-1]) | (blocks_opened[1:] != blocks_opened[:-1])
+        self.piece_block = starts.cumsum() - 1
+
+        # By block.
+        self.first_piece = np.flatnonzero(starts)
+        self.owner = owner[self.first_piece]  # the block-level element around it
+        self.holder = self.piece_parent[self.first_piece]  # the element around its first piece
+        self.opened = self.piece_opened[self.first_piece]
+
+        # By element again: the range of blocks that start inside it.
+        holds = np.bincount(self.holder, minlength=len(self.elements))
+        self.first_block = np.searchsorted(self.opened, self.own)
+        self.block_count = self.below(holds)
+        self.last_block = self.first_block + self.block_count
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    def texts(self) -> list[str]:
+        """The text of each block."""
+        bounds = [*self.first_piece.tolist(), len(self.strings)]
+        return list(map(" ".join, map(self.strings.__getitem__, map(slice, bounds, bounds[1:]))))
+
+    def nearest(self, marked: Array) -> Array:
+        """For each element, the closest marked one among itself and its ancestors, or the body."""
+        return _follow(np.where(marked, self.own, self.parent))
+
+    def below(self, values: Array) -> Array:
+        """For each element, the sum over its subtree."""
+        running = values.cumsum()
+        return np.asarray(running[self.end - 1] - running + values)
+
+    def above(self, values: Array) -> Array:
+        """For each element, the sum over itself and its ancestors."""
+        closed = np.bincount(self.end, values, len(values) + 1)[:-1]
+        return np.asarray((values - closed).cumsum())
+
+    def inherited(self, values: Array, combine: np.ufunc) -> Array:
+        """For each element, `combine` (such as a maximum) over itself and its ancestors."""
+        jump = self.parent
+        while jump.any():
+            values, jump = combine(values, values[jump]), jump[jump]
+        return np.asarray(combine(values, values[0]))
+
+    def within(self, values: Array, elements: Array) -> Array:
+        """For each of `elements`, the sums over its blocks. `values` has a column per block."""
+        running = np.zeros((len(values), len(self) + 1))
+        values.cumsum(axis=1, out=running[:, 1:])
+        ends = running.take(self.last_block[elements], axis=1)
+        return np.asarray(ends - running.take(self.first_block[elements], axis=1))
+
+    def _parents(self, nodes: list[Any]) -> Array:
+        parents = map(self.number.__getitem__, map(attrgetter("parent"), nodes))
+        return np.fromiter(parents, np.intp, len(nodes))
+
+    def _subtree_ends(self) -> Array:
+        last_child = self.own.copy()
+        np.maximum.at(last_child, self.parent, self.own)
+        return _follow(last_child) + 1
+
+
+def _follow(links: Array) -> Array:
+    """Where each chain of links ends. Every pass doubles the distance covered."""
+    while ((further := links[links]) != links).any():
+        links = further
+    return links

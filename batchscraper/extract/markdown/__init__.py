@@ -1,0 +1,5 @@
+"""HTML to Markdown. turbohtml writes it; the modules here first put the tree in order."""
+
+from batchscraper.extract.markdown.writer import tidy, to_markdown
+
+__all__ = ["tidy", "to_markdown"]

@@ -1,0 +1,43 @@
+"""Links are absolute, lead somewhere, and show something."""
+
+import re
+
+from turbohtml import Element
+
+from batchscraper.extract.tags import BLOCK_TAGS, HEADING_TAGS
+
+_FOLLOWABLE = re.compile(r"(?:https?|ftp|mailto|tel):", re.IGNORECASE)
+_BLOCKS = tuple(BLOCK_TAGS)
+_PERMALINK_SIGNS = "#¶§🔗⚓\uf0c1 \t\n"
+
+
+def tidy_links(body: Element, base_url: str) -> None:
+    for link in body.select('a[href^="#"], a[href=""]'):
+        if not link.text.strip(_PERMALINK_SIGNS) and not link.select_one("img"):
+            link.extract()
+        elif len(link.attr("href") or "") < 2 or link.closest(", ".join(HEADING_TAGS)):
+            link.unwrap()
+    body.resolve_links(base_url)
+    for image in body.select("img"):
+        if not _FOLLOWABLE.match(image.attr("src") or ""):
+            image.extract()
+    for link in body.select("a"):
+        target = link.attr("href") or ""
+        if not _FOLLOWABLE.match(target) or not (link.text.strip() or link.select_one("img")):
+            link.tag = "span"
+        elif next(link.iter_elements(_BLOCKS), None):
+            _move_inside(link, target)
+        elif link.attr("title") is not None:
+            del link.attrs["title"]
+
+
+def _move_inside(link: Element, target: str) -> None:
+    """Markdown cannot link a whole card, so its heading or first text carries the link."""
+    link.tag = "div"
+    for tags in (HEADING_TAGS, None):
+        for element in link.iter_elements(tags):
+            if not next(element.iter_elements(_BLOCKS), None) and element.text.strip():
+                element.wrap_children(Element("a", {"href": target}))
+                return
+    link.tag = "a"
+    link.attrs.pop("title", None)

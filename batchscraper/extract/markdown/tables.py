@@ -1,0 +1,144 @@
+"""Tables of data become pipe tables. Tables that only lay a page out become plain blocks."""
+
+import copy
+from collections.abc import Iterator
+
+from turbohtml import Element, Text
+
+from batchscraper.extract.tags import BLOCK_TAGS
+
+MAX_COLUMNS = 1000
+_ADDED_PER_CELL = 20  # filling in spans may make a table this many times larger, and no more
+_LONGEST_CELL = 1200  # characters; without header cells, a longer one is a column of prose
+_LONGEST_COPY = 500  # a longer spanning cell is written once
+_BLOCKS = tuple(BLOCK_TAGS)
+
+
+def flatten_layout_tables(body: Element) -> None:
+    """Afterwards, every table that is left holds data and has no table inside it."""
+    for table in [table for table in body.iter_elements("table") if not _holds_data(table)]:
+        _flatten(table)
+
+
+def square(table: Element) -> bool:
+    """Give every row the same one-line cells. False if the table had to be flattened instead."""
+    grid = _grid(table)
+    if grid is None:
+        _flatten(table)
+        return False
+    for caption in _children(table, "caption"):
+        caption.tag = "p"
+        table.insert_before(caption)
+    _put_on_one_line(table)
+    # Columns and rows that show nothing are spacers.
+    filled = {cell for row in grid for cell in row if cell and _shows_something(cell)}
+    columns = sorted({at for row in grid for at, cell in enumerate(row) if cell in filled})
+    placed: set[Element] = set()
+    rows = []
+    for row in grid:
+        if filled.isdisjoint(row):
+            continue
+        cells = []
+        is_banner = len(set(row)) == 1  # a title across the table needs no repeating
+        for at in columns:
+            cell = row[at] if at < len(row) else None
+            if cell is None or (cell in placed and (is_banner or len(cell.text) > _LONGEST_COPY)):
+                cells.append(Element("td"))
+            else:
+                cells.append(copy.deepcopy(cell) if cell in placed else cell)
+                placed.add(cell)
+        rows.append(Element("tr", None, cells))
+    table.clear()
+    table.extend(rows)
+    return bool(rows)
+
+
+def _holds_data(table: Element) -> bool:
+    if table.attr("role") in ("presentation", "none") or table.select_one("table"):
+        return False
+    rows = [_children(row, "td", "th") for row in table.iter_elements("tr")]
+    if max(map(len, rows), default=0) < 2 or table.select_one("pre, h1"):
+        return False
+    if table.select_one("th"):
+        return True
+    return len(rows) > 1 and all(len(cell.text.strip()) < _LONGEST_CELL for r in rows for cell in r)
+
+
+def _flatten(table: Element) -> None:
+    parts = [table]
+    for part in parts:
+        parts += _children(part, "caption", "thead", "tbody", "tfoot", "tr")
+        for cell in _children(part, "td", "th"):
+            cell.tag = "span" if _is_one_line(cell) else "div"
+            cell.insert_after(Text(" "))
+        part.tag = "div"
+
+
+def _is_one_line(cell: Element) -> bool:
+    return next(cell.iter_elements((*_BLOCKS, "br")), None) is None and len(cell.text) < 200
+
+
+def _grid(table: Element) -> list[list[Element | None]] | None:
+    """The cell in each slot, by HTML's rules for spans. None if they ask for too many slots."""
+    grid: list[list[Element | None]] = []
+    cells = 0
+    for group in _row_groups(table):
+        hanging: dict[int, tuple[Element, int]] = {}  # by column: a cell and its last row
+        for number, row in enumerate(group):
+            hanging = {at: span for at, span in hanging.items() if span[1] >= number}
+            at = 0
+            for cell in _children(row, "td", "th"):
+                while at in hanging:
+                    at += 1
+                last_row = number + (_span(cell, "rowspan") or len(group)) - 1
+                for _ in range(min(_span(cell, "colspan") or 1, MAX_COLUMNS - at)):
+                    hanging[at] = cell, last_row
+                    at += 1
+                if cell is not hanging.get(at - 1, (None,))[0]:
+                    return None
+                cells += 1
+            width = max(max(hanging, default=-1) + 1, len(grid[-1]) if grid else 0)
+            grid.append([hanging[at][0] if at in hanging else None for at in range(width)])
+            if len(grid) * width > cells * _ADDED_PER_CELL + 10 * MAX_COLUMNS:
+                return None
+    return _without_excess(grid)
+
+
+def _without_excess(grid: list[list[Element | None]]) -> list[list[Element | None]]:
+    """Drop the columns in which no cell starts, as colspan="100" for "all the way" leaves."""
+    starts = {
+        at for row in grid for at, c in enumerate(row) if c and (not at or c is not row[at - 1])
+    }
+    return [[cell for at, cell in enumerate(row) if at in starts] for row in grid]
+
+
+def _row_groups(table: Element) -> Iterator[list[Element]]:
+    for tag in ("thead", "tbody", "tfoot"):
+        for group in _children(table, tag):
+            yield _children(group, "tr")
+
+
+def _span(cell: Element, name: str) -> int:
+    value = cell.attr(name)
+    if value is None:
+        return 1
+    del cell.attrs[name]
+    value = value.strip()
+    return int(value[:6]) if value.isdecimal() else 1
+
+
+def _put_on_one_line(table: Element) -> None:
+    for element in table.select("td *, th *"):
+        if element.tag in BLOCK_TAGS or element.tag == "br":
+            follows_item = element.tag == "li" and element.matches("span + li")
+            element.insert_before(Text(" • " if follows_item else " "))
+            element.insert_after(Text(" "))
+            element.tag = "span"
+
+
+def _shows_something(cell: Element) -> bool:
+    return bool(cell.text.strip() or cell.select_one("img"))
+
+
+def _children(element: Element, *tags: str) -> list[Element]:
+    return [child for child in element if isinstance(child, Element) and child.tag in tags]

@@ -1,0 +1,71 @@
+"""Labelled pages in the form that training takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from batchscraper.extract.content.features import Blocks
+from batchscraper.extract.content.hints import Hints
+from batchscraper.extract.content.outline import Outline
+from batchscraper.extract.tags import parse_html, visible_body
+from benchmarks.labels import label
+from benchmarks.wcxb import Sample, words
+
+
+@dataclass
+class Example:
+    sample: Sample
+    blocks: Blocks
+    hint_words: list[str]
+    features: np.ndarray
+    label: np.ndarray  # by block: the share of its words that are main text
+    weight: np.ndarray  # by block: how much it matters to the page's score
+    paths: sparse.csr_matrix  # [distinct path from the body to a block, name on that path]
+    path_of_block: np.ndarray
+
+    @property
+    def site(self) -> str:
+        return self.sample.site
+
+    @property
+    def page_type(self) -> str:
+        return self.sample.page_type
+
+
+def example_of(sample: Sample) -> Example | None:
+    """None for a page whose main text is not in its HTML: there is nothing to learn from it."""
+    document = parse_html(sample.capture().body.decode(errors="replace"))
+    outline, hints = Outline(visible_body(document)), Hints.of(document, sample.url)
+    if not len(outline):
+        return None
+    blocks = Blocks(outline, hints.title, hints.description)
+    sizes, matched = label(blocks.texts, sample.main_text)
+    wanted = len(words(sample.main_text))
+    if matched.sum() <= wanted / 4:
+        return None
+    share = matched / sizes.clip(1)
+    # A block without words, such as a lone currency sign, goes with the block after it.
+    for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
+        share[block] = share[block + 1]
+    weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
+    features = blocks.features()
+    paths, path_of_block = _paths(blocks)
+    # The tree itself is no longer needed, and a thousand of them take gigabytes.
+    outline.elements, outline.number, outline.pieces = [], {}, []
+    return Example(sample, blocks, hints.words, features, share, weight, paths, path_of_block)
+
+
+def _paths(blocks: Blocks) -> tuple[sparse.csr_matrix, np.ndarray]:
+    parent, name = blocks.outline.parent.tolist(), blocks.names.of_element.tolist()
+    distinct: dict[tuple[int, ...], int] = {}
+    path_of_block = []
+    for element in blocks.outline.holder.tolist():
+        path = []
+        while element:
+            path.append(name[element])
+            element = parent[element]
+        path_of_block.append(distinct.setdefault(tuple(path), len(distinct)))
+    rows = [row for path, row in distinct.items() for _ in path]
+    cells = (np.ones(len(rows)), (rows, [name for path in distinct for name in path]))
+    return sparse.csr_matrix(cells, (len(distinct), blocks.names.count)), np.array(path_of_block)
