@@ -1,5 +1,29 @@
-"""What one good row is: a parser, a JSON Schema and business rules."""
+"""What one good row is: a parser, a JSON Schema and business rules.
 
-from batchscraper.contracts.contract import Contract, load_contract, restore_contract
+Readers import this package each time they start and only restore contracts, so whatever loads
+or judges one (pydantic, jsonschema) is imported on first use.
+"""
 
-__all__ = ["Contract", "load_contract", "restore_contract"]
+from typing import Any
+
+from batchscraper.contracts.contract import Contract, restore_contract
+
+__all__ = ["Contract", "contract_from_declaration", "load_contract", "restore_contract"]
+
+
+def load_contract(name_or_path: str) -> Contract:
+    """A built-in contract, or a TOML, Python or JSON file. Raises InputError, naming the place."""
+    from batchscraper.contracts.builtin import BUILT_IN
+
+    if name_or_path in BUILT_IN:
+        return Contract.of(BUILT_IN[name_or_path])
+    from batchscraper.contracts.files import read_contract_file
+
+    return Contract.of(read_contract_file(name_or_path))
+
+
+def contract_from_declaration(declaration: dict[str, Any]) -> Contract:
+    """A contract from a caller who is not trusted: the keys of the TOML, but no file or code."""
+    from batchscraper.contracts.untrusted import define_untrusted
+
+    return Contract.of(define_untrusted(declaration))

@@ -1,35 +1,68 @@
 """A contract, and the text that a batch stores it as."""
 
 import json
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
 
-from batchscraper.model.errors import InputError
-from batchscraper.model.outcomes import SUCCESS, Outcome
+from batchscraper.contracts.builtin import needs_no_price
+from batchscraper.contracts.definition import Definition
+from batchscraper.contracts.rules import broken_rules, staleness
+from batchscraper.model.outcomes import SUCCESS, Outcome, Status
 from batchscraper.model.reading import Note
 
 
 class Contract:
     def __init__(self, stored: str) -> None:
-        definition = json.loads(stored)
         self.stored = stored
         self.digest = sha256(stored.encode()).hexdigest()
-        self.name: str = definition["name"]
-        self.schema_version: str = definition["schema_version"]
-        self.fields: tuple[str, ...] = ("title",)
-        self.required: tuple[str, ...] = ()
+        self.definition: Definition = json.loads(stored)
+        self.name = self.definition["name"]
+        self.schema_version = self.definition["schema_version"]
+        self.fields = tuple(self.definition["columns"])
+        self.required = tuple(self.definition["required"])
+
+    @staticmethod
+    def of(definition: Definition) -> "Contract":
+        return restore_contract(json.dumps(definition, separators=(",", ":"), allow_nan=False))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_contract, (self.stored,)
+
+    def missing(self, data: dict[str, Any]) -> list[str]:
+        """The required fields that are empty, less those that this row may go without."""
+        empty = [name for name in self.required if data.get(name) in (None, "", [])]
+        if empty and self.definition["parser"] == "product" and needs_no_price(data):
+            return [name for name in empty if name not in ("price", "currency")]
+        return empty
 
     def judge(self, data: dict[str, Any], now: float) -> tuple[Outcome, list[Note]]:
+        """The outcome that the data earns, and every violation, the schema's first."""
+        malformed = self._schema_violations(data)
+        broken = broken_rules(self.definition["rules"], data)
+        if "max_age" in self.definition:
+            broken += staleness(data.get("observed_at"), self.definition["max_age"], now)
+        if malformed:
+            notes = malformed + broken
+            return _invalid("schema_violation", notes, "fix the contract, then reprocess"), notes
+        if broken:
+            return _invalid("rule_violation", broken, "check the page against the rule"), broken
         return SUCCESS, []
 
+    @cached_property
+    def _schema_violations(self) -> Callable[[dict[str, Any]], list[Note]]:
+        from batchscraper.contracts.validation import Validator
 
-def load_contract(name_or_path: str) -> Contract:
-    if name_or_path != "page":
-        raise InputError(f"There is no contract {name_or_path}.")
-    return restore_contract('{"name":"page","schema_version":"1"}')
+        return Validator(self.definition["schemas"]).violations
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def restore_contract(stored: str) -> Contract:
     return Contract(stored)
+
+
+def _invalid(reason: str, notes: list[Note], advice: str) -> Outcome:
+    more = f" (and {len(notes) - 1} more)" if len(notes) > 1 else ""
+    first = f"{notes[0]['path'] or 'The data'}: {notes[0]['message'].rstrip('.')}"
+    return Outcome.of(Status.INVALID, reason, f"{first}{more}; {advice}.")

@@ -1,0 +1,162 @@
+"""The keys of a contract file, and what each may hold."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
+
+from batchscraper.contracts.paths import steps_of
+from batchscraper.contracts.patterns import matcher
+from batchscraper.contracts.selectors import check_css, check_regex, check_xpath
+
+Scalar = Literal[
+    "text",
+    "number",
+    "integer",
+    "price",
+    "currency",
+    "availability",
+    "date",
+    "datetime",
+    "url",
+    "boolean",
+]
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+class DeclarationError(ValueError):
+    """The message starts with the key that is wrong."""
+
+
+def _passing(check: Callable[[str], object]) -> AfterValidator:
+    def validate(text: str) -> str:
+        check(text)
+        return text
+
+    return AfterValidator(validate)
+
+
+def _seconds(age: Any) -> Any:
+    if not isinstance(age, str):
+        return age
+    if form := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd]?)", age.strip()):
+        return float(form[1]) * _SECONDS[form[2] or "s"]
+    raise ValueError('write seconds, or an age such as "30m", "12h" or "7d"')
+
+
+def _limit(limit: Any) -> Any:
+    if isinstance(limit, bool) or not isinstance(limit, int | float | str | date):
+        raise ValueError("write a number, a date or the name of another field")
+    return limit.isoformat() if isinstance(limit, date) else limit
+
+
+_Text = Annotated[str, Field(min_length=1)]
+_Name = Annotated[str, Field(min_length=1, max_length=100)]
+_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Paths = Annotated[list[Annotated[_Text, _passing(steps_of)]], _OneOrMore]
+_Limit = Annotated[int | float | str | None, BeforeValidator(_limit)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            raise ValueError("this must be a table of keys and values")
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in table:
+            if key not in known:
+                close = get_close_matches(str(key), known, n=1)
+                hint = f"did you mean {close[0]}?" if close else f"use {', '.join(known)}"
+                raise ValueError(f"unknown key {str(key)[:80]}; {hint}")
+        return table
+
+
+_Fields = dict[
+    _Name,
+    Annotated[
+        "FieldDeclaration",
+        BeforeValidator(lambda field: {"css": field} if isinstance(field, str | list) else field),
+    ],
+]
+
+
+class FieldDeclaration(_Table):
+    type: Literal[Scalar, "list", "group"] | None = None
+    of: Scalar | None = None
+    css: Annotated[list[Annotated[_Text, _passing(check_css)]], _OneOrMore] = []
+    xpath: Annotated[list[Annotated[_Text, _passing(check_xpath)]], _OneOrMore] = []
+    structured: _Paths = []
+    json_paths: _Paths = Field([], alias="json")
+    attr: _Text | None = None
+    regex: Annotated[_Text, _passing(check_regex)] | None = None
+    decimal: Literal[".", ","] | None = None
+    date_format: _Text | None = None
+    default: JsonValue = None
+    required: bool | None = None
+    description: str | None = None
+    fields: _Fields = {}
+
+    @model_validator(mode="after")
+    def _infer_type(self) -> Self:
+        self.type = self.type or ("group" if self.fields else "list" if self.of else None)
+        if self.fields and self.type == "list":
+            self.type = "group"
+        if bool(self.fields) != (self.type == "group"):
+            raise ValueError('the type "group" and the key fields go together')
+        if self.of and self.type != "list":
+            raise ValueError('the key of goes with the type "list"')
+        return self
+
+
+class RuleDeclaration(_Table):
+    min: _Limit = None
+    max: _Limit = None
+    above: _Limit = None
+    below: _Limit = None
+    min_length: Annotated[int, Field(ge=0)] | None = None
+    max_length: Annotated[int, Field(ge=0)] | None = None
+    one_of: list[JsonValue] | None = None
+    pattern: Annotated[_Text, _passing(matcher)] | None = None
+    not_empty: bool | None = None
+    needs: Annotated[list[str], _OneOrMore] | None = None
+
+
+class Declaration(_Table):
+    name: _Name | None = None
+    schema_version: _Name = "1"
+    description: str | None = None
+    extends: Literal["page", "article", "product"] | None = None
+    max_age: Annotated[float, Field(gt=0), BeforeValidator(_seconds)] | None = None
+    python: _Text | None = None
+    json_schema: dict[str, JsonValue] | None = Field(None, alias="schema")
+    fields: _Fields = {}
+    sites: dict[_Text, _Fields] = {}
+    rules: dict[_Text, RuleDeclaration] = {}
+
+    @classmethod
+    def parse(cls, table: Any) -> "Declaration":
+        try:
+            return cls.model_validate(table)
+        except ValidationError as error:
+            raise DeclarationError("; ".join(map(_complaint, error.errors()[:5]))) from None
+
+
+def _complaint(error: Any) -> str:
+    place = ".".join(str(step)[:100] for step in error["loc"] if not isinstance(step, int))
+    message: str = error["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message

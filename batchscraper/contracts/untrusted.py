@@ -1,0 +1,106 @@
+"""Contracts from callers of a service: no files, no code, and a bounded cost per page."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from batchscraper.contracts.assembly import define
+from batchscraper.contracts.declaration import Declaration, DeclarationError, FieldDeclaration
+from batchscraper.contracts.definition import Definition
+from batchscraper.contracts.patterns import matcher
+from batchscraper.model.errors import InputError
+
+MAX_CHARACTERS = 32_000
+MAX_DEPTH = 12
+MAX_FIELDS = 200
+MAX_SELECTORS = 400
+MAX_SELECTOR_CHARACTERS = 500
+
+_LITERAL = re.compile(r""""[^"]*"|'[^']*'""")
+# Within a predicate, each of these walks the page again for every element.
+_PAGE_WALK = re.compile(
+    r"(?<![\w.*)\]/-])/|\b(?:and|or|div|mod)\s*/|\.\.|\b(?:following|preceding|ancestor|parent)"
+    r"(?:-or-self)?::"
+)
+_XPATH_REGEX = re.compile(r"\b(?:re:[\w-]+|matches|replace|tokenize|str:padding)\s*\(")
+
+
+def define_untrusted(table: Any) -> Definition:
+    try:
+        _check_table(table)
+        declared = Declaration.parse(table)
+        fields = [pair for t in (declared.fields, *declared.sites.values()) for pair in _all(t)]
+        if len(fields) > MAX_FIELDS:
+            raise DeclarationError(f"fields: there are over {MAX_FIELDS}")
+        if sum(_check_selectors(key, field) for key, field in fields) > MAX_SELECTORS:
+            raise DeclarationError(f"fields: there are over {MAX_SELECTORS} selectors")
+        return define(declared, "custom")
+    except DeclarationError as error:
+        raise InputError(f"Bad contract: {str(error).rstrip('.')}.") from None
+
+
+def _check_table(table: Any) -> None:
+    """What must hold before anything in the table is compiled."""
+    if not isinstance(table, dict):
+        raise DeclarationError("it must be an object")
+    if "python" in table:
+        raise DeclarationError("python: code is accepted only from a local file")
+    if isinstance(table.get("schema"), str):
+        raise DeclarationError("schema: give the schema itself, not a path")
+    level: list[Any] = [table]
+    tables = []
+    for _ in range(MAX_DEPTH):
+        tables += [part for part in level if isinstance(part, dict)]
+        members = (part.values() if isinstance(part, dict) else part for part in level)
+        level = [member for group in members for member in group if isinstance(member, dict | list)]
+    if level:
+        raise DeclarationError(f"it is nested over {MAX_DEPTH} levels deep")
+    if len(json.dumps(table, ensure_ascii=False, default=str)) > MAX_CHARACTERS:
+        raise DeclarationError(f"it is over {MAX_CHARACTERS} characters")
+    for part in tables:
+        # A few references can describe a check that never ends.
+        if any(isinstance(part.get(key), str) for key in ("$ref", "$dynamicRef", "$recursiveRef")):
+            raise DeclarationError("schema: write the schema out, without $ref")
+        if isinstance(part.get("regex"), str):
+            try:
+                matcher(part["regex"])
+            except ValueError as error:
+                raise DeclarationError(f"regex: {error}") from None
+
+
+def _all(fields: dict[str, FieldDeclaration]) -> Iterator[tuple[str, FieldDeclaration]]:
+    for key, field in fields.items():
+        yield key, field
+        for member, sub in field.fields.items():
+            if sub.fields:
+                raise DeclarationError(f"fields.{key}.fields.{member}: groups cannot be nested")
+            yield f"{key}.fields.{member}", sub
+
+
+def _check_selectors(key: str, field: FieldDeclaration) -> int:
+    selectors = [*field.css, *field.xpath, *field.structured, *field.json_paths]
+    if any(len(selector) > MAX_SELECTOR_CHARACTERS for selector in selectors):
+        raise DeclarationError(f"fields.{key}: over {MAX_SELECTOR_CHARACTERS} characters")
+    for expression in field.xpath:
+        bare = _LITERAL.sub("''", expression)
+        if _XPATH_REGEX.search(bare):
+            raise DeclarationError(f"fields.{key}.xpath: use the key regex for patterns")
+        if any(_PAGE_WALK.search(p) or p.count("//") > 1 for p in _predicates(bare)):
+            raise DeclarationError(
+                f"fields.{key}.xpath: a predicate may look at its element, and once below it"
+            )
+    return len(selectors)
+
+
+def _predicates(expression: str) -> Iterator[str]:
+    """The outermost [...] parts."""
+    depth = start = 0
+    for position, character in enumerate(expression):
+        if character == "[":
+            start = start if depth else position
+            depth += 1
+        elif character == "]":
+            depth -= 1
+            if not depth:
+                yield expression[start:position]

@@ -1,0 +1,54 @@
+"""Words for stock, in the languages that most shops are written in."""
+
+import re
+
+from batchscraper.contracts.builtin import CAN_BE_ORDERED, CANNOT_BE_ORDERED
+
+_NAMES = {name.lower(): name for name in (*CAN_BE_ORDERED, *CANNOT_BE_ORDERED)} | {
+    "oos": "OutOfStock",
+    "availablefororder": "InStock",
+}
+
+# Negations come first: "not in stock" holds "in stock".
+_PHRASES = {
+    "Discontinued": r"\bdiscontinued\b|снят\ с\ производства|販売終了|fuori\ produzione",
+    "OutOfStock": r"""out[ -]of[ -]stock|sold[ -]?out|\bunavailable|no\ stock|\b0\ in\ stock
+        |(?:not|no\ longer)\ (?:currently\ )?(?:available|in\ stock)|listing\ (?:has|was)\ ended
+        |(?:notify|email)\ me\ when
+        |ausverkauft|vergriffen|nicht\ (?:mehr\ )?(?:verfügbar|lieferbar|auf\ lager|vorrätig)
+        |rupture|épuisée?|indisponible|(?:plus|non|pas)\ (?:disponible|en\ stock)
+        |agotad[oa]|sin\ (?:stock|existencias)|no\ (?:está\ )?disponible|fuera\ de\ stock
+        |esaurit[oa]|non\ (?:è\ )?(?:più\ )?disponibile|esgotad[oa]|indisponível
+        |(?:sem|fora\ de)\ (?:estoque|stock)
+        |uitverkocht|niet\ (?:meer\ )?(?:op\ voorraad|leverbaar|beschikbaar)
+        |slutsåld|slut\ i\ lager|(?:ej|inte)\ i\ lager|utsolgt|udsolgt|ikke\ på\ lager
+        |loppuunmyyty|ei\ (?:varastossa|saatavilla)|niedostępn|wyprzedan
+        |brak\ (?:w|na)\ (?:mag|stan)
+        |vyprodáno|není\ skladem|nedostupn|vypredan|nie\ je\ (?:na\ sklade|skladom)
+        |elfogyott|nincs\ (?:készleten|raktáron)|stoc\ epuizat|indisponibil|tükendi|stokta\ yok
+        |нет\ в\ наличии|распродан|немає\ в\ наявності|изчерпан|εξαντλήθηκε|μη\ διαθέσιμο
+        |在庫切れ|在庫なし|売り切れ|品切れ|完売|缺货|缺貨|售罄|售完|无货|無貨|補貨中|품절
+        |hết\ hàng|stok\ habis|สินค้าหมด|غير\ متوفر|نفدت|ناموجود|אזל""",
+    "PreOrder": r"pre-?\ ?order|vorbestell|précommande|preventa|pré-venda|preordin|предзаказ",
+    "BackOrder": r"back-?\ ?order",
+    "InStock": r"""(?<!back\ )(?<!when\ )\bin[ -]stock(?!\ alert)
+        |\bonly\ \d+\ left|\d\ available\b|^available(?:\ now|\ online)?\W*$
+        |ready\ to\ ship|auf\ lager|\blieferbar|sofort\ (?:verfügbar|versandfertig)|\bvorrätig
+        |\ben\ stock|^disponib(?:le|ile)\W*$|hay\ existencias|disponibilità\ immediata
+        |em\ (?:estoque|stock)|^disponível\W*$|op\ voorraad|\bi\ lager|på\ lager|varastossa
+        |^dostępny|w\ magazynie|sklad[eo]m|na\ sklade|raktáron|készleten|[îi]n\ stoc\b|stokta
+        |в\ наличии|в\ наявності|в\ наличност|διαθέσιμο
+        |在庫あり|有货|有貨|有庫存|còn\ hàng|متوفر|במלאי""",
+}
+_PATTERNS = {name: re.compile(phrases, re.VERBOSE) for name, phrases in _PHRASES.items()}
+
+
+def availability_named(value: str) -> str | None:
+    """For a value of markup: https://schema.org/InStock, in_stock, or words."""
+    name = re.sub("[^a-z]", "", re.split("[/:#]", value.strip("/ "))[-1].lower())
+    return _NAMES.get(name) or availability_said(value)
+
+
+def availability_said(text: str) -> str | None:
+    lowered = text[:300].lower()
+    return next((name for name, pattern in _PATTERNS.items() if pattern.search(lowered)), None)

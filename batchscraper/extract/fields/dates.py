@@ -1,0 +1,96 @@
+"""Dates as pages write them."""
+
+import re
+import unicodedata
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+# English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordics, Polish, Turkish and
+# Russian, without accents. A month may be shortened to three letters or more.
+_MONTH_NAMES = (
+    "january januar janner janvier enero gennaio janeiro januari stycznia ocak января",
+    "february februar fevrier febrero febbraio fevereiro februari lutego subat февраля",
+    "march marz mars marzo marco maart mrt marts marca mart марта",
+    "april avril abril aprile kwietnia nisan апреля",
+    "may mai mayo maggio maio mei maj maja mayıs мая",
+    "june juni juin junio giugno junho czerwca haziran июня",
+    "july juli juillet julio luglio julho lipca temmuz июля",
+    "august aout agosto augustus augusti sierpnia agustos августа",
+    "september septembre septiembre settembre setembro wrzesnia eylul сентября",
+    "october oktober octobre octubre ottobre outubro pazdziernika ekim октября",
+    "november novembre noviembre novembro listopada kasım ноября",
+    "december dezember decembre diciembre dicembre dezembro desember grudnia aralık декабря",
+)
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|\.)?"
+_NAME = r"(?P<name>[^\W\d]{3,12})\.?"
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_FORMS = [
+    re.compile(rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)"),
+    re.compile(rf"(?<!\d){_DAY}[ -](?:de |of )?{_NAME},?[ -](?:del? )?{_YEAR}"),
+    re.compile(rf"\b{_NAME} {_DAY},? {_YEAR}"),
+    re.compile(rf"(?<!\d)(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)[-/.] ?{_YEAR}"),
+]
+_CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([ap])?(?(4)\.?m)")
+_ZONE = re.compile(r" ?(?:z\b|(?:utc|gmt)? ?([+-]\d\d:?\d\d)|utc|gmt)")
+
+
+class AmbiguousDateError(ValueError):
+    """Day and month could be either way round."""
+
+
+def find_moment(text: str, locale: tuple[str, str]) -> datetime | None:
+    """The first date of the text, with its time and offset if it has them."""
+    text = text.strip()[:500]
+    if re.fullmatch(r"1\d{9}(?:\d{3})?", text, re.ASCII):  # Unix time
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    try:
+        if re.match(r"[12]\d{3}-?\d\d-?\d\d(?!\d)", text):
+            return datetime.fromisoformat(text)
+        if re.match(r"\w{3}, \d\d? \w{3} \d{4} \d\d:", text):
+            return parsedate_to_datetime(text)
+    except ValueError:
+        pass
+    letters = (
+        c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c)
+    )
+    text = unicodedata.normalize("NFC", "".join(letters))
+    for found in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
+        month, day = _month_and_day(found.groupdict(), locale)
+        try:
+            return _with_time(datetime(int(found["year"]), month, day), text[found.end() :])
+        except ValueError:
+            continue
+    return None
+
+
+def _month_and_day(parts: dict[str, str], locale: tuple[str, str]) -> tuple[int, int]:
+    if "name" in parts:
+        return _MONTHS.get(parts["name"], 0), int(parts["day"])
+    if "month" in parts:
+        return int(parts["month"]), int(parts["day"])
+    first, second = int(parts["first"]), int(parts["second"])
+    language, country = locale
+    if first == second or max(first, second) > 12:
+        return min(first, second), max(first, second)
+    if country == "US":
+        return first, second
+    if parts["mark"] == "." or language not in ("", "en") or country not in ("", "CA", "PH"):
+        return second, first
+    raise AmbiguousDateError
+
+
+def _with_time(day: datetime, rest: str) -> datetime:
+    clock = _CLOCK.search(rest[:30])
+    if not clock:
+        return day
+    hour = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
+    zone = _ZONE.match(rest, clock.end())
+    offset = datetime.strptime(zone[1] or "Z", "%z").tzinfo if zone else None
+    return day.replace(hour=hour, minute=int(clock[2]), second=int(clock[3] or 0), tzinfo=offset)

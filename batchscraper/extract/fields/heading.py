@@ -1,0 +1,57 @@
+"""The heading that names a page's subject."""
+
+from turbohtml import Element
+
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.text import text_of, words
+
+_LESSER_HEADINGS = (
+    'h2, h3, [itemprop="name"], [id*="title" i], [class*="title" i], [class*="name" i]'
+)
+_NAVIGATION = 'nav, footer, head, :is(ol, ul, p)[class*="breadcrumb" i]'
+
+
+def page_titles(facts: Facts) -> list[str]:
+    """What the head calls the page, often with the site's name attached."""
+    in_head = [tag.text for tag in facts.select("head > title")[:1]]
+    return [*facts.meta.get("og:title", ())[:1], *in_head]
+
+
+def overlap(name: str, other: str) -> float:
+    """The share of the name's words that the other text has."""
+    ours = words(name)
+    return len(ours & words(other)) / len(ours) if ours else 0.0
+
+
+def main_heading(facts: Facts) -> Element | None:
+    """Logos and dialogs use <h1> too, so the heading is the one that the page's title repeats."""
+    title = set().union(*map(words, page_titles(facts)))
+    site = words(" ".join(facts.meta.get("og:site_name", ())))
+
+    def fit(element: Element) -> float:
+        text = element.text
+        ours = words(text) if len(text) < 2000 else set()
+        if not ours or ours == site or element.closest(_NAVIGATION):
+            return -1
+        shared = len(ours & title)
+        return shared * shared / len(ours)
+
+    first = [h1 for h1 in facts.select("h1")[:50] if fit(h1) >= 0 and not _is_logo(h1)]
+    best = max(first, key=fit, default=None)
+    if best and (fit(best) >= 1 or not title):
+        return best
+    lesser = max(facts.select(_LESSER_HEADINGS)[:400], key=fit, default=None)
+    if lesser and fit(lesser) >= max(1.5 if best else 1, len(title) / 3):
+        return lesser
+    return best
+
+
+def heading_text(heading: Element) -> str:
+    text = text_of(heading)
+    for hidden in heading.select('[hidden], [class*="hidden" i], [class*="sr-only"], [class*=hdn]'):
+        text = text.replace(text_of(hidden), "", 1).strip() or text
+    return text
+
+
+def _is_logo(heading: Element) -> bool:
+    return bool(heading.closest("#logo, .logo, .site-title") or heading.select_one('a[href="/"]'))

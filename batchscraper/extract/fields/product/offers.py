@@ -1,0 +1,196 @@
+"""A product's offers in markup: one for each variant, seller or currency."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from batchscraper.contracts.paths import flat
+from batchscraper.extract.fields.availability import availability_named
+from batchscraper.extract.fields.currencies import currency_code
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.markup import Item, first_text, types_of
+from batchscraper.extract.fields.numbers import amounts, to_price
+
+MAX_OFFERS = 2000
+GTIN_PROPERTIES = ("gtin13", "gtin12", "gtin14", "gtin8", "gtin", "ean", "upc", "isbn")
+_LIST_PRICE = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
+_PART_OF_PRICE = re.compile(r"instal|down|fee|delivery|payment|minimum", re.IGNORECASE)
+Node = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Offer:
+    source: str
+    price: float | None = None
+    low: float | None = None
+    high: float | None = None
+    list_price: float | None = None
+    currency: str | None = None
+    availability: str | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    url: str | None = None
+    is_used: bool = False
+
+
+def offers_of(item: Item, facts: Facts) -> list[Offer]:
+    product = item.properties
+    variants = [v for v in flat(product.get("hasVariant")) if isinstance(v, dict)][:MAX_OFFERS]
+    offers = [o for v in variants for o in _offers(v, item.syntax, facts)][:MAX_OFFERS]
+    if any(offer.price or offer.low for offer in offers):
+        return offers
+    return list(_offers(product, item.syntax, facts))
+
+
+def meta_offer(facts: Facts) -> list[Offer]:
+    """Open Graph's price, as one offer."""
+
+    def text(*names: str) -> str | None:
+        found = facts.first_meta(*(f"{p}:{name}" for name in names for p in ("product", "og")))
+        return found[0] if found else None
+
+    currency = currency_code(text("sale_price:currency", "price:currency") or "", facts)
+    sale, regular, original = (
+        _money(text(*names), currency, facts)[0]
+        for names in (
+            ["sale_price:amount"],
+            ["price:amount", "price"],
+            ["original_price:amount", "price:standard_amount"],
+        )
+    )
+    stock = availability_named(text("availability") or "")
+    if not (sale or regular or stock):
+        return []
+    former = original or (regular if sale else None)
+    return [Offer("open graph", sale or regular, None, None, former, currency, stock)]
+
+
+def selected_by_url(offers: list[Offer], facts: Facts) -> list[Offer]:
+    """The offers that the address picks out, as with ?variant=2; else all of them."""
+    here = urlsplit(facts.page.capture.final_url)
+    asked = urlsplit(facts.page.capture.url)
+    parameters = {*parse_qsl(here.query), *parse_qsl(asked.fragment)}
+    values = {value for _, value in parameters} | {asked.fragment}
+
+    def fit(offer: Offer) -> int:
+        there = urlsplit(facts.absolute(offer.url or "") or "") if offer.url else None
+        if there and there.path.rstrip("/") == here.path.rstrip("/"):
+            own = {*parse_qsl(there.query)}
+            if there.fragment and there.fragment == asked.fragment:
+                return 100
+            if own <= parameters and (own or offer.sku not in values):
+                return 1 + 2 * len(own)
+        return 2 if offer.sku and offer.sku in values else 0
+
+    fits = [fit(offer) for offer in offers] if len(offers) > 1 else [0] * len(offers)
+    best = max(fits, default=0)
+    return [offer for offer, score in zip(offers, fits, strict=True) if score == best]
+
+
+def _offers(product: Node, syntax: str, facts: Facts) -> Iterator[Offer]:
+    listed = [o for o in flat(product.get("offers") or product.get("offerDetails")) if _is_node(o)]
+    if not listed and ("price" in product or "lowPrice" in product):
+        listed = [product]
+    for node in listed[:MAX_OFFERS]:
+        inner = [o for o in flat(node.get("offers")) if _is_node(o)][:MAX_OFFERS]
+        offers = [_offer({**node, "lowPrice": None, **o}, product, syntax, facts) for o in inner]
+        whole = _offer(node, product, syntax, facts)
+        prices = [offer.price for offer in offers if offer.price]
+        # The listed offers may be only some of those that the range covers.
+        is_whole = prices and min(prices) <= (whole.low or math.inf)
+        yield from offers if is_whole and max(prices) >= (whole.high or 0) else [whole]
+
+
+def _is_node(value: Any) -> bool:
+    return isinstance(value, dict)
+
+
+def _offer(node: Node, product: Node, syntax: str, facts: Facts) -> Offer:
+    specifications = [s for s in flat(node.get("priceSpecification")) if _is_node(s)][:20]
+    thing: Node = next(filter(_is_node, flat(node.get("itemOffered"))), {})
+
+    def text(*names: str) -> str | None:
+        holders = (node, *specifications, thing, product)
+        return next(filter(None, (first_text(h.get(n)) for h in holders for n in names)), None)
+
+    currency = currency_code(text("priceCurrency", "currency") or "", facts)
+    price, signed = _money(node.get("price"), currency, facts)
+    offer = Offer(
+        syntax,
+        price,
+        low=_money(node.get("lowPrice"), currency, facts)[0],
+        high=_money(node.get("highPrice"), currency, facts)[0],
+        currency=currency or signed,
+        availability=availability_named(_availability(node) or _availability(product)),
+        sku=text("sku"),
+        gtin=text(*GTIN_PROPERTIES),
+        url=text("url") or first_text(product.get("@id")),
+        is_used=bool(re.search("Used|Refurb|Damaged", text("itemCondition") or "")),
+    )
+    stated = [_money(value, currency, facts)[0] for value in flat(node.get("price"))][:20]
+    if len(distinct := set(filter(None, stated))) > 1:
+        offer.price, offer.low, offer.high = None, min(distinct), max(distinct)
+    _apply(specifications, offer, facts)
+    if offer.low and offer.low == offer.high and not offer.price:
+        offer.price = offer.low
+    if offer.low and offer.high and offer.low < offer.high and "AggregateOffer" in types_of(node):
+        offer.price = None
+    return offer
+
+
+def _availability(node: Node) -> str:
+    value = next(flat(node.get("availability")), "")
+    return str(value.get("@id", "") if isinstance(value, dict) else value)
+
+
+def _apply(specifications: list[Node], offer: Offer, facts: Facts) -> None:
+    for specification in specifications:
+        kind = " ".join(
+            [
+                *types_of(specification),
+                *(
+                    first_text(specification.get(k)) or ""
+                    for k in ("priceType", "priceComponentType")
+                ),
+            ]
+        )
+        price = _money(specification.get("price"), offer.currency, facts)[0]
+        is_conditional = specification.keys() & {"validForMemberTier", "billingDuration"}
+        per: Node = next(filter(_is_node, flat(specification.get("referenceQuantity"))), {})
+        if (
+            _PART_OF_PRICE.search(kind)
+            or is_conditional
+            or first_text(per.get("unitCode")) not in (None, "C62", "H87", "EA")
+        ):
+            continue
+        if _LIST_PRICE.search(kind):
+            offer.list_price = offer.list_price or price
+        elif price and "SalePrice" in kind and offer.price and price < offer.price:
+            offer.price, offer.list_price = price, offer.price
+        elif not offer.price and price is not None:
+            offer.price = price
+        elif not offer.price:
+            offer.low = offer.low or _money(specification.get("minPrice"), offer.currency, facts)[0]
+            offer.high = (
+                offer.high or _money(specification.get("maxPrice"), offer.currency, facts)[0]
+            )
+    if offer.price is None and offer.low is None:
+        offer.price, offer.list_price = offer.list_price, None
+
+
+def _money(value: Any, currency: str | None, facts: Facts) -> tuple[float | None, str | None]:
+    """A price in markup, and the currency if the value has a sign."""
+    value = next(flat(value), None)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return (float(value) if abs(value) < 1e15 else None), None
+    text = (first_text(value) or "")[:200]
+    found = list(amounts(text))
+    found = [amount for amount in found if amount.sign] or found
+    if not found or len({amount.digits for amount in found}) > 1:
+        return None, None
+    signed = currency_code(found[0].sign, facts) if found[0].sign else None
+    price = to_price(found[0].digits, currency or signed)
+    return (-price if price and text.startswith("-") else price), signed

@@ -1,0 +1,110 @@
+"""The visible text around a product's heading, without what belongs to other products."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from turbohtml import Element, Node, Text
+
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.product.elsewhere import Elsewhere
+from batchscraper.extract.fields.text import BLOCKS, NOT_TEXT, RAISED, is_cents
+
+MAX_NODES = 20_000
+
+_UNSEEN_TAGS = NOT_TEXT | {"head", "nav", "footer", "select", "dialog", "textarea", "iframe"}
+_SPACES = re.compile(r"[\s\u200b-\u200f]+")
+_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide", "aok-hidden"})
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
+
+
+def is_hidden(element: Element) -> bool:
+    if "hidden" in element.attrs or _HIDING_STYLE.search(element.attr("style") or ""):
+        return True
+    classes = element.attr("class") or ""
+    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
+
+
+class View:
+    """`text` has a line for each block. `anchor` is where the heading ends in it."""
+
+    def __init__(self, facts: Facts, elsewhere: Elsewhere, reach: int) -> None:
+        """`reach` is the number of characters to read below the heading."""
+        heading = elsewhere.heading
+        self.elsewhere = elsewhere
+        self.lineage = self.elsewhere.lineage
+        self._nodes_left = MAX_NODES
+        self.heading = heading
+        self._parts: list[str] = []
+        self._starts: list[int] = []
+        self._elements: list[Element] = []
+        self._length = 0
+        if heading:
+            for run in reversed(list(self._runs(heading, reach // 4, backwards=True))):
+                self._add(*run)
+            self._add("\n", heading)
+        self.anchor = self._length
+        # Without a heading there is nothing to be near to, so more of the page is read.
+        start = heading or next(iter(facts.select("head")), None)
+        for run in self._runs(start, reach if heading else 10_000) if start else ():
+            self._add(*run)
+        self.text = "".join(self._parts)
+
+    def element_at(self, position: int) -> Element:
+        return self._elements[max(0, bisect_right(self._starts, position) - 1)]
+
+    @cached_property
+    def lines(self) -> list[tuple[int, str]]:
+        return [(line.start(), line[0].strip()) for line in re.finditer(r"\S[^\n]*", self.text)]
+
+    def _add(self, text: str, element: Element) -> None:
+        last = self._parts[-1][-1] if self._parts else "\n"
+        if last in " \n":
+            text = text.lstrip(" " + last)
+        elif last.isdigit() and text[0].isdigit():
+            text = f" | {text}"  # two numbers in neighbouring tags
+        if text:
+            self._parts.append(text)
+            self._starts.append(self._length)
+            self._elements.append(element)
+            self._length += len(text)
+
+    def _runs(
+        self, start: Element, budget: int, *, backwards: bool = False
+    ) -> Iterator[tuple[str, Element]]:
+        """Texts and line breaks from `start` outwards, each with its element."""
+        for level in [start, *start.ancestors]:
+            if not isinstance(level.parent, Element):
+                return
+            siblings = level.previous_siblings if backwards else level.next_siblings
+            stack: list[tuple[Element, Iterator[Node]]] = [(level.parent, siblings)]
+            while stack:
+                parent, children = stack[-1]
+                node = next(children, None)
+                self._nodes_left -= 1
+                if budget <= 0 or self._nodes_left <= (MAX_NODES * 0.7 if backwards else 0):
+                    return
+                if node is None:
+                    stack.pop()
+                    if parent.tag in BLOCKS:
+                        yield "\n", parent
+                elif isinstance(node, Text):
+                    text = " " if node.data.isspace() else _SPACES.sub(" ", node.data[:10_000])
+                    budget -= len(text) - 1
+                    if text:
+                        yield text, parent
+                elif isinstance(node, Element) and self._is_seen(node):
+                    if len(node) == 1 and is_cents(node):
+                        yield RAISED + node.text.strip(), node
+                    else:
+                        if node.tag in BLOCKS:
+                            yield "\n", node
+                        if node.tag == "input" and node.attr("type") in ("submit", "button"):
+                            yield f"\n{node.attr('value') or ''}\n", node
+                        stack.append((node, reversed(node.children) if backwards else iter(node)))
+
+    def _is_seen(self, element: Element) -> bool:
+        is_unseen = element.tag in _UNSEEN_TAGS or is_hidden(element)
+        return not (is_unseen or self.elsewhere.starts_at(element))
