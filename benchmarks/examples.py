@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from batchscraper.extract.content.features import Blocks
+from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.features import describe
+from batchscraper.extract.content.menus import remove_menus
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.tags import parse_html, visible_body
@@ -17,7 +19,6 @@ from benchmarks.wcxb import Sample, words
 class Example:
     sample: Sample
     blocks: Blocks
-    hint_words: list[str]
     features: np.ndarray
     label: np.ndarray  # by block: the share of its words that are main text
     weight: np.ndarray  # by block: how much it matters to the page's score
@@ -36,11 +37,13 @@ class Example:
 def example_of(sample: Sample) -> Example | None:
     """None for a page whose main text is not in its HTML: there is nothing to learn from it."""
     document = parse_html(sample.capture().body.decode(errors="replace"))
-    outline, hints = Outline(visible_body(document)), Hints.of(document, sample.url)
+    body = visible_body(document)
+    remove_menus(body)
+    outline = Outline(body)
     if not len(outline):
         return None
-    blocks = Blocks(outline, hints.title, hints.description)
-    sizes, matched = label(blocks.texts, sample.main_text)
+    blocks = Blocks(outline, Hints.of(document, sample.url))
+    sizes, matched = label(outline.texts(), sample.main_text)
     wanted = len(words(sample.main_text))
     if matched.sum() <= wanted / 4:
         return None
@@ -49,21 +52,22 @@ def example_of(sample: Sample) -> Example | None:
     for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
         share[block] = share[block + 1]
     weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
-    features = blocks.features()
+    features = describe(blocks)
     paths, path_of_block = _paths(blocks)
     # The tree itself is no longer needed, and a thousand of them take gigabytes.
     outline.elements, outline.number, outline.pieces = [], {}, []
-    return Example(sample, blocks, hints.words, features, share, weight, paths, path_of_block)
+    return Example(sample, blocks, features, share, weight, paths, path_of_block)
 
 
 def _paths(blocks: Blocks) -> tuple[sparse.csr_matrix, np.ndarray]:
-    parent, name = blocks.outline.parent.tolist(), blocks.names.of_element.tolist()
+    parent = blocks.outline.parent.tolist()
+    shape, rest = blocks.names.shape.tolist(), blocks.names.rest.tolist()
     distinct: dict[tuple[int, ...], int] = {}
     path_of_block = []
     for element in blocks.outline.holder.tolist():
         path = []
         while element:
-            path.append(name[element])
+            path += filter(None, (shape[element], rest[element]))
             element = parent[element]
         path_of_block.append(distinct.setdefault(tuple(path), len(distinct)))
     rows = [row for path, row in distinct.items() for _ in path]

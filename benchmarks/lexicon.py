@@ -1,62 +1,53 @@
 """Learns what the words in tags, classes and ids say."""
 
-from collections import Counter, defaultdict
-
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import sparse
 
-from batchscraper.extract.content.model import Lexicon
+from batchscraper.extract.content.lexicon import Lexicon
+from batchscraper.extract.content.words import keys_of, look_up
 from benchmarks.examples import Example
+from benchmarks.regression import fit_logistic
 
 MIN_SITES = 5  # a word that fewer sites use would only memorise those sites
-CONTENT_PENALTY = 0.25
+CONTENT_PENALTY = 0.8
 TYPE_PENALTY = 1.0
 
 
 def fit_lexicon(examples: list[Example]) -> Lexicon:
-    by_site = defaultdict(set)
+    by_site: dict[str, list[np.ndarray]] = {}
     for example in examples:
-        by_site[example.site] |= {*example.blocks.names.words, *example.hint_words}
-    sites = Counter(word for words in by_site.values() for word in words)
-    words = sorted(word for word, count in sites.items() if count >= MIN_SITES and word != "\0")
-    blank = Lexicon({word: row for row, word in enumerate(words, 1)}, np.zeros(0), np.zeros(0))
-    content, page_type = _content_weights(examples, blank), _type_weights(examples, blank)
-    content[0] = page_type[0] = 0
-    return Lexicon(blank.rows, content.astype(np.float32), page_type.astype(np.float32))
+        by_site.setdefault(example.site, []).extend(_evidence(example))
+    used = np.concatenate([np.unique(np.concatenate(keys)) for keys in by_site.values()])
+    keys, sites = np.unique(used, return_counts=True)
+    words = np.concatenate([keys_of([""]), keys[sites >= MIN_SITES]])
+    content, page_type = _content_weights(examples, words), _type_weights(examples, words)
+    return Lexicon(words, content.astype(np.float32), page_type.astype(np.float32))
 
 
-def _content_weights(examples: list[Example], lexicon: Lexicon) -> np.ndarray:
+def _evidence(example: Example) -> tuple[np.ndarray, np.ndarray]:
+    return example.blocks.names.words, keys_of(example.blocks.hints.words)
+
+
+def _content_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
     """A logistic regression, in which a block's score is the sum of its ancestors' words."""
-    size = len(lexicon.rows) + 1
-    name_words = []
+    path_words = []
     for example in examples:
         names = example.blocks.names
-        rows = lexicon.look_up(names.words)
-        cells = (names.word_share * (rows > 0), (names.word_name, rows))
-        name_words.append(sparse.csr_matrix(cells, shape=(names.count, size)))
-    words = sparse.vstack(name_words).tocsr()
-    paths = sparse.block_diag([example.paths for example in examples], format="csr")
+        places = look_up(words, names.words)
+        cells = (names.word_share * (places > 0), (names.word_name, places))
+        path_words.append(example.paths @ sparse.csr_matrix(cells, (names.count, len(words))))
     weight = np.concatenate([np.bincount(e.path_of_block, e.weight) for e in examples])
     wanted = np.concatenate([np.bincount(e.path_of_block, e.weight * e.label) for e in examples])
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        score = paths @ (words @ weights)
-        value = (weight * np.logaddexp(0, score) - wanted * score).sum()
-        slope = words.T @ (paths.T @ (weight * special.expit(score) - wanted))
-        penalty = CONTENT_PENALTY * weights
-        return value + (penalty * weights).sum() / 2, slope + penalty
-
-    options = {"maxiter": 50}
-    return optimize.minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", options=options).x
+    return fit_logistic(sparse.vstack(path_words), wanted / weight, weight, CONTENT_PENALTY)
 
 
-def _type_weights(examples: list[Example], lexicon: Lexicon) -> np.ndarray:
+def _type_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
     """A ridge regression from the words that a page uses to its type."""
-    uses = np.zeros((len(examples), len(lexicon.rows) + 1), np.float32)
+    uses = np.zeros((len(examples), len(words)), np.float32)
     for row, example in zip(uses, examples, strict=True):
-        for words in (example.blocks.names.words, example.hint_words):
-            known = np.setdiff1d(lexicon.look_up(words), [0])
-            row[known] = 1 / np.sqrt(len(known) + 1)
+        for keys in _evidence(example):
+            used = np.setdiff1d(look_up(words, keys), [0])
+            row[used] += 1 / np.sqrt(len(used) + 1)
     types = np.array([example.page_type for example in examples])
     is_type = types[:, None] == np.unique(types)
     return uses.T @ np.linalg.solve(uses @ uses.T + TYPE_PENALTY * np.eye(len(uses)), is_type)

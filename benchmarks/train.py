@@ -7,40 +7,45 @@ from pathlib import Path
 import numpy as np
 
 from batchscraper.extract import content
-from batchscraper.extract.content.model import FILE_NAME, Lexicon, Model
+from batchscraper.extract.content.company import company
+from batchscraper.extract.content.model import FILE_NAME, Model
 from benchmarks import wcxb
 from benchmarks.boosting import fit_forest
 from benchmarks.examples import Example, example_of
 from benchmarks.lexicon import fit_lexicon
+from benchmarks.regression import fit_logistic
 
-FIRST = {"trees": 60, "rate": 0.15}
-SECOND = {"trees": 80, "rate": 0.07}
+TREES = {"trees": 150, "rate": 0.1}
+SMOOTHING_PENALTY = 1.0
 _INNER_FOLDS = 4
 
 
 def train(examples: list[Example]) -> Model:
     """Each stage learns from what the one before makes of sites that it has not seen."""
-
-    def plain_features(lexicon: Lexicon, page: int) -> np.ndarray:
-        example = examples[page]
-        learned = lexicon.features(example.blocks, example.hint_words)
-        return np.concatenate([example.features, learned])
-
-    def fit_first(pages: list[int]):
-        return fit_forest([examples[p] for p in pages], [plain[p] for p in pages], **FIRST)
-
-    plain = _held_out(
-        examples, lambda pages: fit_lexicon([examples[p] for p in pages]), plain_features
+    learned = _held_out(
+        examples,
+        lambda pages: fit_lexicon([examples[page] for page in pages]),
+        lambda lexicon, page: lexicon.describe(examples[page].blocks),
     )
-    context = _held_out(
-        examples, fit_first, lambda first, p: examples[p].blocks.context(first.belief(plain[p]))
+    features = [
+        np.concatenate([e.features, more]) for e, more in zip(examples, learned, strict=True)
+    ]
+    scores = _held_out(
+        examples,
+        lambda pages: fit_forest(
+            [examples[p] for p in pages], [features[p] for p in pages], **TREES
+        ),
+        lambda forest, page: forest.score(features[page]),
     )
-    both = [np.concatenate(pair) for pair in zip(plain, context, strict=True)]
-    return Model(
-        fit_lexicon(examples),
-        fit_forest(examples, plain, **FIRST),
-        fit_forest(examples, both, **SECOND),
-    )
+    forest = fit_forest(examples, features, **TREES)
+    return Model(fit_lexicon(examples), forest, fit_smoothing(examples, scores))
+
+
+def fit_smoothing(examples: list[Example], scores: list[np.ndarray]) -> np.ndarray:
+    rows = [company(example.blocks, score) for example, score in zip(examples, scores, strict=True)]
+    label = np.concatenate([example.label for example in examples])
+    weight = np.concatenate([example.weight for example in examples])
+    return fit_logistic(np.concatenate(rows, axis=1).T, label, weight, SMOOTHING_PENALTY)
 
 
 def _held_out(examples: list[Example], fit: Callable, apply: Callable) -> list[np.ndarray]:

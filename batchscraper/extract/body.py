@@ -4,8 +4,9 @@ import numpy as np
 from turbohtml import Document, Element
 
 from batchscraper.extract.content.choice import choose
-from batchscraper.extract.content.features import Blocks
+from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.hints import Hints
+from batchscraper.extract.content.menus import remove_menus
 from batchscraper.extract.content.model import Model, packaged_model
 from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.content.pruning import prune
@@ -21,16 +22,17 @@ MAX_JUDGED_CHARACTERS = 3_000_000
 
 def main_body(document: Document, base_url: str, hints: Hints, model: Model | None) -> Element:
     body = visible_body(document)
+    remove_menus(body)
     outline = Outline(body)
     if not 0 < len(outline) <= MAX_BLOCKS or sum(map(len, outline.strings)) > MAX_JUDGED_CHARACTERS:
         return _everything(outline, base_url)
-    blocks = Blocks(outline, hints.title, hints.description)
-    belief = (model or packaged_model()).belief(blocks, hints.words)
+    blocks = Blocks(outline, hints)
+    belief = (model or packaged_model()).belief(blocks)
     flatten_layout_tables(body)
     wholes = [outline.number[element] for element in body.iter_elements(("table", "pre"))]
     kept_pieces = choose(blocks, belief, wholes)[outline.piece_block]
     separate_labels(outline, kept_pieces)
-    prune(outline, kept_pieces, blocks.piece_size)
+    prune(outline, kept_pieces, blocks.characters.size)
     tidy(body, base_url)
     return body
 

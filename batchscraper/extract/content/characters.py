@@ -35,18 +35,36 @@ def _table() -> Array:
     return table
 
 
-def count_kinds(strings: list[str]) -> tuple[Array, Array, Array]:
-    """A row of counts per kind with a column per string, and each string's first and last kind."""
-    lengths = np.fromiter(map(len, strings), np.intp, len(strings))
-    codes = np.frombuffer("".join(strings).encode("utf-32-le"), np.uint32)
-    kinds = _table().take(codes, mode="clip")
-    cells = np.arange(0, len(strings) * KINDS, KINDS).repeat(lengths) + kinds
-    counts = np.bincount(cells, minlength=len(strings) * KINDS).reshape(-1, KINDS).T
-    ends = lengths.cumsum()
-    return counts, kinds[ends - lengths], kinds[ends - 1]
+class Characters:
+    """Measures of several strings, none of them empty."""
+
+    def __init__(self, strings: list[str]) -> None:
+        lengths = np.fromiter(map(len, strings), np.intp, len(strings))
+        ends = lengths.cumsum()
+        self._starts = ends - lengths
+        codes = _codes("".join(strings))
+        self._runs = _runs(codes)
+        kinds = _table().take(codes, mode="clip")
+        self.first_kind, self.last_kind = kinds[self._starts], kinds[ends - 1]
+        cells = np.arange(0, len(strings) * KINDS, KINDS).repeat(lengths) + kinds
+        self.counts = np.bincount(cells, minlength=len(strings) * KINDS).reshape(-1, KINDS).T
+        self.lengths = lengths
+        letters = self.counts[LETTER] + self.counts[CAPITAL] + self.counts[DIGIT]
+        self.size = letters + _WIDE_WORTH * self.counts[WIDE] + 0.01  # how much it says, in letters
+
+    def shared_with(self, text: str) -> Array:
+        """For each string, how many of its runs of four characters `text` has too."""
+        has = np.zeros(1 << 16, bool)
+        has[_runs(_codes(text))] = True
+        return np.asarray(np.add.reduceat(has.take(self._runs), self._starts, dtype=np.int32))
 
 
-def size(counts: Array) -> Array:
-    """How much each string says, in letters."""
-    letters = counts[LETTER] + counts[CAPITAL] + counts[DIGIT]
-    return np.asarray(letters + _WIDE_WORTH * counts[WIDE], float)
+def _codes(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def _runs(codes: Array) -> Array:
+    """A 16-bit hash of the four characters from each position on, blind to Latin capitals."""
+    small = np.concatenate([codes, np.zeros(3, np.uint32)]) | 0x20
+    pairs = small[:-1] * 0x01000193 + small[1:]
+    return np.asarray((pairs[:-2] * 0x2545F491 + pairs[2:]) * 0x9E3779B1 >> 16)

@@ -5,7 +5,7 @@ The model aims at the right words. The rules here make sure that they read as a 
 
 import numpy as np
 
-from batchscraper.extract.content.features import Blocks
+from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.outline import Array
 
 _PLAIN_NAMES = 30  # a page with no more distinct names is handwritten, or as good as
@@ -17,7 +17,7 @@ _FURNITURE = ("nav", "footer", "aside", "dialog", "hidden", "crumbs", "share", "
 def choose(blocks: Blocks, belief: Array, wholes: list[int]) -> Array:
     """`wholes` numbers the elements that are kept entirely or not at all."""
     keep = belief >= _best_cut(belief, blocks.size)
-    if blocks.names.count <= _PLAIN_NAMES or blocks.size.sum() <= _PLAIN_SIZE:
+    if blocks.names.shape_count <= _PLAIN_NAMES or blocks.size.sum() <= _PLAIN_SIZE:
         keep = _by_markup(blocks, keep)
     if blocks.has_headline:
         keep[blocks.headline] = True
@@ -40,12 +40,12 @@ def _best_cut(belief: Array, size: Array) -> float:
 
 def _by_markup(blocks: Blocks, believed: Array) -> Array:
     """The model knows crowded pages. On a plain one, the markup says all that there is to say."""
-    furniture = blocks.share_in(*_FURNITURE) > 0.5
-    marked = (blocks.share_in("main", "article") > 0.5) & ~furniture
-    others = ~furniture & (blocks.share_in("header") < 0.5)
+    furniture = blocks.have(*_FURNITURE)
+    marked = blocks.have("main", "article") & ~furniture
+    others = ~furniture & ~blocks.have("header")
     if blocks.size[marked].sum() * 2 > blocks.size[others].sum():
         return np.asarray(marked | (believed & ~furniture))
-    is_link = blocks.share_in("link") > 0.9
+    is_link = blocks.link_share > 0.9
     if blocks.size[others & is_link].sum() * 2 < blocks.size[others].sum():
         others &= ~is_link | believed | _between(others & ~is_link)
     return others if others.any() else believed
@@ -59,10 +59,8 @@ def _between(marked: Array) -> Array:
 def _mend_headings(blocks: Blocks, belief: Array, keep: Array) -> None:
     """Text that is kept keeps the heading right above it. A heading over nothing goes."""
     headings = np.flatnonzero(blocks.is_heading).tolist()
-    ranks = blocks.heading_rank[headings].tolist()
     kept: list[bool] = [*keep.tolist(), False]
     for block in reversed(headings):
         if kept[block + 1] and belief[block] > 0.15:
             kept[block] = True
-    del ranks
     keep[:] = kept[:-1]

@@ -23,11 +23,11 @@ class Forest:
     left_leaves: Array  # [split, tree]: a bit per leaf
     value: Array  # [tree, leaf]
 
-    def belief(self, features: Array) -> Array:
-        """The probability for each block, given a row of bytes per feature."""
-        parts = range(0, features.shape[1], _BLOCKS_AT_ONCE)
-        score = np.concatenate([self._score(features[:, i : i + _BLOCKS_AT_ONCE]) for i in parts])
-        return np.asarray(1 / (1 + np.exp(-score.astype(float))))
+    def score(self, features: Array) -> Array:
+        """The log-odds of each block, given a row of bytes per feature."""
+        starts = range(0, features.shape[1], _BLOCKS_AT_ONCE)
+        parts = [self._score(features[:, at : at + _BLOCKS_AT_ONCE]) for at in starts]
+        return np.concatenate(parts, dtype=float)
 
     def _score(self, features: Array) -> Array:
         goes_right = features.take(self.feature, axis=0) > self.threshold[..., None]

@@ -1,16 +1,15 @@
-"""The words that authors give their elements: tags, classes, ids and roles."""
+"""What authors call their elements: tags, classes, ids and roles."""
 
-import re
-from itertools import repeat
-from operator import methodcaller
+from itertools import count, repeat
 
 import numpy as np
+from turbohtml import Element
 
-from batchscraper.extract.content.outline import Array, Outline, flags
+from batchscraper.extract.content import words
+from batchscraper.extract.content.outline import Array, Outline
 
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}|<\w+|\0")
-_NAME_LENGTH = 200
-_HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
+_LONGEST_NAME = 200
+_NAMED = "[id], [role], [itemprop], [data-testid], [hidden], [aria-hidden=true], [style*=none]"
 
 # What an element is to the page, as told by any of these words in its name or an ancestor's.
 ROLES = {
@@ -46,55 +45,64 @@ ROLES = {
     "folded": "<details accordion faq faqs tabpanel collapse",
     "slider": "carousel slider swiper slick slide",
 }
-_ROLE_BITS = {word: 1 << i for i, words in enumerate(ROLES.values()) for word in words.split()}
+
+
+def _role_table() -> tuple[Array, Array]:
+    keys = [words.keys_of(role.split()) for role in ROLES.values()]
+    known = np.sort(np.concatenate([words.keys_of([""]), *keys]))
+    bits = np.zeros(len(known), np.uint32)
+    for bit, role in enumerate(keys):
+        bits[words.look_up(known, role)] |= 1 << bit
+    return known, bits
+
+
+_ROLE_KEYS, _ROLE_BITS = _role_table()
 
 
 class Names:
-    """Pages repeat themselves, so each distinct name is split into words only once."""
+    """Each element with text has two names: its shape (tag and classes) and the rest.
+
+    Pages repeat their shapes, so each is split into words only once. Name 0 has no words.
+    """
 
     def __init__(self, outline: Outline) -> None:
+        has_text = outline.below(np.bincount(outline.piece_parent, minlength=len(outline.own))) > 0
+        has_text[0] = False  # the body's classes describe the page, not a part of it
+        numbers = np.flatnonzero(has_text).tolist()
+        classes = map(Element.attr, map(outline.elements.__getitem__, numbers), repeat("class"))
+        shapes = zip(map(outline.tags.__getitem__, numbers), classes, strict=True)
+        first_use: dict[tuple[str, str | None], int] = {}
+        uses = np.fromiter(map(first_use.setdefault, shapes, count()), np.intp, len(numbers))
+        self.shape = np.zeros(len(has_text), np.intp)
+        self.shape[has_text] = (uses == np.arange(len(uses))).cumsum()[uses]
+        self.shape_count = len(first_use) + 1
+        names = ["", *(f"<{tag} {(name or '')[:_LONGEST_NAME]}" for tag, name in first_use)]
+
         body = outline.elements[0]
-        holds_text = outline.below(np.bincount(outline.piece_parent, minlength=len(outline.own)))
-        numbers = np.flatnonzero(holds_text).tolist()
-        elements = map(outline.elements.__getitem__, numbers)
-        classes = list(map(methodcaller("attr", "class", ""), elements))
-        shapes = list(zip(map(outline.tags.__getitem__, numbers), classes, strict=True))
-        extras: dict[int, str] = {}
-        for element in body.select("[id], [role], [itemprop], [data-testid]"):
-            attr = element.attr
-            extras[outline.number[element]] = (
-                f"{attr('id', '')} {attr('role', '')} {attr('itemprop', '')} "
-                f"{attr('data-testid', '')}"
-            )
-        for selector, word in ((_HIDDEN, "<hidden "), ("[aria-hidden=true]", "<unseen ")):
-            for number in map(outline.number.__getitem__, body.select(selector)):
-                extras[number] = word + extras.get(number, "")
-        keys = list(zip(shapes, map(extras.get, numbers, repeat("")), strict=True))
+        named = np.array(list(map(outline.number.__getitem__, body.select(_NAMED))), np.intp)
+        named = named[has_text[named]]
+        self.rest = np.zeros(len(has_text), np.intp)
+        self.rest[named] = np.arange(len(named)) + len(names)
+        names += [_rest_of_name(outline.elements[number]) for number in named.tolist()]
+        names.append((body.attr("class") or "")[: 5 * _LONGEST_NAME])
 
-        distinct = {key: number for number, key in enumerate(dict.fromkeys(keys), 1)}
-        self.count = len(distinct) + 1  # name 0 is for elements without text, and has no words
-        self.of_element = np.zeros(len(outline.own), np.intp)
-        self.of_element[numbers] = np.fromiter(map(distinct.__getitem__, keys), np.intp, len(keys))
-        # Elements of one shape have the same tag and classes.
-        shape_numbers: dict[object, int] = {}
-        shape = [shape_numbers.setdefault(key[0], number) for key, number in distinct.items()]
-        self.shape = np.array([0, *shape])[self.of_element]
-
-        names = "".join(
-            [
-                f"\0<{tag} {extra[:_NAME_LENGTH]} {(name or '')[:_NAME_LENGTH]}"
-                for (tag, name), extra in distinct
-            ]
-        )
-        self.words = " ".join(_WORD.findall(names)).lower().split(" ")
-        self.word_name = flags(map("\0".__eq__, self.words)).cumsum()
+        self.count = len(names)
+        self.words, self.word_name = words.split(names)
         # A name of many words, as utility classes make, says no more than a short one.
         self.word_share = np.bincount(self.word_name)[self.word_name] ** -0.5
 
     def roles(self) -> Array:
-        """For each element, a bit for each of the ROLES that its own name gives it."""
-        bits = np.fromiter(map(_ROLE_BITS.get, self.words, repeat(0)), np.uint32, len(self.words))
+        """For each element, a bit for each of the ROLES that its own names give it."""
         roles = np.zeros(self.count, np.uint32)
-        np.bitwise_or.at(roles, self.word_name, bits)
-        roles[self.of_element[0]] = 0  # the body's classes describe the page, not a part of it
-        return np.asarray(roles[self.of_element])
+        np.bitwise_or.at(roles, self.word_name, _ROLE_BITS[words.look_up(_ROLE_KEYS, self.words)])
+        return np.asarray(roles[self.shape] | roles[self.rest])
+
+
+def _rest_of_name(element: Element) -> str:
+    attr = element.attr
+    name = f"{attr('id', '')} {attr('role', '')} {attr('itemprop', '')} {attr('data-testid', '')}"
+    if "hidden" in element.attrs or "display:none" in (attr("style") or "").replace(" ", ""):
+        name = f"<hidden {name}"
+    elif attr("aria-hidden") == "true":
+        name = f"<unseen {name}"
+    return name[:_LONGEST_NAME]

@@ -1,0 +1,94 @@
+"""The measures of a page's blocks that the model and the rules share."""
+
+from itertools import count, repeat
+
+import numpy as np
+
+from batchscraper.extract.content.characters import Characters
+from batchscraper.extract.content.hints import Hints
+from batchscraper.extract.content.names import ROLES, Names
+from batchscraper.extract.content.outline import Array, Outline
+from batchscraper.extract.tags import HEADING_TAGS
+
+_TAG_ORDER = (
+    *HEADING_TAGS,
+    "summary",
+    "dt",
+    "th",
+    "td",
+    "dd",
+    "li",
+    "pre",
+    "blockquote",
+    "p",
+    "div",
+)
+TAG_RANK = {tag: rank for rank, tag in enumerate(_TAG_ORDER)}
+ROLE_ROW = {role: row for row, role in enumerate(ROLES)}
+_SECTION_SIZE = 600
+
+
+class Blocks:
+    """An array has a value or a column per block. The outline must have one block or more."""
+
+    def __init__(self, outline: Outline, hints: Hints) -> None:
+        self.outline, self.hints = outline, hints
+        self.number = np.arange(len(outline))
+        self.names = Names(outline)
+        self.characters = Characters(outline.strings)
+        self.size = self.total(self.characters.size)
+        self.length = self.total(self.characters.lengths)
+
+        bits = outline.inherited(self.names.roles(), np.bitwise_or)[outline.piece_parent]
+        # A block has the roles that all of its text has, but is a link by degrees.
+        common = np.bitwise_and.reduceat(bits, outline.first_piece)
+        self.roles = (common >> np.arange(len(ROLES), dtype=np.uint32)[:, None] & 1).astype(bool)
+        self.link_share = (
+            self.total((bits >> ROLE_ROW["link"] & 1) * self.characters.size) / self.size
+        )
+
+        tags = map(outline.tags.__getitem__, outline.owner.tolist())
+        self.tag = np.fromiter(map(TAG_RANK.get, tags, repeat(len(TAG_RANK))), int, len(outline))
+        self.is_heading = self.tag < len(HEADING_TAGS)
+        seen: dict[str, int] = {}
+        self.first_copy = np.fromiter(
+            map(seen.setdefault, outline.texts(), count()), int, len(outline)
+        )
+
+        in_title = self.total(self.characters.shared_with(hints.title))
+        self.title_share = in_title / self.length
+        self.title_match = self.title_share * np.minimum(in_title / (len(hints.title) + 1), 1)
+        # The page's own heading: an h1 that the title repeats, or the best that there is.
+        merit = self.title_match + 0.6 * (self.tag == 0) + 0.25 * self.is_heading
+        merit *= 1 - 0.3 * self.have("nav", "hidden", "dialog", "unseen", "crumbs", "footer")
+        self.headline = int(merit.argmax())
+        self.has_headline = bool(merit[self.headline] >= 0.55 and self.is_heading[self.headline])
+
+        self.levels = self._levels()
+        # Blocks at the end of the same path of shapes play the same part, as the posts of a thread.
+        paths = outline.above(np.floor(np.sin(self.names.shape) * 1e9))[outline.holder]
+        self.group = np.sort(paths).searchsorted(paths)
+
+    def total(self, by_piece: Array) -> Array:
+        return np.asarray(np.add.reduceat(by_piece, self.outline.first_piece, axis=-1))
+
+    def have(self, *roles: str) -> Array:
+        """Whether each block has any of these roles."""
+        return np.asarray(self.roles[[ROLE_ROW[role] for role in roles]].any(axis=0))
+
+    def neighbours(self, values: Array, *steps: int) -> Array:
+        """The values of the blocks that are `steps` away, or of the first or last block."""
+        return values.take(np.add.outer(steps, self.number), axis=-1, mode="clip")
+
+    def _levels(self) -> Array:
+        """Five elements around each block, from its closest company to a large part of the page."""
+        outline = self.outline
+        parent, blocks = outline.parent, outline.block_count
+        size = outline.below(np.bincount(outline.holder, self.size, len(parent)))
+        outermost = outline.nearest(blocks[parent] > blocks)  # wrappers add nothing
+        up = outermost[parent]
+        first = up[outermost[outline.holder]]
+        second = up[first]
+        section = outline.nearest((size >= _SECTION_SIZE) & (blocks > 1))[outline.holder]
+        region = outline.nearest((size >= size[0] / 5) & (blocks > 1))[outline.holder]
+        return np.array([first, second, up[second], outermost[section], outermost[region]])

@@ -1,0 +1,40 @@
+"""What the words in elements' names say about the text inside, and about the page's type."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.features import Table
+from batchscraper.extract.content.outline import Array
+from batchscraper.extract.content.words import keys_of, look_up
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    words: Array  # sorted keys; the first is 0 and stands for unknown words
+    content: Array  # [word]
+    page_type: Array  # [word, type]
+
+    def describe(self, blocks: Blocks) -> Array:
+        outline, names = blocks.outline, blocks.names
+        words = look_up(self.words, names.words)
+        by_name = np.bincount(names.word_name, self.content[words] * names.word_share, names.count)
+        own = by_name[names.shape] + by_name[names.rest]
+        path = outline.above(own)
+        score = path[outline.holder]
+        scores = [
+            score,
+            score - (score * blocks.size).sum() / blocks.size.sum(),
+            score - score[blocks.headline],
+            *(score - path[blocks.levels[:3]]),
+            outline.inherited(own, np.minimum)[outline.holder] * 2,
+        ]
+        types = np.zeros(self.page_type.shape[1])
+        for evidence in (words, look_up(self.words, keys_of(blocks.hints.words))):
+            used = np.flatnonzero(np.bincount(evidence, minlength=1)[1:]) + 1
+            types += self.page_type[used].sum(axis=0) / np.sqrt(len(used) + 1)
+        table = Table(len(score))
+        table.codes.append(np.array(scores) * 16 + 128)
+        table.shares.append(table.for_all(*types))
+        return table.as_bytes()

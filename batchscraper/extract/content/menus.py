@@ -1,0 +1,35 @@
+"""A site's own menus hold a third of a page's elements, and need no model to be told."""
+
+from itertools import islice
+
+from turbohtml import Element
+
+_LANDMARKS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
+_CONTENT = "main, article, [role=main]"
+_FEWEST_LINKS = 8
+_PROSE = 200  # characters
+_LEAST_LEFT = 200
+
+
+def remove_menus(body: Element) -> None:
+    menus = [landmark for landmark in body.select(_LANDMARKS) if _is_menu(landmark)]
+    if not menus:
+        return
+    places = [(menu, Element("div")) for menu in menus]
+    for menu, place in places:
+        menu.replace_with(place)
+    # A page that is all menu, as an index is, keeps it.
+    if sum(map(len, islice(body.stripped_strings, _LEAST_LEFT))) < _LEAST_LEFT:
+        for menu, place in places:
+            place.replace_with(menu)
+
+
+def _is_menu(landmark: Element) -> bool:
+    links = list(landmark.iter_elements("a"))
+    return (
+        len(links) >= _FEWEST_LINKS
+        # A missing end tag can put the whole page inside a landmark.
+        and next(landmark.iter_elements(("h1", "main", "article")), None) is None
+        and sum(len(paragraph.text) > _PROSE for paragraph in landmark.iter_elements("p")) < 4
+        and landmark.closest(_CONTENT) is None
+    )
