@@ -1,20 +1,41 @@
 """Is this response the page that was asked for? If not, why not."""
 
-from typing import TYPE_CHECKING
-
-from batchscraper.model.outcomes import SUCCESS, Outcome, failed, outcome_of_status
-
-if TYPE_CHECKING:
-    from batchscraper.extract.page import Page
+from batchscraper.extract.page import Page
+from batchscraper.extract.verdict.finding import CHALLENGES, Finding
+from batchscraper.extract.verdict.messages import error_message
+from batchscraper.extract.verdict.pages import examine
+from batchscraper.extract.verdict.vendors import by_headers
+from batchscraper.model.outcomes import REASONS, SUCCESS, Outcome, Status, outcome_of_status
 
 __all__ = ["judge"]
 
 
-def judge(page: "Page") -> Outcome:
-    """Success, a partial page behind a paywall, or the failure that the response shows."""
-    capture = page.capture
-    if refusal := outcome_of_status(capture.http_status, capture.headers):
-        return refusal
-    if capture.http_status == 204 or not page.markdown.strip():
-        return failed("empty_content", "The response holds no text; check the URL.")
+def judge(page: Page) -> Outcome:
+    """Success, the opening of a page behind a paywall, or the failure that the response shows."""
+    status, headers = page.capture.http_status, page.capture.headers
+    if announced := by_headers(headers):
+        return announced.outcome()
+    by_status = outcome_of_status(status, headers)
+    if by_status and status in (404, 410):
+        return by_status
+    found = examine(page, page.document) if page.document else error_message(page.kind, page.source)
+    if by_status:
+        if found and _explains(found, status):
+            return Finding(found.kind, f"status {status}, and {found.evidence}").outcome()
+        return by_status
+    if found:
+        return found.outcome()
+    if status == 204 or not page.markdown.strip():
+        return Finding("empty_content", "the response holds no text").outcome()
     return SUCCESS
+
+
+def _explains(found: Finding, status: int) -> bool:
+    """Whether the body names the cause better than the failing status does."""
+    if found.kind in CHALLENGES:
+        return True
+    if status in (401, 402, 429, 451):
+        return False
+    if 500 <= status < 600:
+        return found.kind in ("maintenance", "rate_limit")  # whatever else it says, it is retried
+    return found.kind == "maintenance" or found.kind in REASONS[Status.BLOCKED]

@@ -1,0 +1,109 @@
+"""Examines an HTML page: at a glance if it has plenty of content, closely if it is thin."""
+
+import re
+
+from turbohtml import Document
+
+from batchscraper.extract.page import Page
+from batchscraper.extract.verdict import forms, notices, paywalls, shells, vendors
+from batchscraper.extract.verdict.addresses import Route
+from batchscraper.extract.verdict.finding import CHALLENGES, Finding
+from batchscraper.extract.verdict.outline import outline_of
+from batchscraper.extract.verdict.phrasebook import size_of
+from batchscraper.extract.verdict.statements import Speech, title_parts
+from batchscraper.extract.verdict.templates import Template
+
+# In characters of text.
+_PLENTY = 2000  # more than a wall has
+_LONGEST_WALL = 6000  # unless it is a consent form, or an error page full of suggestions
+_LONGEST_OPENING = 30_000
+_THIN = 1500
+_SHORT = 600
+_BLANK = 60
+
+_FEW_LINKS = 15  # a page with fewer is not set in a site's menus
+_LINK = re.compile(r"\[[^\[\]]{0,300}\]\([^()\s]{0,2000}\)")
+
+
+def examine(page: Page, document: Document) -> Finding | None:
+    route = Route(page.capture)
+    found = _wall_in(page, document, route)
+    detour = route.detour
+    if not found and detour and (route.means_to_return or detour.kind == "soft_404"):
+        found = detour
+    if found and found.kind == "login_wall" and route.asks_for_login:
+        found = None
+    if not found or found.partial or found.kind in ("needs_browser", "empty_content"):
+        return route.bounce() or found
+    return found
+
+
+def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
+    content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
+    if paywalls.has_barrier(document, page.source):
+        max_text = _LONGEST_OPENING
+    elif route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, document)):
+        max_text = _LONGEST_WALL
+    elif content < _PLENTY:
+        max_text = 2 * _PLENTY if paywalls.is_declared(page.source) else _PLENTY
+    elif len(document.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
+        max_text = _PLENTY  # a wall's main content can be anything, such as a script's long input
+    else:
+        return None
+    outline = outline_of(
+        document, page.source, rendered=page.capture.lane != "http", max_text=max_text
+    )
+    if not outline.whole:
+        return None
+    speech = Speech(outline)
+    if speech.size > _LONGEST_WALL:
+        return paywalls.paywall_in(speech, document, page.source)
+    markup = vendors.markup_of(document) if speech.size <= _THIN else ""
+    return _declared_wall(page, document, speech, route, markup) or _wordless_wall(
+        page, document, speech, route, markup, content
+    )
+
+
+def _may_be_long_wall(page: Page, document: Document) -> bool:
+    if page.markdown[:_PLENTY].lower().count("cookie") > 1:
+        return True
+    headlines = [element.text[:300] for tag in ("title", "h1") if (element := document.find(tag))]
+    return any(
+        part.amounts_to(match.phrase.kind, "says", "titles")
+        for headline in headlines
+        for part in title_parts(" ".join(headline.split()))
+        for match in part.matches
+        if match.phrase.tier in ("says", "titles")
+    )
+
+
+def _declared_wall(
+    page: Page, document: Document, speech: Speech, route: Route, markup: str
+) -> Finding | None:
+    """A wall that its markup, its words or its form give away."""
+    bare = speech.size <= _SHORT and not speech.heading and not speech.outline.title
+    known = vendors.by_markup(markup, bare=bare)
+    if known and (known.kind in CHALLENGES or speech.size <= _SHORT or not speech.has_subject):
+        return known
+    notice = notices.notice_in(speech, Template.of(document, page.source, route))
+    if notice and notice.kind in ("bot_challenge", "access_denied", "rate_limit"):
+        return notice._replace(kind="captcha") if forms.has_captcha(speech, markup) else notice
+    paywall = paywalls.paywall_in(speech, document, page.source)
+    if paywall and (paywall.partial or not notice or notice.kind == "login_wall"):
+        return paywall
+    return notice or forms.login_form(speech, route) or forms.lone_captcha(speech, markup)
+
+
+def _wordless_wall(
+    page: Page, document: Document, speech: Speech, route: Route, markup: str, content: int
+) -> Finding | None:
+    """A wall that shows in what the page lacks."""
+    detour = route.detour
+    if detour and speech.size <= (_BLANK if detour.kind == "maintenance" else _SHORT):
+        return detour
+    if content > _SHORT and shells.has_fallback(speech):
+        return None
+    shell = shells.shell_or_empty(speech, document, rendered=page.capture.lane != "http")
+    if shell and shell.kind == "needs_browser" and not forms.speaks_of_consent(speech):
+        return shells.cookie_test(speech, markup, page.source) or shell
+    return forms.consent_form(speech, route) or shell or notices.trouble_in(speech)

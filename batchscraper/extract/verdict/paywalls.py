@@ -1,0 +1,92 @@
+"""Articles that stop short, and whether their opening is there."""
+
+import re
+from itertools import islice, takewhile
+
+from turbohtml import Document
+
+from batchscraper.extract.verdict.finding import Finding, quoted
+from batchscraper.extract.verdict.outline import Block
+from batchscraper.extract.verdict.statements import Speech, Statement, statements_of
+from batchscraper.extract.verdict.zones import Zone
+
+_NOT_FREE = re.compile(r'isAccessibleForFree\\?"\s{0,9}:\s{0,9}\\?"?[Ff]alse')
+_BARRIER = '[class*="paywall" i], [id*="paywall" i]'
+
+# In characters of text.
+_PARAGRAPH = 60
+_MIN_OPENING = 60
+_MAX_TEASER = 1000  # without a notice, a longer text may be the whole article
+_MAX_NOTICE = 300
+_MAX_PREAMBLE = 8  # words
+
+
+def is_declared(source: str) -> bool:
+    """Whether schema.org markup says that the text is not free."""
+    return bool(_NOT_FREE.search(source))
+
+
+def has_barrier(document: Document, source: str) -> bool:
+    """A quick look for an element that is called a paywall and speaks like one."""
+    if "aywall" not in source:
+        return False
+    barriers = document.select(_BARRIER)[:20]
+    lines = {line for barrier in barriers for line in islice(barrier.stripped_strings, 12)}
+    blocks = [Block(line, Zone.BODY) for line in lines if len(line) < _MAX_NOTICE]
+    return any(s.uses("paywall", "says") for s in statements_of(blocks))
+
+
+def paywall_in(speech: Speech, document: Document, source: str) -> Finding | None:
+    # The call to subscribe is often a link or a button.
+    controls = [Statement(b.text, b) for b in speech.blocks if b.control and 15 < b.size < 120]
+    if notice := _notice_among([*speech.body, *controls[:40]], speech):
+        return _stopped_by(notice, speech)
+    paragraphs = list(filter(_is_paragraph, speech.blocks))
+    text = _text_size(paragraphs)
+    if not speech.heading or text > 2 * _MAX_TEASER or speech.names_a_price:
+        return None
+    declared = is_declared(source)
+    cut_off = any(block.text.endswith(("...", "…", "[…]")) for block in paragraphs[:4])
+    dialog = statements_of(speech.outline.within(Zone.OVERLAY)[:20])
+    if declared and text <= _MAX_TEASER:
+        evidence = "its markup says isAccessibleForFree: false, and the text is short"
+    elif cut_off and (declared or document.select_one(_BARRIER)):
+        evidence = "the text breaks off, and the markup holds a paywall"
+    elif text <= _MAX_TEASER and (notice := _notice_among(dialog, speech)):
+        evidence = f"a dialog says {quoted(notice.text)}"
+    else:
+        return None
+    return Finding("paywall", evidence, partial=text >= _MIN_OPENING)
+
+
+def _stopped_by(notice: Statement, speech: Speech) -> Finding | None:
+    at = speech.blocks.index(notice.block)
+    before, after = speech.blocks[:at], speech.blocks[at + 1 :]
+    if speech.heading in before:
+        before = before[before.index(speech.heading) :]
+    opening = _text_size(before) + notice.block.text.find(notice.text)
+    # Offers and other articles may follow. If the text itself runs on, nobody was stopped.
+    running_on = _text_size(list(takewhile(lambda block: not block.heading, after)))
+    if running_on > _MAX_TEASER or _text_size(after) > max(opening, 3 * _MAX_TEASER):
+        return None
+    return Finding("paywall", f"it says {quoted(notice.text)}", partial=opening >= _MIN_OPENING)
+
+
+def _notice_among(statements: list[Statement], speech: Speech) -> Statement | None:
+    # A notice comes to the point at once; an article about paywalls gets there in mid-sentence.
+    preamble = 1 if speech.is_explanatory else _MAX_PREAMBLE
+    for statement in statements:
+        if statement.block.heading == 1 and statement.amounts_to("paywall", "titles"):
+            return statement
+        said = any(match.words.start <= preamble for match in statement.uses("paywall", "says"))
+        if said and not statement.block.cited:
+            return statement
+    return None
+
+
+def _is_paragraph(block: Block) -> bool:
+    return not block.control and not block.heading and block.size >= _PARAGRAPH
+
+
+def _text_size(blocks: list[Block]) -> int:
+    return sum(block.size for block in blocks if _is_paragraph(block))

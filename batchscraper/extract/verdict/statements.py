@@ -1,0 +1,141 @@
+"""What a thin page says, sentence by sentence, and what it is about."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from batchscraper.extract.verdict.outline import Block, Outline
+from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, size_of
+from batchscraper.extract.verdict.zones import Zone
+
+_SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?…])\s+|(?<=[。！？])|(?<=\.\.\.)\s+")
+_TITLE_PARTS = re.compile(r" [-–—/] |[|·•»｜_]|::?\s|\s::")
+_QUOTATION = re.compile(
+    r"[\"“„«「『][^\"“”«»「」『』]{1,200}[\"”“»」』]|(?<!\w)['‘][^'‘’]{1,200}['’](?!\w)"
+)
+_CURRENCY = r"(?:[$€£¥₹₽₩₺฿円元원]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|руб|TL)\b)"
+_PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+_NUMBERED_PAGE = re.compile(r"page \d+")  # "Page 404" follows "Page 403"
+_MAX_SENTENCE = 600
+_MAX_HEADLINE_WORDS = 40
+_MAX_FIRST_LINE = 200
+_COVERED = 0.75  # the share of its words that makes a headline a notice
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence, a heading, or a part of the title."""
+
+    text: str
+    block: Block
+    position: int = 0  # of its block, among those that are not controls
+
+    @cached_property
+    def folded(self) -> str:
+        # Quoted words are mentioned, not said.
+        return fold(_QUOTATION.sub(" quoted ", self.text[:_MAX_SENTENCE]))
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        return find_phrases(self.folded)
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(self.text)
+
+    @cached_property
+    def length(self) -> int:
+        """In words."""
+        return self.folded.count(" ") + 1
+
+    def uses(self, kind: str, *tiers: str) -> list[Match]:
+        """The matches of a kind of wall, in the given tiers or in any."""
+        return [
+            match
+            for match in self.matches
+            if match.phrase.kind == kind and (not tiers or match.phrase.tier in tiers)
+        ]
+
+    def amounts_to(self, kind: str, *tiers: str) -> bool:
+        """Whether such a phrase is, politeness aside, all that it says."""
+        if self.length > _MAX_HEADLINE_WORDS or not self.uses(kind, *tiers):
+            return False
+        if _NUMBERED_PAGE.fullmatch(self.folded):
+            return False
+        covering = self.uses(kind, "says", "titles", "labels") + self.uses("any_wall", "filler")
+        return len({word for match in covering for word in match.words}) >= _COVERED * self.length
+
+
+def statements_of(blocks: list[Block]) -> list[Statement]:
+    return [
+        Statement(text, block, position)
+        for position, block in enumerate(block for block in blocks if not block.control)
+        for text in _SENTENCE_END.split(block.text)
+        if text
+    ]
+
+
+def title_parts(title: str) -> list[Statement]:
+    """A title's parts: the page's name is one, the site's another."""
+    block = Block(title, Zone.BODY, heading=1)
+    parts = [text for part in _TITLE_PARTS.split(title) for text in _SENTENCE_END.split(part)]
+    return [Statement(part.strip(), block) for part in parts if part.strip()]
+
+
+class Speech:
+    """The statements of a page's title and body."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.title = title_parts(outline.title)
+        self.blocks = outline.within(Zone.BODY)
+        self.body = statements_of(self.blocks)
+        self.size = sum(statement.size for statement in self.body)
+        headings = [s for s in self.body if s.block.heading]
+        top = min(headings, key=lambda s: s.block.heading, default=None)
+        # The main heading; failing that, the first line stands in for it.
+        self.heading = top.block if top else None
+        lead = top or next(iter(self.body), None)
+        self.lead = [s for s in self.body if lead and s.position == lead.position]
+        if not top and lead and lead.block.size > _MAX_FIRST_LINE:
+            self.lead = []
+
+    @cached_property
+    def has_subject(self) -> bool:
+        """Whether the title and the main heading agree on a subject."""
+        if not self.heading:
+            return False
+        heading, title = fold(self.heading.text), fold(self.outline.title)
+        return heading in title or title in heading
+
+    @cached_property
+    def is_explanatory(self) -> bool:
+        """Whether it is headed like an article about something."""
+        headlines = self.lead if self.heading else self.title[:1]
+        matches = [(s, match.phrase) for s in headlines for match in s.matches]
+        if any(phrase.tier == "says" and s.amounts_to(phrase.kind) for s, phrase in matches):
+            return False
+        if any(s.uses("article", "hints") for s in headlines):
+            return True
+        # "The end of the captcha" names a wall amid words that no wall uses.
+        topics = [s for s in headlines if s.uses("article", "labels") and s.length > 3]
+        telling = [
+            phrase
+            for _, phrase in matches
+            if phrase.tier == "says"
+            or (phrase.kind in ("any_wall", "server_error") and phrase.tier == "hints")
+        ]
+        return self.has_subject and not telling and any(not s.text[0].isdigit() for s in topics)
+
+    @cached_property
+    def takes_a_message(self) -> bool:
+        """Whether it has a form with room for writing, such as a contact form."""
+        return any(
+            field.tag == "textarea" and "captcha" not in field.html for field in self.outline.fields
+        )
+
+    @cached_property
+    def names_a_price(self) -> bool:
+        """Whether a price follows the main heading closely, as a product's does."""
+        start = self.lead[0].position if self.lead else 0
+        return any(_PRICE.search(s.text) for s in self.body if start <= s.position <= start + 2)

@@ -1,0 +1,59 @@
+"""Walls known by their vendor's headers or markup, as listed in signatures.toml."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from itertools import islice
+
+from turbohtml import Document
+
+from batchscraper.extract.verdict.finding import Finding, quoted
+
+_CARRIERS = "html, base, meta, script, iframe, form, input, img, div[id], [data-sitekey]"
+_MAX_CARRIERS = 200
+_MAX_SCRIPT = 2500  # a wall's scripts give themselves away early; a site's bundle names anything
+_MAX_VALUE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    vendor: str
+    kind: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    markup: Sequence[str] = ()
+    sensors: Sequence[str] = ()
+    says: Sequence[str] = ()
+
+
+@cache
+def signatures() -> list[Signature]:
+    text = (files(__package__) / "signatures.toml").read_text(encoding="utf-8")
+    return [Signature(**entry) for entry in tomllib.loads(text)["signatures"]]
+
+
+def by_headers(headers: Mapping[str, str]) -> Finding | None:
+    for signature in signatures():
+        for name, value in signature.headers.items():
+            if value in headers.get(name, "").lower():
+                return Finding(signature.kind, f"header {name}: {value}")
+    return None
+
+
+def by_markup(markup: str, *, bare: bool) -> Finding | None:
+    for signature in signatures():
+        for marker in (*signature.markup, *(signature.sensors if bare else ())):
+            if marker in markup:
+                return Finding(signature.kind, f"markup of {signature.vendor}: {quoted(marker)}")
+    return None
+
+
+def markup_of(document: Document) -> str:
+    """Attributes as name=value, and scripts. Text is left out: an article may quote a marker."""
+    parts = []
+    for element in islice(document.select(_CARRIERS), _MAX_CARRIERS):
+        parts += [f"{name}={str(value)[:_MAX_VALUE]}" for name, value in element.attrs.items()]
+        if element.tag == "script" and "json" not in (element.attr("type") or ""):
+            parts.append(element.text[:_MAX_SCRIPT])
+    return " ".join(parts).lower()

@@ -1,0 +1,78 @@
+import pytest
+
+from batchscraper.model.outcomes import SUCCESS
+
+SCRIPT = '<script src="/app.js"></script>'
+SHELLS = [
+    f'<title>Acme</title><div id="root"></div>{SCRIPT}',
+    f"<noscript>Enable JavaScript to run this app.</noscript><app-root></app-root>{SCRIPT}",
+    f'<div id="x">Loading…</div>{SCRIPT}',
+    f"<div>読み込み中...</div>{SCRIPT}",
+    f"<h1>{{{{ product.name }}}}</h1><p>{{{{ product.price }}}}</p>{SCRIPT}",
+    f"<nav><a href='/'>Home</a></nav><main></main><footer>Acme Ltd</footer>{SCRIPT}",
+]
+
+
+@pytest.mark.parametrize("page", SHELLS)
+def test_a_shell_needs_the_browser_once(verdict, page):
+    assert verdict(page).reason == "needs_browser"
+    assert verdict(page, lane="browser").reason == "empty_content"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f'<h1>Acme</h1><div id="app"></div>{SCRIPT}',
+        f'<h1>Catalogue</h1><div id="list">Loading...</div>{SCRIPT}',
+        f'<div id="app"></div><div>We use cookies. <button>OK</button></div>{SCRIPT}',
+        "<p>This site requires JavaScript.</p>",
+        f"<h1>JavaScript is required</h1><p>Please enable JavaScript and reload.</p>{SCRIPT}",
+    ],
+)
+def test_a_shell_may_show_a_few_words(verdict, page):
+    assert verdict(page).reason == "needs_browser"
+
+
+def test_a_shell_within_a_site_needs_the_browser(verdict, in_site):
+    assert verdict(in_site('<div id="app"></div>')).reason == "needs_browser"
+
+
+@pytest.mark.parametrize(
+    "page", ["", " \n", "<title>Acme</title><body></body>", "<frameset><frame src='/a'></frameset>"]
+)
+def test_a_page_without_text_or_scripts_is_empty(verdict, page):
+    assert verdict(page).reason == "empty_content"
+
+
+def test_noscript_text_is_not_seen_in_a_rendered_page(verdict):
+    page = f"<noscript>Please verify you are human.</noscript><p>Open at nine.</p>{SCRIPT}"
+    assert verdict(page, lane="browser") == SUCCESS
+
+
+@pytest.mark.parametrize("wrapper", ["<noscript>{}</noscript>", '<div hidden id="S:0">{}</div>'])
+def test_content_sent_beside_the_shell_is_a_success(verdict, prose, wrapper):
+    content = wrapper.format(f"<h1>The flood</h1>{prose(5)}")
+    assert verdict(f'<title>The flood</title><div id="root"></div>{content}{SCRIPT}') == SUCCESS
+
+
+def test_a_cookie_and_a_reload_are_a_challenge(verdict):
+    page = '<script>document.cookie="pass=" + 6 * 7; location.reload();</script>'
+    assert verdict(page).reason == "bot_challenge"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<div>" * 20_000 + "Deep",
+        "<p>" + "page not " * 200_000,
+        "<b>x</b>" * 50_000,
+        "<p>" + "'[" * 200_000,
+    ],
+    ids=["deep", "repetitive", "wide", "unclosed"],
+)
+def test_a_pathological_page_gets_a_verdict(verdict, page):
+    assert verdict(page).reason in (None, "empty_content")
+
+
+def test_a_single_word_is_content(verdict):
+    assert verdict(f"<p>ok</p>{SCRIPT}") == SUCCESS
