@@ -64,7 +64,9 @@ def is_plain_heading(cell: str) -> bool:
 
 
 def suggests_urls(heading: str) -> bool:
-    return not look_of(heading) and bool(_URL_WORD.search(key_of(heading)))
+    key = key_of(heading)
+    is_excuse = key.startswith(("no_", "not_"))  # a cell such as `no link yet`
+    return not look_of(heading) and not is_excuse and bool(_URL_WORD.search(key))
 
 
 def choose_url_column(

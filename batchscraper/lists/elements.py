@@ -9,6 +9,7 @@ from xml.parsers import expat
 from batchscraper.lists.limits import MAX_RECORD_CHARACTERS, ListError, too_large
 
 _BLOCK = 1 << 18
+_MAX_NESTING = 100
 
 
 def elements(stream: IO[str] | IO[bytes], names: Container[str]) -> Iterator[Element]:
@@ -17,10 +18,13 @@ def elements(stream: IO[str] | IO[bytes], names: Container[str]) -> Iterator[Ele
     parser.buffer_text = True
     finished: list[Element] = []
     builder = TreeBuilder()
-    depth = 0
+    depth = nesting = 0  # inside a wanted element, and in the document
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        nonlocal builder, depth
+        nonlocal builder, depth, nesting
+        nesting += 1
+        if nesting > _MAX_NESTING:
+            raise ListError("its XML is nested too deeply")
         name = _local(name)
         if not depth:
             if name not in names:
@@ -31,7 +35,8 @@ def elements(stream: IO[str] | IO[bytes], names: Container[str]) -> Iterator[Ele
         builder.start(name, attributes)
 
     def end(name: str) -> None:
-        nonlocal depth
+        nonlocal depth, nesting
+        nesting -= 1
         if depth:
             depth -= 1
             element = builder.end(name)

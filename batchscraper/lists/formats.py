@@ -10,7 +10,7 @@ from pathlib import PurePath
 from tempfile import TemporaryFile
 from typing import IO, TextIO
 
-from turbohtml.detect import EncodingDetector
+from turbohtml.detect import Detection, EncodingDetector
 from w3lib.encoding import resolve_encoding
 
 from batchscraper.lists.bookmarks import read_bookmarks
@@ -24,6 +24,8 @@ from batchscraper.model.limits import MAX_ENTRIES
 
 _BLOCK = 1 << 20
 _HEAD = 1 << 16
+# Lists have few words to judge by, and a lone £ must not become Ł.
+_WESTERN_IF_UNSURE = Detection(tld="uk")
 _GZIP = b"\x1f\x8b"
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as plain XLSX or CSV",
@@ -82,7 +84,7 @@ def _read_decoded(
             raise ListError("it is a web page, not a list, a sitemap or a bookmark export")
         if suffix == ".xml" or head.lstrip().startswith("<?xml"):
             raise ListError(f"it is XML that starts with <{root[1][:40]}>, not a sitemap")
-    if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(head):
+    if (suffix in (".json", ".jsonl", ".ndjson") and head.strip()) or _JSON.match(head):
         return read_json(text, suffix, url_column)
     if is_long:
         refuse_too_many_lines(text)
@@ -113,7 +115,7 @@ def _start(file: IO[bytes]) -> bytes:
 
 def _survey(file: IO[bytes]) -> tuple[str, int]:
     """The codec, and the number of line ends."""
-    detector = EncodingDetector()
+    detector = EncodingDetector(_WESTERN_IF_UNSURE)
     line_ends = 0
     while block := file.read(_BLOCK):
         detector.feed(block)

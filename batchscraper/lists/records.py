@@ -22,7 +22,7 @@ from batchscraper.lists.limits import (
     too_large,
 )
 from batchscraper.lists.table import SAMPLE_ROWS, read_table
-from batchscraper.lists.text import numbered_lines
+from batchscraper.lists.text import FENCE, numbered_lines
 from batchscraper.model.entry import Entry
 
 _BLOCK = 1 << 20
@@ -68,8 +68,14 @@ def _entries(values: Iterator[tuple[int, Any]], url_key: str) -> Iterator[Entry]
 
 
 def _url_key(objects: list[dict[str, Any]], url_column: str | None) -> str:
-    names = list(dict.fromkeys(chain.from_iterable(objects)))[:SAMPLE_ROWS]
-    rows = [[_cell(record.get(name)) for name in names] for record in objects]
+    spellings = dict.fromkeys(chain.from_iterable(objects))
+    keys = {name: key_of(name) for name in spellings}
+    columns: dict[str, str] = {}  # URL and url are one column
+    for name, key in islice(keys.items(), SAMPLE_ROWS):
+        columns.setdefault(key, name)
+    by_key = ({keys[name]: value for name, value in record.items()} for record in objects)
+    rows = [[_cell(record.get(key)) for key in columns] for record in by_key]
+    names = list(columns.values())
     return names[choose_url_column(names, rows, url_column)]
 
 
@@ -95,7 +101,7 @@ def _is_json_lines(text: TextIO, suffix: str) -> bool:
     """Either form turns up under the other's name, so the content decides where it can."""
     lines = [line for line in text.read(_BLOCK).split("\n") if line.strip()][:2]
     if len(lines) < 2 or lines[0].strip() in ("[", "{"):
-        return bool(lines) and not lines[0].lstrip().startswith(("[", "{"))
+        return len(lines) == 1 and not lines[0].lstrip().startswith(("[", "{"))
     try:
         _DECODER.decode(lines[0])
     except ValueError:
@@ -105,7 +111,7 @@ def _is_json_lines(text: TextIO, suffix: str) -> bool:
 
 def _lines(text: TextIO) -> Iterator[tuple[int, Any]]:
     for number, line in numbered_lines(text):
-        if (line := line.strip()) and not line.startswith("#"):
+        if (line := line.strip()) and not line.startswith(("#", "//", FENCE)):
             try:
                 yield number, _DECODER.decode(line)
             except (ValueError, RecursionError):

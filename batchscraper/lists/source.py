@@ -11,6 +11,8 @@ from tempfile import TemporaryFile
 from typing import IO
 from urllib.parse import unquote, urlsplit
 
+from tldextract import TLDExtract
+
 from batchscraper.lists.columns import is_file_name, look_of
 from batchscraper.lists.formats import copy_bounded, read_entries
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large
@@ -26,9 +28,14 @@ __all__ = ["UrlList", "open_list"]
 
 _INLINE_SEPARATOR = re.compile(r""",*\s[\s,]*|,+(?=["']?https?://)""", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_PLAINLY_A_HOST = re.compile(r"www\.|localhost|\[|[\d.]+$|.*:\d+$", re.IGNORECASE)
+_RESERVED_SUFFIXES = (".example", ".test", ".invalid", ".internal", ".localhost")
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
+
+# With the suffix list that comes in the package: nothing is fetched.
+_split_host = TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 def open_list(options: Options) -> UrlList:
@@ -60,11 +67,14 @@ def _are_urls(words: list[str]) -> bool:
 
 
 def _is_path(word: str) -> bool:
-    first, _, rest = word.partition("/")
-    if re.match(r"www\.|.*:\d+$", first) or not rest:
-        return is_file_name(first)
+    first, _, rest = word.removeprefix("//").partition("/")
+    if _PLAINLY_A_HOST.match(first):
+        return False
     is_page = rest.lower().endswith((".html", ".htm", ".pdf"))
-    return os.path.isdir(first) or (is_file_name(rest.rpartition("/")[2]) and not is_page)  # noqa: PTH112
+    if os.path.isdir(first) or (is_file_name(rest.rpartition("/")[2]) and not is_page):  # noqa: PTH112
+        return True
+    suffix = _split_host(first).suffix
+    return suffix in ("md", "zip") or not (suffix or first.endswith(_RESERVED_SUFFIXES))
 
 
 def _open_file(path: Path, url_column: str | None) -> UrlList:
@@ -104,7 +114,7 @@ def _open_remote(written: str, options: Options) -> UrlList:
             address = parse_target(written)
         except PageError:
             address = None
-        if not address or (address.scheme_guessed and not _are_urls([written])):
+        if not address or (address.scheme_guessed and is_file_name(written)):
             raise ListError("urls_from takes an http or https address; a file goes in urls")
         urls = UrlList(RemoteList(address, options).entries(), is_local=False)
     stem = _stem(PurePosixPath(unquote(urlsplit(address.url).path)).name)

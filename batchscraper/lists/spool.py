@@ -20,7 +20,8 @@ from batchscraper.net.addresses import grants_for
 
 _BLOCK = 1 << 18
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Up to the end of the host and port, if more follows.
+_NAMED = re.compile(r"https?://[a-z0-9.-]*\.[a-z]+/")
+# Up to the end of the host and port.
 _SITE = re.compile(r"(?:[^/?#]*//)?[^/?#]*[/?#]?")
 # Cheap and generous: an IP literal ends in a number, where a name ends in letters.
 _MAYBE_PRIVATE = re.compile(r"\[|localhost|0x|\d\.?(?::\d*)?\W*$", re.IGNORECASE)
@@ -96,7 +97,7 @@ class _Hosts:
 
     def note(self, url: str) -> None:
         several = len(self.first_two) > 1
-        if url.startswith(self._settled) or (several and not self._grants):
+        if url.startswith(self._settled) or (several and (not self._grants or _NAMED.match(url))):
             return
         site = _SITE.match(url)[0]  # type: ignore[index]
         if several and not _MAYBE_PRIVATE.search(_PORT.sub("", site[-300:])):

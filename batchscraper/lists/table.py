@@ -26,6 +26,7 @@ MAX_COLUMNS = 16_384  # as in Excel
 
 _SAMPLE_CELLS = 100_000
 _TITLE_ROWS = 50
+_NUMBER_OR_DATE = re.compile(r"\d[\d.,:/ -]*")
 _FAILED_URL = re.compile(r".{0,10}:/|(?:mailto|tel|javascript|data):", re.IGNORECASE)
 
 
@@ -90,8 +91,10 @@ def find_header(sample: Sequence[Row], url_column: str | None) -> Row | None:
     above = [row for row in above if _filled(row[1]) == widest]
     if suggestive := [row for row in above if any(map(suggests_urls, row[1]))]:
         return min(suggestive, key=lambda row: min(len(c) for c in row[1] if suggests_urls(c)))
-    if widest == 1 and start < len(sample) and _filled(sample[start][1]) > 1:
-        return None  # a title, right above the data
+    # In doubt a row is an entry: a rejected row is seen, a skipped one is not.
+    above = [row for row in above if _reads_like_headings(row[1])]
+    if not above or (widest == 1 and start < len(sample) and _filled(sample[start][1]) > 1):
+        return None
     # An empty row sets a title apart. Of rows that touch, the later ones may be bad entries.
     lines = {line for line, _ in sample[:start]}
     return next((row for row in reversed(above) if row[0] - 1 not in lines), above[0])
@@ -119,7 +122,8 @@ def _heads(cells: list[str], column: int, below: list[list[str]]) -> bool:
         wider = _filled(below[0]) > 1
         if wider or (key_of(cells[column]) != "url" and any(map(is_plain_heading, below[0]))):
             return False
-    return any(look_of(row[column]) for row in below if column < len(row))
+    values = (row[column] for row in below if column < len(row))
+    return key_of(cells[column]) == "url" or any(map(look_of, values))
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -134,6 +138,16 @@ def _is_data(cells: list[str]) -> bool:
 def _may_be_header(cells: list[str]) -> bool:
     is_comment = cells[0].startswith("#") and cells[0] != "#" and not suggests_urls(cells[0][1:])
     return not is_comment and not _is_data(cells)
+
+
+def _reads_like_headings(cells: list[str]) -> bool:
+    if _filled(cells) == 1:
+        return is_one_word("".join(cells))
+    return not any(_NUMBER_OR_DATE.fullmatch(cell) for cell in cells)
+
+
+def is_one_word(cell: str) -> bool:
+    return bool(re.fullmatch(r"[^\W\d][\w-]*", cell))
 
 
 def _filled(cells: list[str]) -> int:

@@ -14,13 +14,22 @@ from batchscraper.lists.limits import (
     too_large,
     too_many_entries,
 )
-from batchscraper.lists.table import SAMPLE_ROWS, Row, find_header, read_table, take_sample
+from batchscraper.lists.table import (
+    SAMPLE_ROWS,
+    Row,
+    find_header,
+    is_one_word,
+    read_table,
+    take_sample,
+)
 from batchscraper.model.entry import Entry
 from batchscraper.model.limits import MAX_ENTRIES
 
+FENCE = "```"  # around a list pasted from a chat or a wiki
+
 _DELIMITERS = "\t,;|"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-_DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_DECLARED_DELIMITER = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)
 _BLOCK = 1 << 20
 _SNIFFED_LINES = 200
 _FILLED_LINE = re.compile(r'\n[ \t,;|"]*+[^\s#]')
@@ -40,7 +49,7 @@ def read_text(text: TextIO, suffix: str, url_column: str | None) -> Iterator[Ent
         return read_table(_rows(lines, delimiter), url_column)
     if suffix in _TABLE_SUFFIXES or url_column:
         return read_table(_single_cells(lines), url_column)
-    return _plain_entries(lines)
+    return _plain_entries(lines, _terminator(head))
 
 
 def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
@@ -77,9 +86,17 @@ def _head(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
     return head
 
 
-def _plain_entries(lines: Iterator[tuple[int, str]]) -> Iterator[Entry]:
+def _terminator(head: list[tuple[int, str]]) -> str:
+    """The comma or semicolon that ends every line of a list copied out of code."""
+    ends = [text[-1] for _, line in head if (text := line.strip()) and text[0] not in "#`"]
+    return ends[0] if len(set(ends[:-1])) == 1 and len(ends) > 2 and ends[0] in ",;" else ""
+
+
+def _plain_entries(lines: Iterator[tuple[int, str]], terminator: str) -> Iterator[Entry]:
     entries = (
-        Entry(number, url) for number, line in lines if (url := line.strip()) and url[0] != "#"
+        Entry(number, url.partition(" # ")[0].rstrip().removesuffix(terminator))
+        for number, line in lines
+        if (url := line.strip()) and not url.startswith(("#", FENCE))
     )
     # A column pasted from a spreadsheet comes with its heading.
     return chain((first for first in islice(entries, 1) if not _is_heading(first.url)), entries)
@@ -97,7 +114,7 @@ def _single_cells(lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
         cell = line.strip()
         if len(cell) > 1 and cell[0] == cell[-1] == '"':
             cell = cell[1:-1].replace('""', '"').strip()
-        if cell.strip(_DELIMITERS):
+        if cell.strip(_DELIMITERS) and not cell.startswith(FENCE):
             yield number, [cell]
 
 
@@ -106,7 +123,7 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row]:
     for number, line in lines:
         cells = _quoted(number, line, lines, delimiter) if '"' in line else line.split(delimiter)
         cells = [cell.strip() for cell in cells]
-        if any(cells):
+        if any(cells) and not line.startswith(FENCE):
             yield number, cells
 
 
@@ -152,7 +169,9 @@ def _evidence(
     if len(header) > 1 and (names_urls or (is_table and (split or not body))):
         agreeing = sum(len(cells) == len(header) for cells in body)
         return 1 + names_urls, agreeing / max(len(body), 1), len(header)
-    if 2 * len(split) <= len(body) or (len(header) == 1 and names_urls and delimiter != "\t"):
+    first = header or (rows[0][1] if rows else [])
+    has_one_heading = len(first) == 1 and (bool(header) or is_one_word(first[0]))
+    if 2 * len(split) <= len(body) or (has_one_heading and delimiter != "\t"):
         return None
     agreeing = sum(len(cells) == len(header or split[0]) for cells in split)
     if not is_table and not url_column:

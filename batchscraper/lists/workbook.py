@@ -11,7 +11,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from batchscraper.lists.cells import CellReader, rich_text
 from batchscraper.lists.columns import Look, NoUrlColumn, listed, look_of
@@ -38,7 +38,9 @@ def read_workbook(file: IO[bytes], url_column: str | None) -> Iterator[Entry]:
             # zipfile stops at the size that a member declares.
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise too_large("the unpacked workbook", MAX_UNPACKED_BYTES)
-            if "xl/workbook.xml" not in archive.namelist():
+            # XLSX allows no other packing, and zipfile does not bound a block of the others.
+            packings = {member.compress_type for member in archive.infolist()}
+            if "xl/workbook.xml" not in archive.namelist() or packings - {ZIP_STORED, ZIP_DEFLATED}:
                 raise ListError(
                     "it is a ZIP file but no XLSX; unpack it, or save it as XLSX or CSV"
                 )

@@ -15,6 +15,7 @@ from urllib.parse import urljoin, urlsplit
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.packing import unpack
 from batchscraper.model.urls import DEFAULT_PORTS, origin_of, parse_target
 from batchscraper.net.addresses import AddressGuard, resolve
 from batchscraper.net.proxies import Proxies, Proxy, basic_authorization
@@ -196,10 +197,6 @@ def _tunnel(stream: socket.socket, address: str, proxy: Proxy) -> None:
 def _read(answer: HTTPResponse, most: int) -> bytes:
     coding = answer.getheader("content-encoding", "").strip().lower()
     unpacker = zlib.decompressobj(31) if coding in ("gzip", "x-gzip") else None
-    if coding in ("br", "zstd", "deflate", "compress"):
-        raise PageError(
-            failed("unsupported_content", f"The answer is packed as {coding}, unasked.")
-        )
     body = bytearray()
     while len(body) < most and (block := answer.read(min(_BLOCK, most))):
         body += unpacker.decompress(block, most - len(body)) if unpacker else block
@@ -207,7 +204,7 @@ def _read(answer: HTTPResponse, most: int) -> bytes:
             raise zlib.error("data after the end")
     if len(body) < most and (answer.length or (unpacker and body and not unpacker.eof)):
         raise IncompleteRead(b"")
-    return bytes(body)
+    return bytes(body) if unpacker else unpack(bytes(body), coding)  # some pack it unasked
 
 
 @contextmanager

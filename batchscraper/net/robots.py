@@ -112,19 +112,25 @@ def rules_of_response(status: int, body: bytes, user_agent: str) -> Rules | None
 def _our_records(body: bytes, token: bytes) -> list[tuple[bytes, bytes]]:
     """The records of every group that names the token; without one, those for *."""
     kept: dict[bytes, list[tuple[bytes, bytes]]] = {}
-    group: dict[bytes, list[tuple[bytes, bytes]]] = {}
-    has_rules = False
+    group: set[bytes] = set()
+    # Crawl-delay is not in the RFC and must not end a group, but it is for the agents just named.
+    just_named: set[bytes] = set()
+    has_rules = after_agent = False
     for key, value in _records(body):
         if key.startswith(b"user"):
             if has_rules:
-                group, has_rules = {}, False
+                group, has_rules = set(), False
+            if not after_agent:
+                just_named = set()
             if (agent := _token(value)) and agent in (token, b"*"):
-                group[agent] = kept.setdefault(agent, [])
+                group.add(agent)
+                just_named.add(agent)
+                kept.setdefault(agent, [])
         else:
-            # Crawl-delay is not in the RFC, so it must not end a run of User-agent lines.
             has_rules = has_rules or key != b"crawl-delay"
-            for records in group.values():
-                records.append((key, value))
+            for agent in just_named if key == b"crawl-delay" else group:
+                kept[agent].append((key, value))
+        after_agent = key.startswith(b"user")
     return kept.get(token, kept.get(b"*", []))
 
 

@@ -1,0 +1,100 @@
+import gzip
+
+import pytest
+
+from batchscraper.lists.source import open_list
+from batchscraper.model.entry import Entry
+from batchscraper.model.errors import InputError
+from batchscraper.model.options import Options
+from tests.net.loopback import paths, redirect, serving
+
+A, B = "https://shop.example/a", "https://shop.example/b"
+
+
+def sitemap(*urls):
+    return "<urlset>" + "".join(f"<url><loc>{url}</loc></url>" for url in urls) + "</urlset>"
+
+
+def index(*urls):
+    parts = "".join(f"<sitemap><loc>{url}</loc></sitemap>" for url in urls)
+    return f"<sitemapindex>{parts}</sitemapindex>"
+
+
+def opened(address, **options):
+    return open_list(Options(urls_from=address, **{"delay": 0, "retries": 0} | options))
+
+
+def test_a_remote_list_grants_nothing_and_keeps_no_password():
+    with (
+        serving({"/kettles.csv": "url,n\nhttp://127.0.0.1/a,1\n"}) as site,
+        opened(f"http://ann:secret@{site.address}/kettles.csv") as urls,
+    ):
+        assert list(urls) == [Entry(2, "http://127.0.0.1/a", input={"n": "1"})]
+    assert urls.granted == frozenset()
+    assert urls.name == "127.0.0.1-kettles"
+    assert urls.source == f"http://ann:***@{site.address}/kettles.csv"
+
+
+@pytest.mark.parametrize("start", ["/index.xml", "/robots.txt"])
+def test_an_index_is_read_in_order_and_each_sitemap_once(start):
+    pages = {
+        "/robots.txt": "User-agent: *\nSitemap: /index.xml\n",
+        "/index.xml": index("/1.xml.gz", "/empty.xml", "/inner.xml"),
+        "/1.xml.gz": gzip.compress(sitemap(A, B).encode()),
+        "/empty.xml": sitemap(),
+        "/inner.xml": index("/index.xml", "/1.xml.gz", "/2.txt"),
+        "/2.txt": A,
+    }
+    with serving(pages) as site, opened(site.origin + start) as urls:
+        assert list(urls) == [Entry(1, A), Entry(2, B), Entry(3, A)]
+    assert len(paths(site)) == len(set(paths(site)))
+
+
+def test_headers_do_not_reach_a_sitemap_on_another_origin():
+    with serving({"/": sitemap(B)}) as other, serving({"/a": sitemap(A)}) as site:
+        site.pages["/"] = index("/a", other.origin)
+        opened(site.origin, header=["Cookie: a=1"]).close()
+    assert [request.headers["Cookie"] for request in site.log + other.log] == ["a=1", "a=1", None]
+
+
+@pytest.mark.parametrize("pointer", [index, redirect])
+def test_it_cannot_lead_to_another_private_address(pointer):
+    with (
+        serving({"/": A}, "127.0.0.2") as private,
+        serving({"/": pointer(private.origin)}) as site,
+        pytest.raises(InputError, match="is private"),
+    ):
+        opened(site.origin)
+    assert not private.log
+
+
+@pytest.mark.parametrize(
+    ("pages", "cause"),
+    [
+        ({}, "404 Not Found"),
+        ({"/": index("/a", "/gone"), "/a": A}, "/gone: the server answered 404"),
+        ({"/": "<html><body>Sign in"}, "a web page"),
+        ({"/": redirect("/")}, "redirects"),
+        ({"/": (200, {"Content-Length": 999}, A)}, "cut short"),
+        ({"/" + "a" * n: index("/" + "a" * (n + 1)) for n in range(9)}, "nested more than 3"),
+        ({"/": index(*(f"/{n}" for n in range(2001)))}, "more than 2,000 sitemaps"),
+    ],
+)
+def test_refusals_name_their_cause(pages, cause):
+    with serving(pages) as site, pytest.raises(InputError, match=cause):
+        opened(site.origin)
+
+
+def test_a_delivery_failure_is_retried():
+    answers = [A, (503, {"Retry-After": 0}, "")]
+    with serving({"/": lambda _: answers.pop()}) as site, opened(site.origin, retries=1) as urls:
+        assert list(urls) == [Entry(1, A)]
+
+
+def test_only_an_address_without_a_scheme_falls_back_to_http():
+    with serving({"/": A}) as site:
+        with opened(site.address, timeout=5) as urls:
+            assert list(urls) == [Entry(1, A)]
+        with pytest.raises(InputError):
+            opened(f"https://{site.address}", timeout=5)
+    assert paths(site) == ["/"]
