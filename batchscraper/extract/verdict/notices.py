@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from batchscraper.extract.verdict.cases import TRACE, Case, case_for, hints_in, status_kind
-from batchscraper.extract.verdict.finding import CHALLENGES, Finding, quoted
+from batchscraper.extract.verdict.cases import Case, case_for, status_kind
+from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.outline import Outline
 from batchscraper.extract.verdict.statements import Speech
 from batchscraper.extract.verdict.templates import Template
@@ -33,21 +33,11 @@ _CAUSES = {
     "soft_404": ("region_block", "parked"),
     "server_error": _KINDS[:-1],
 }
-_TROUBLES = (
-    "access_denied",
-    "soft_404",
-    "server_error",
-    "bot_challenge",
-    "rate_limit",
-    "maintenance",
-)
 
 # In characters of text.
 _SHORT = 600
 _ONE_LINE = 60
-_TROUBLED_SHARE = 0.7
 _MAX_BLOCKS = 40
-_FEW_WORDS = 5
 
 
 def notice_in(speech: Speech, template: Template) -> Finding | None:
@@ -63,35 +53,6 @@ def notice_in(speech: Speech, template: Template) -> Finding | None:
     if speech.size <= (_ONE_LINE if speech.heading else _SHORT) and not speech.names_a_price:
         return _weigh_with(speech, template, (Zone.HIDDEN, Zone.NOSCRIPT), CHALLENGES)
     return None
-
-
-def trouble_in(speech: Speech) -> Finding | None:
-    """A short page in words of its own, whose sentences apologise, refuse or report a fault."""
-    if not 0 < speech.size <= _SHORT or speech.is_explanatory or speech.names_a_price:
-        return None
-    troubled = [
-        s for s in speech.body if hints_in([s], "any_wall", *_TROUBLES) or TRACE.search(s.text)
-    ]
-    if sum(s.size for s in troubled) < _TROUBLED_SHARE * speech.size:
-        return None
-    if speech.has_subject and not any(s in troubled for s in speech.lead):
-        return None
-    statements = [*speech.title, *troubled]
-    hints = {kind: len(hints_in(statements, kind)) for kind in _TROUBLES}
-    traced = any(TRACE.search(s.text) for s in troubled)
-    kind = max(hints, key=hints.__getitem__)
-    signs = sum(hints.values()) + len(hints_in(statements, "any_wall")) + traced
-    lone_line = (
-        sum(s.length for s in speech.body) <= _FEW_WORDS
-        and not speech.outline.title
-        and not speech.heading
-    )
-    if not hints[kind] or signs < (1 if lone_line else 3):
-        return None
-    # A reference to quote comes from a firewall more often than from a fault.
-    kind = "access_denied" if traced and kind == "server_error" else kind
-    telling = max(troubled, key=lambda s: len(hints_in([s], *_TROUBLES)))
-    return Finding(kind, f"it says {quoted(telling.text)} and little else")
 
 
 def _weigh(speech: Speech, template: Template) -> Finding | None:

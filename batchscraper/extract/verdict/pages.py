@@ -5,7 +5,7 @@ import re
 from turbohtml import Document
 
 from batchscraper.extract.page import Page
-from batchscraper.extract.verdict import forms, notices, paywalls, shells, vendors
+from batchscraper.extract.verdict import forms, notices, paywalls, shells, troubles, vendors
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.outline import outline_of
@@ -40,12 +40,12 @@ def examine(page: Page, document: Document) -> Finding | None:
 
 def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
     content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
-    if paywalls.has_barrier(document, page.source):
+    if paywalls.has_barrier(document):
         max_text = _LONGEST_OPENING
     elif route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, document)):
         max_text = _LONGEST_WALL
     elif content < _PLENTY:
-        max_text = 2 * _PLENTY if paywalls.is_declared(page.source) else _PLENTY
+        max_text = 2 * _PLENTY if paywalls.is_declared(document) else _PLENTY
     elif len(document.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
         max_text = _PLENTY  # a wall's main content can be anything, such as a script's long input
     else:
@@ -57,9 +57,9 @@ def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
         return None
     speech = Speech(outline)
     if speech.size > _LONGEST_WALL:
-        return paywalls.paywall_in(speech, document, page.source)
+        return paywalls.paywall_in(speech, document)
     markup = vendors.markup_of(document) if speech.size <= _THIN else ""
-    return _declared_wall(page, document, speech, route, markup) or _wordless_wall(
+    return _declared_wall(document, speech, route, markup) or _wordless_wall(
         page, document, speech, route, markup, content
     )
 
@@ -77,18 +77,16 @@ def _may_be_long_wall(page: Page, document: Document) -> bool:
     )
 
 
-def _declared_wall(
-    page: Page, document: Document, speech: Speech, route: Route, markup: str
-) -> Finding | None:
+def _declared_wall(document: Document, speech: Speech, route: Route, markup: str) -> Finding | None:
     """A wall that its markup, its words or its form give away."""
     bare = speech.size <= _SHORT and not speech.heading and not speech.outline.title
     known = vendors.by_markup(markup, bare=bare)
     if known and (known.kind in CHALLENGES or speech.size <= _SHORT or not speech.has_subject):
         return known
-    notice = notices.notice_in(speech, Template.of(document, page.source, route))
+    notice = notices.notice_in(speech, Template.of(document, route))
     if notice and notice.kind in ("bot_challenge", "access_denied", "rate_limit"):
         return notice._replace(kind="captcha") if forms.has_captcha(speech, markup) else notice
-    paywall = paywalls.paywall_in(speech, document, page.source)
+    paywall = paywalls.paywall_in(speech, document)
     if paywall and (paywall.partial or not notice or notice.kind == "login_wall"):
         return paywall
     return notice or forms.login_form(speech, route) or forms.lone_captcha(speech, markup)
@@ -106,4 +104,4 @@ def _wordless_wall(
     shell = shells.shell_or_empty(speech, document, rendered=page.capture.lane != "http")
     if shell and shell.kind == "needs_browser" and not forms.speaks_of_consent(speech):
         return shells.cookie_test(speech, markup, page.source) or shell
-    return forms.consent_form(speech, route) or shell or notices.trouble_in(speech)
+    return forms.consent_form(speech, route) or shell or troubles.trouble_in(speech)

@@ -8,10 +8,12 @@ from turbohtml import Document
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.outline import Block
 from batchscraper.extract.verdict.statements import Speech, Statement, statements_of
+from batchscraper.extract.verdict.templates import linked_data
 from batchscraper.extract.verdict.zones import Zone
 
-_NOT_FREE = re.compile(r'isAccessibleForFree\\?"\s{0,9}:\s{0,9}\\?"?[Ff]alse')
-_BARRIER = '[class*="paywall" i], [id*="paywall" i]'
+_NOT_FREE = re.compile(r'isAccessibleForFree"\s{0,9}:\s{0,9}"?[Ff]alse')
+_BARRIER = 'div[class*="aywall"], div[id*="aywall"], section[class*="aywall"]'  # P or p
+_ARTICLE = re.compile(r'(?:Article|Posting)"')
 
 # In characters of text.
 _PARAGRAPH = 60
@@ -21,22 +23,20 @@ _MAX_NOTICE = 300
 _MAX_PREAMBLE = 8  # words
 
 
-def is_declared(source: str) -> bool:
-    """Whether schema.org markup says that the text is not free."""
-    return bool(_NOT_FREE.search(source))
+def is_declared(document: Document) -> bool:
+    """Whether schema.org markup says that this is an article, and not a free one."""
+    return any(_NOT_FREE.search(data) and _ARTICLE.search(data) for data in linked_data(document))
 
 
-def has_barrier(document: Document, source: str) -> bool:
+def has_barrier(document: Document) -> bool:
     """A quick look for an element that is called a paywall and speaks like one."""
-    if "aywall" not in source:
-        return False
     barriers = document.select(_BARRIER)[:20]
     lines = {line for barrier in barriers for line in islice(barrier.stripped_strings, 12)}
     blocks = [Block(line, Zone.BODY) for line in lines if len(line) < _MAX_NOTICE]
     return any(s.uses("paywall", "says") for s in statements_of(blocks))
 
 
-def paywall_in(speech: Speech, document: Document, source: str) -> Finding | None:
+def paywall_in(speech: Speech, document: Document) -> Finding | None:
     # The call to subscribe is often a link or a button.
     controls = [Statement(b.text, b) for b in speech.blocks if b.control and 15 < b.size < 120]
     if notice := _notice_among([*speech.body, *controls[:40]], speech):
@@ -45,7 +45,7 @@ def paywall_in(speech: Speech, document: Document, source: str) -> Finding | Non
     text = _text_size(paragraphs)
     if not speech.heading or text > 2 * _MAX_TEASER or speech.names_a_price:
         return None
-    declared = is_declared(source)
+    declared = is_declared(document)
     cut_off = any(block.text.endswith(("...", "…", "[…]")) for block in paragraphs[:4])
     dialog = statements_of(speech.outline.within(Zone.OVERLAY)[:20])
     if declared and text <= _MAX_TEASER:

@@ -28,10 +28,11 @@ _MENU = 30  # links; a page with more is an index
 
 
 def shell_or_empty(speech: Speech, document: Document, *, rendered: bool) -> Finding | None:
-    waiting = [s for s in speech.body if _is_waiting(s)]
-    shown = [s for s in speech.body if not _is_waiting(s)]
+    waiting = [s for s in speech.body if _is_waiting(s) and not speech.is_explanatory]
+    shown = [s for s in speech.body if s not in waiting]
     text = sum(s.size for s in shown if not s.block.heading)
-    if text > (_BESIDE_HEADING if speech.heading else _WITHOUT_HEADING) or speech.names_a_price:
+    headed = any(s.block.heading for s in shown)
+    if text > (_BESIDE_HEADING if headed else _WITHOUT_HEADING) or speech.names_a_price:
         return None
     scripted = document.select_one(_SCRIPTS) is not None
     links = sum(block.control for block in speech.blocks)
@@ -44,7 +45,7 @@ def shell_or_empty(speech: Speech, document: Document, *, rendered: bool) -> Fin
             else None
         )
     if not scripted:
-        if said and not shown:
+        if said and not headed:
             return Finding("needs_browser", said)
         if shown or links or _has_text_in_frame(speech):
             return None

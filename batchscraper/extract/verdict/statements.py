@@ -16,6 +16,7 @@ _QUOTATION = re.compile(
 _CURRENCY = r"(?:[$€£¥₹₽₩₺฿円元원]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|руб|TL)\b)"
 _PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
 _NUMBERED_PAGE = re.compile(r"page \d+")  # "Page 404" follows "Page 403"
+_HOST_NAME = re.compile(r"[\w.-]{1,60}\.(?:com|net|org|info|[a-z]{2})", re.IGNORECASE)
 _MAX_SENTENCE = 600
 _MAX_HEADLINE_WORDS = 40
 _MAX_FIRST_LINE = 200
@@ -102,11 +103,17 @@ class Speech:
 
     @cached_property
     def has_subject(self) -> bool:
-        """Whether the title and the main heading agree on a subject."""
+        """Whether it has a main heading that the title, if there is one, agrees with."""
         if not self.heading:
             return False
         heading, title = fold(self.heading.text), fold(self.outline.title)
-        return heading in title or title in heading
+        if _HOST_NAME.fullmatch(self.heading.text):
+            return False
+        return (
+            not title
+            or heading in title
+            or (title in heading and 3 * len(title) > 2 * len(heading))
+        )
 
     @cached_property
     def is_explanatory(self) -> bool:

@@ -14,7 +14,7 @@ _ERROR_CLASS = re.compile(
     r"|cms-no-?route\S{0,9})(?!\S)"
 )
 _ERROR_ADDRESS = re.compile(r"/(?:404|(?:page-)?not-found)(?:\.\w{3,4}|/)?$")
-_PRODUCT = re.compile(r'"@type"\s{0,9}:\s{0,9}"Product"|schema\.org/Product"')
+_PRODUCT = re.compile(r'"@type"\s{0,9}:\s{0,9}"Product"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Template:
     asked_for: str = ""  # the last word of the listed URL's path
 
     @classmethod
-    def of(cls, document: Document, source: str, route: Route) -> "Template":
+    def of(cls, document: Document, route: Route) -> "Template":
         clues = {}
         if missing := _marked_as_missing(document, route):
             clues["soft_404"] = missing
@@ -33,8 +33,14 @@ class Template:
         if route.detour and route.detour.kind != "maintenance":
             clues[route.detour.kind] = route.detour.evidence
         noindex = document.select_one('meta[name="robots" i][content*="noindex" i]')
+        microdata = document.select_one('[itemtype$="schema.org/Product"]')
+        product = bool(microdata) or any(map(_PRODUCT.search, linked_data(document)))
         last_word = fold("".join(route.asked.segments[-1:])).rpartition(" ")[2]
-        return cls(clues, bool(noindex), bool(_PRODUCT.search(source)), last_word)
+        return cls(clues, bool(noindex), product, last_word)
+
+
+def linked_data(document: Document) -> list[str]:
+    return [script.text for script in document.find_all("script", type="application/ld+json")]
 
 
 def _marked_as_missing(document: Document, route: Route) -> str | None:

@@ -3,7 +3,8 @@ import pytest
 from batchscraper.model.outcomes import SUCCESS
 
 HEAD = "<title>The flood</title><h1>The flood</h1>"
-NOT_FREE = '<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>'
+NOT_FREE = """<script type="application/ld+json">
+{"@type": "NewsArticle", "isAccessibleForFree": "False"}</script>"""
 
 
 @pytest.mark.parametrize(
@@ -15,7 +16,7 @@ NOT_FREE = '<script type="application/ld+json">{"isAccessibleForFree": "False"}<
         "<p>Il vous reste 80% de cet article à lire.</p>",
         "<p>この記事は有料会員限定です。</p>",
         "<div role='dialog'><p>You have reached your limit of free articles.</p></div>",
-        "<p>Wedi'r llifogydd mawr, penderfynodd y cyngor y byddai angen …</p><hr id=paywall>",
+        "<p>Wedi'r llifogydd mawr, penderfynodd y cyngor y byddai angen …<div id=paywall></div>",
         NOT_FREE,
     ],
 )
