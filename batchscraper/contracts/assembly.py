@@ -105,6 +105,8 @@ def _add(
     definition["required"] = [*others, key] if required else others
     if key == "price" and not required:  # the product's own condition would still demand it
         schema.pop("then", None)
+        if definition["parser"] == "product" and "currency" in definition["required"]:
+            definition["required"].remove("currency")
     schema["properties"][key] = (
         _schema(field, stored, required, key, definition["rules"]) if "type" in stored else {}
     )
@@ -154,8 +156,7 @@ def _sites(
         for key, field in overrides.items():
             place = f"sites.{site}.{key}"
             if key not in definition["columns"]:
-                hint = 'declare it under [fields], and quote a host: [sites."shop.example"]'
-                raise DeclarationError(f"{place}: the contract has no such field; {hint}")
+                raise DeclarationError(f"{place}: declare this field under [fields] first")
             general = definition["fields"].get(key) or {"type": types[key]}
             if field.required is not None or field.type not in (None, general.get("type")):
                 raise DeclarationError(f"{place}: set type and required under [fields]")

@@ -159,4 +159,6 @@ class Declaration(_Table):
 def _complaint(error: Any) -> str:
     place = ".".join(str(step)[:100] for step in error["loc"] if not isinstance(step, int))
     message: str = error["msg"].removeprefix("Value error, ")
+    if place.startswith("sites.") and "unknown key" in message:
+        message += '; a host needs quotes, as in [sites."shop.example"]'
     return f"{place}: {message}" if place else message

@@ -91,7 +91,7 @@ def _check_bounds(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[
 def _comparable(value: object) -> Any:
     """A float, a moment, or None for what has no order."""
     if isinstance(value, int | float):
-        return float(value)
+        return float(max(-1e308, min(value, 1e308)))
     try:
         moment = datetime.fromisoformat(str(value))
     except ValueError:

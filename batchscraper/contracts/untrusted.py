@@ -56,7 +56,10 @@ def _check_table(table: Any) -> None:
         level = [member for group in members for member in group if isinstance(member, dict | list)]
     if level:
         raise DeclarationError(f"it is nested over {MAX_DEPTH} levels deep")
-    if len(json.dumps(table, ensure_ascii=False, default=str)) > MAX_CHARACTERS:
+    text = json.dumps(table, ensure_ascii=False, default=str)
+    if re.search("[\ud800-\udfff]", text):
+        raise DeclarationError("it holds half of a surrogate pair, which is no text")
+    if len(text) > MAX_CHARACTERS:
         raise DeclarationError(f"it is over {MAX_CHARACTERS} characters")
     for part in tables:
         # A few references can describe a check that never ends.

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
-from referencing import Registry, Resource
+from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
 
@@ -64,19 +64,25 @@ def check_schema(schema: Schema) -> None:
 
 
 def _dialect(schema: Schema) -> Any:
-    if not isinstance(schema.get("$schema", ""), str):
-        raise ValueError("$schema: must be text")
+    name = schema.get("$schema", "")
+    if not isinstance(name, str) or "draft-03" in name:
+        raise ValueError("$schema: name draft 4 or a later one")
     return validators.validator_for(schema, default=Draft202012Validator)
 
 
 def _parts(schema: Schema) -> list[tuple[Schema, Any]]:
     """The schema and all schemas within it, each with the resolver of its references."""
-    specification = specification_with(schema.get("$schema", ""), default=DRAFT202012)
-    root: Resource[Any] = specification.create_resource(schema)
-    found = [(root, Registry().resolver_with_root(root))]
-    for resource, resolver in found:
-        found += [(sub, resolver.in_subresource(sub)) for sub in resource.subresources()]
-    return [(part.contents, to) for part, to in found if isinstance(part.contents, dict)]
+    dialect = specification_with(schema.get("$schema", ""), default=DRAFT202012)
+    found: list[tuple[Schema, Any]] = [
+        (schema, Registry().resolver_with_root(dialect.create_resource(schema)))
+    ]
+    for part, resolver in found:
+        found += [
+            (sub, resolver.in_subresource(dialect.create_resource(sub)))
+            for sub in dialect.subresources_of(part)
+            if isinstance(sub, dict)
+        ]
+    return found
 
 
 def _validator(schema: Schema) -> Any:

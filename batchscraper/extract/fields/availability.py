@@ -6,7 +6,7 @@ from batchscraper.contracts.builtin import CAN_BE_ORDERED, CANNOT_BE_ORDERED
 
 _NAMES = {name.lower(): name for name in (*CAN_BE_ORDERED, *CANNOT_BE_ORDERED)} | {
     "oos": "OutOfStock",
-    "availablefororder": "InStock",
+    "available for order": "InStock",
 }
 
 # Negations come first: "not in stock" holds "in stock".
@@ -45,7 +45,7 @@ _PATTERNS = {name: re.compile(phrases, re.VERBOSE) for name, phrases in _PHRASES
 
 def availability_named(value: str) -> str | None:
     """For a value of markup: https://schema.org/InStock, in_stock, or words."""
-    name = re.sub("[^a-z]", "", re.split("[/:#]", value.strip("/ "))[-1].lower())
+    name = re.sub("[_-]", "", re.split("[/:#]", value.strip("/ "))[-1].lower())
     return _NAMES.get(name) or availability_said(value)
 
 

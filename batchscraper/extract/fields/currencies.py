@@ -71,16 +71,17 @@ _SIGNS_OF = {
 }
 _SIGNS = {sign: code for code, signs in _SIGNS_OF.items() for sign in signs.split()}
 
-# Signs that several currencies share: the code by country (capitals) or by language.
+# Signs that several currencies share: the code by country (capitals) or by language. * is the
+# usual meaning; a language without a code is written in too many countries to tell.
 _SHARED_BY = {
     "$ ＄": "US:USD CA:CAD AU:AUD NZ:NZD SG:SGD HK:HKD TW:TWD MX:MXN CL:CLP AR:ARS CO:COP UY:UYU "
-    "EC:USD PR:USD en:USD :USD",
+    "EC:USD PR:USD es: zh: *:USD",
     "¥ ￥": "JP:JPY CN:CNY ja:JPY zh:CNY",
     "元": "TW:TWD HK:HKD CN:CNY",
     "kr kr. Kr Kr. :-": "SE:SEK NO:NOK DK:DKK IS:ISK sv:SEK no:NOK nb:NOK nn:NOK da:DKK is:ISK",
     "Rs Rs. ₨": "IN:INR PK:PKR LK:LKR NP:NPR MU:MUR hi:INR",
-    "руб руб. р.": "BY:BYN RU:RUB ru:RUB :RUB",
-    "lei Lei LEI": "MD:MDL RO:RON ro:RON :RON",
+    "руб руб. р.": "BY:BYN RU:RUB *:RUB",
+    "lei Lei LEI": "MD:MDL RO:RON *:RON",
     "R": "ZA:ZAR",
 }
 _SHARED = {
@@ -95,10 +96,6 @@ SIGNS = sorted({*_SIGNS, *_SHARED, *(CODES - _WORDS)}, key=lambda sign: (-len(si
 _DECLARED = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{3})\b""")
 
 
-def is_shared(sign: str) -> bool:
-    return sign in _SHARED
-
-
 def may_mean(sign: str, code: str) -> bool:
     return code in (sign, _SIGNS.get(sign), *_SHARED.get(sign, {}).values())
 
@@ -109,6 +106,8 @@ def currency_code(sign: str, facts: Facts) -> str | None:
     if sign not in _SHARED:
         return sign.upper() if sign.upper() in CODES else _SIGNS.get(sign)
     places = _SHARED[sign]
+    if facts.usual_currency and facts.usual_currency in places.values():
+        return facts.usual_currency
     declared = facts.first_meta("product:price:currency", "og:price:currency")
     if declared and declared[0].upper() in places.values():
         return str(declared[0]).upper()
@@ -116,4 +115,4 @@ def currency_code(sign: str, facts: Facts) -> str | None:
     language, country = facts.locale
     if len(in_scripts) == 1 and places.get(country) in (None, "USD"):
         return str(next(iter(in_scripts)))
-    return places.get(country) or places.get(language)
+    return places.get(country) or places.get(language, places.get("*")) or None

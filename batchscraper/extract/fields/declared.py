@@ -38,8 +38,7 @@ def fill(name: str, field: Field, parser: str | None, facts: Facts, parsed: Pars
 def _take_currency(price_text: str, facts: Facts, parsed: Parsed) -> None:
     """A price that the user selected is in the currency written beside it."""
     sign = next((amount.sign for amount in amounts(price_text) if amount.sign), None)
-    is_users = parsed.sources.get("currency", "").startswith(("css", "xpath"))
-    if sign and not is_users and not may_mean(sign, parsed.data["currency"] or "?"):
+    if sign and not may_mean(sign, parsed.data["currency"] or "?"):
         parsed.forget_warnings("currency")
         try:
             code = read_value(sign, "currency", {}, facts)

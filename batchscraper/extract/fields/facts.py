@@ -17,8 +17,9 @@ _LANGUAGE = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8}){0,3})(?![\w-])
 
 
 class Facts:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, usual_currency: str | None = None) -> None:
         self.page = page
+        self.usual_currency = usual_currency  # the contract's default, which says whose $ it is
         self.built_in: dict[str, Parsed] = {}  # what each built-in parser found, once asked
 
     def select(self, selector: str) -> list[Element]:

@@ -22,8 +22,9 @@ def parse(page: Page, contract: str) -> Parsed:
     """The fields of the page under a stored contract. Never raises for what a parser does."""
     restored = restore_contract(contract)
     definition = restored.definition
-    facts, parsed = Facts(page), Parsed(dict.fromkeys(restored.fields))
     fields = fields_for_site(definition, page.capture)
+    facts = Facts(page, fields.get("currency", {}).get("default"))
+    parsed = Parsed(dict.fromkeys(restored.fields))
     function = definition.get("function")
     try:
         _run(restored, fields, facts, parsed)
@@ -32,21 +33,21 @@ def parse(page: Page, contract: str) -> Parsed:
     for name in definition.get("omit_if_null", ()):
         if parsed.data[name] is None:
             del parsed.data[name]
-    if page.capture.lane == "http" and (missing := restored.missing(parsed.data)):
+    # A price of 0 is often a placeholder that a script overwrites.
+    missing = restored.missing(parsed.data) + ["price"] * (parsed.data.get("price") == 0)
+    if missing and page.capture.lane == "http":
         parsed.wants_browser = scripts_fill_in(page, {n: fields.get(n, {}) for n in missing})
     return parsed
 
 
 def _run(contract: Contract, fields: dict[str, Field], facts: Facts, parsed: Parsed) -> None:
     definition = contract.definition
-    inherited: set[str] = set()
     if definition["parser"]:
         built_in_parser(definition["parser"])(facts, parsed)
-        inherited = set(parsed.sources)
-    # Taken first, because a function that raises must not leave guesses in its place.
     returned = _call(definition["function"], facts.page) if "function" in definition else {}
-    for name, field in fields.items():
-        if name not in returned and (has_selector(field) or name not in inherited):
+    # The price comes first, so that a selector for the currency has the last word.
+    for name, field in sorted(fields.items(), key=lambda pair: pair[0] != "price"):
+        if name not in returned and (has_selector(field) or name not in parsed.sources):
             fill(name, field, definition["parser"], facts, parsed)
     for name, value in returned.items():
         parsed.forget_warnings(name)

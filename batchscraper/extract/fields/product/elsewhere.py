@@ -34,6 +34,7 @@ class Elsewhere:
     def __init__(self, facts: Facts, heading: Element | None) -> None:
         self._facts = facts
         self.heading = heading
+        self.cards = 0  # other products' boxes met so far
         self._known: dict[Element, bool] = {}
         # What holds the heading is never elsewhere, whatever it is called.
         self.spine: set[Node] = {heading, *heading.ancestors} if heading else set()
@@ -91,26 +92,31 @@ class Elsewhere:
         link = element if element.tag == "a" else element.select_one("a[href]")
         if not link or len(text := element.text) > 8000 or not _PRICE_LIKE.search(text):
             return False
-        is_one_of_many = _has_twin(element)
+        # A card starts with its link. In a row of a price table, a link comes last.
+        name = link.text.strip()
+        is_one_of_many = not _PRICE_LIKE.search(text[: text.find(name)]) and _has_twin(element)
         if not is_one_of_many:
             # The box that holds the product's own price may have its brand's logo.
             if element.parent in self.spine and element.tag not in ("a", "aside"):
                 return False
             titled = element.matches(_TITLED_LINK)
             link = element if titled else element.select_one(_TITLED_LINK)
-            if not link or (len(link.text.strip()) < 8 and not _is_picture_of(link, text)):
+            if not link or not _names_a_thing(link, text):
                 return False
         limit = 600 if is_one_of_many else 250
         if len(squeeze(text)) > limit and not element.select_one("script, style"):
             return False
-        return self.leads_away(link) and len(text_of(element)) <= limit
+        is_card = self.leads_away(link) and len(text_of(element)) <= limit
+        self.cards += is_card
+        return is_card
 
 
-def _is_picture_of(link: Element, text: str) -> bool:
-    """A card's picture is described by the card's name, unlike a badge beside a price."""
+def _names_a_thing(link: Element, card_text: str) -> bool:
+    """A card's link is a title, or a picture that the card names, unlike a badge beside a price."""
     picture = link.select_one("img")
-    name = squeeze(picture.attr("alt") or "") if picture else ""
-    return len(name) >= 8 and name in squeeze(text)
+    described = squeeze(picture.attr("alt") or "") if picture else ""
+    is_named = bool(described) and described in squeeze(card_text)
+    return not picture or is_named or len(link.text.strip()) >= 8
 
 
 def _has_twin(element: Element) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from batchscraper.extract.fields.facts import Facts
@@ -14,7 +15,13 @@ from batchscraper.extract.fields.product.view import View
 from batchscraper.extract.fields.text import squeeze, text_of
 
 _PLACEHOLDERS = frozenset({"n/a", "na", "null", "none", "undefined", "0", "-", "default"})
-_CODE_NAME = re.compile(r"sku|asin|product|item|article|listing|\b[ip]?id\b|code", re.IGNORECASE)
+_VOUCHER = re.compile(r"\b(?:use|with|promo\w*|coupon|le|el|il|o|промо)[ -]$", re.IGNORECASE)
+_URL_CODE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Z]*\d)[A-Z0-9]{5,20}\b|(?<=[a-z])\d{6,20}\b")
+_BEFORE_CODE = re.compile(
+    r"""(?:[:#](?:\s|&nbsp;|<[^<>]*+>)*+"""
+    r"""|(?:sku|asin|(?:product|item|article|listing)[-_]?(?:id|code))(?:["'] value)?=["'])\Z""",
+    re.IGNORECASE,
+)
 _SPECIFICATIONS = "tr, dl > div, li"
 
 
@@ -37,27 +44,7 @@ def titles(products: list[Item], view: View, facts: Facts) -> Iterator[Found]:
 
 
 def skus(products: list[Item], offers: list[Offer], view: View, facts: Facts) -> Iterator[Found]:
-    def candidates() -> Iterator[Found]:
-        own = {offer.sku for offer in offers}
-        if len(own) == 1 and (any("hasVariant" in p.properties for p in products) or _is_chosen()):
-            yield offers[0].sku, f"{offers[0].source} sku"
-        if len({sku for sku, _ in _marked(products, "sku")}) == 1 or len(own) <= 1:
-            yield from _marked(products, "sku")
-        if len(own) == 1:
-            yield offers[0].sku, f"{offers[0].source} sku"
-        yield from _labelled_skus(view)
-        yield from _marked(products, "productID", "productGroupID")
-        yield from filter(None, [facts.first_meta("product:retailer_item_id", "product:sku")])
-        yield from _codes_in_url(facts)
-        yield from _specified(vocabulary.SKU_LABEL, view, facts)
-
-    def _is_chosen() -> bool:
-        url = facts.page.capture.url
-        return len(products) > 1 or bool(
-            urlsplit(url).query and urlsplit(offers[0].url or "").query
-        )
-
-    for sku, source in candidates():
+    for sku, source in _sku_candidates(products, offers, view, facts):
         code = re.sub(r"(?i)^sku\s*[:#]\s*", "", sku or "")
         if code and len(code) <= 64 and code.lower() not in _PLACEHOLDERS:
             yield code, source
@@ -93,18 +80,46 @@ def _marked(products: list[Item], *names: str) -> Iterator[Found]:
                 yield text, f"{product.syntax} {name}"
 
 
-def _labelled_skus(view: View) -> Iterator[Found]:
-    labelled = vocabulary.SKU_LABEL.finditer(view.text)
-    for label in sorted(labelled, key=lambda label: abs(label.start() - view.anchor)):
-        line_start = view.text.rfind("\n", 0, label.start()) + 1
-        # "Use code SAVE10" and "promo code" are no labels.
-        is_in_sentence = re.search(r"\b[a-z]+ $", view.text[line_start : label.start()])
-        if any(map(str.isdigit, label["value"])) and not (is_in_sentence and ":" not in label[0]):
-            yield label["value"], "page text"
+def _sku_candidates(
+    products: list[Item], offers: list[Offer], view: View, facts: Facts
+) -> Iterator[Found]:
+    offered = (
+        [(offers[0].sku, f"{offers[0].source} sku")] if len({o.sku for o in offers}) == 1 else []
+    )
+    marked = list(_marked(products, "sku"))
+    if offered and offers[0].is_variant:
+        yield from offered
+    if len({sku for sku, _ in marked}) > 1:
+        marked = []
+    labels = _sku_labels(view)
+    # Markup may hold an internal id. The code that the shop prints is the one that buyers quote.
+    if not any(sku and sku in {label["value"] for label in labels} for sku, _ in marked + offered):
+        firm = [label for label in labels if not vocabulary.VAGUE_SKU_LABEL.match(label[0])]
+        yield from ((label["value"], "page text") for label in firm[:1])
+    yield from marked + offered
+    yield from _codes_in_url(facts)
+    yield from ((label["value"], "page text") for label in labels)
+    yield from _marked(products, "productID", "productGroupID")
+    yield from filter(None, [facts.first_meta("product:retailer_item_id", "product:sku")])
+    yield from _specified_skus(view, facts)
 
 
-def _specified(label: re.Pattern[str], view: View, facts: Facts) -> Iterator[Found]:
+def _sku_labels(view: View) -> list[re.Match[str]]:
+    """Nearest to the heading first."""
+    name = text_of(view.heading)[:300] if view.heading else ""
+    text = f"{view.text[: view.anchor]}{name}\n{view.text[view.anchor :]}"
+    labels = [
+        label
+        for label in vocabulary.SKU_LABEL.finditer(text)
+        if (any(map(str.isdigit, label["value"])) or re.match(r"SKU: ?[^\s/]+$", label[0]))
+        and not _VOUCHER.search(text, max(0, label.start() - 20), label.start())
+    ]
+    return sorted(labels, key=lambda label: abs(label.start() - view.anchor - len(name)))
+
+
+def _specified_skus(view: View, facts: Facts) -> Iterator[Found]:
     """Tables of specifications often stand far below the heading."""
+    label = vocabulary.SKU_LABEL
     for row in facts.select(_SPECIFICATIONS)[:3000]:
         if len(text := row.text) < 400 and label.match(squeeze(text)[:30] + " 000"):
             found = label.fullmatch(text_of(row).replace("\u200e", "").replace("\u200f", ""))
@@ -113,13 +128,14 @@ def _specified(label: re.Pattern[str], view: View, facts: Facts) -> Iterator[Fou
 
 
 def _codes_in_url(facts: Facts) -> Iterator[Found]:
-    """A code in the address, where the page's order form sends the same one as the product's."""
-    address = urlsplit(facts.page.capture.final_url)
-    parts = set(re.findall(r"[a-z0-9]{5,}", unquote(f"{address.path} {address.query}").lower()))
-    for field in facts.select("input[name][value]")[:500]:
-        value, name = field.attr("value") or "", field.attr("name") or ""
-        if value.lower() in parts and any(map(str.isdigit, value)) and _CODE_NAME.search(name):
-            yield value, f"page input {name[:40]}"
+    """A code in the address, if the page prints it after a label or orders the product by it."""
+    address, source = urlsplit(facts.page.capture.final_url), facts.page.source
+    codes = _URL_CODE.findall(unquote(f"{address.query} {address.path}"))
+    for code in reversed(codes[-5:]):
+        for found in islice(re.finditer(rf"{code}(?=\s*[<\"'])", source), 200):
+            if _BEFORE_CODE.search(source[max(0, found.start() - 200) : found.start()]):
+                yield code, "url, confirmed by the page"
+                break
 
 
 def _is_gtin(code: str) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -34,12 +35,13 @@ class Offer:
     gtin: str | None = None
     url: str | None = None
     is_used: bool = False
+    is_variant: bool = False  # the address selects it from several
 
 
 def offers_of(item: Item, facts: Facts) -> list[Offer]:
     product = item.properties
     variants = [v for v in flat(product.get("hasVariant")) if isinstance(v, dict)][:MAX_OFFERS]
-    offers = [o for v in variants for o in _offers(v, item.syntax, facts)][:MAX_OFFERS]
+    offers = list(islice((o for v in variants for o in _offers(v, item.syntax, facts)), MAX_OFFERS))
     if any(offer.price or offer.low for offer in offers):
         return offers
     return list(_offers(product, item.syntax, facts))
@@ -87,7 +89,10 @@ def selected_by_url(offers: list[Offer], facts: Facts) -> list[Offer]:
 
     fits = [fit(offer) for offer in offers] if len(offers) > 1 else [0] * len(offers)
     best = max(fits, default=0)
-    return [offer for offer, score in zip(offers, fits, strict=True) if score == best]
+    selected = [offer for offer, score in zip(offers, fits, strict=True) if score == best]
+    for offer in selected:
+        offer.is_variant = len(selected) < len(offers)
+    return selected
 
 
 def _offers(product: Node, syntax: str, facts: Facts) -> Iterator[Offer]:

@@ -40,10 +40,8 @@ def narrow(offers: list[Offer], shown: Shown) -> list[Offer]:
     return [offer for offer in offers if offer.availability not in CANNOT_BE_ORDERED] or offers
 
 
-def decide(offers: list[Offer], shown: Shown, facts: Facts, *, is_gone: bool) -> Pricing:
-    # A product that is gone or free often has no price, so a faint one is another product's.
-    may_have_none = is_gone or any(offer.price == 0 for offer in offers)
-    visible = _visible(shown, facts, SURE + 1 if may_have_none else SURE)
+def decide(offers: list[Offer], shown: Shown, facts: Facts, needed_score: float) -> Pricing:
+    visible = _visible(shown, facts, needed_score)
     values = [v for o in offers for v in ([o.price] if o.price else [o.low, o.high]) if v]
     if not values:
         return _without_markup(offers, visible)

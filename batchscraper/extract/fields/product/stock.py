@@ -51,10 +51,17 @@ def _statements(view: View) -> list[tuple[str, bool]]:
             continue
         if not (availability := availability_said(line)):
             continue
+        # "We don't know when it will be in stock again" is no promise.
+        if availability in CAN_BE_ORDERED and not availability_said(" ".join(line.split()[:5])):
+            continue
         element = view.element_at(start)
         names = " ".join(map(names_of, view.lineage(element, 3)))
         is_notice = bool(vocabulary.STOCK_NAME.search(names) or element.closest("[disabled]"))
-        is_choice = bool(vocabulary.CHOICE_NAME.search(names) or element.closest("label"))
+        is_choice = bool(
+            vocabulary.CHOICE_NAME.search(names)
+            or vocabulary.ASIDE_NAME.search(names)
+            or element.closest("label")
+        )
         if (is_notice or -NEAR_BEFORE < offset < NEAR_AFTER) and (is_notice or len(line) <= 70):
             distance = offset if offset >= 0 else -3 * offset
             found.append((is_choice, distance, availability, is_notice and not is_choice))

@@ -9,12 +9,13 @@ from turbohtml import Element, Node, Text
 
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.product.elsewhere import Elsewhere
-from batchscraper.extract.fields.text import BLOCKS, NOT_TEXT, RAISED, is_cents
+from batchscraper.extract.fields.text import BLOCKS, NOT_TEXT, RAISED, is_cents, set_of
 
 MAX_NODES = 20_000
 
-_UNSEEN_TAGS = NOT_TEXT | {"head", "nav", "footer", "select", "dialog", "textarea", "iframe"}
+_UNSEEN_TAGS = NOT_TEXT | set_of("head nav footer select dialog textarea iframe pre")
 _SPACES = re.compile(r"[\s\u200b-\u200f]+")
+_HAS_CENTS = re.compile(rf"[.,{RAISED}]\d\d?$")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide", "aok-hidden"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
@@ -25,6 +26,25 @@ def is_hidden(element: Element) -> bool:
         return True
     classes = element.attr("class") or ""
     return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
+
+
+def _continues_price(before: str, text: str) -> bool:
+    """Layouts put a price's sign, its cents or its "/month" into blocks of their own."""
+    if re.search(r"\n[$€£¥₹] ?\n\Z", "\n" + before):
+        return text.lstrip()[:1].isdigit()
+    return bool(
+        re.search(r"\d[.,]? ?\n\Z", before)
+        and re.match(rf" ?(?:[.,{RAISED}]\d\d(?!\d)|/ ?[^\W\d]|[€₽円원] ?$)", text)
+    )
+
+
+def _shortened(text: str) -> str:
+    """A long description is no reason to stop short of the price below it."""
+    text = " " if text.isspace() else _SPACES.sub(" ", text)
+    if len(text) <= 250:
+        return text
+    # Cut at spaces, so that no half of a number is left.
+    return f"{text[:150].rpartition(' ')[0]} … {text[-60:].partition(' ')[2]}"
 
 
 class View:
@@ -40,7 +60,7 @@ class View:
         self._parts: list[str] = []
         self._starts: list[int] = []
         self._elements: list[Element] = []
-        self._length = 0
+        self._length = self.anchor = 0
         if heading:
             for run in reversed(list(self._runs(heading, reach // 4, backwards=True))):
                 self._add(*run)
@@ -60,11 +80,17 @@ class View:
         return [(line.start(), line[0].strip()) for line in re.finditer(r"\S[^\n]*", self.text)]
 
     def _add(self, text: str, element: Element) -> None:
-        last = self._parts[-1][-1] if self._parts else "\n"
-        if last in " \n":
-            text = text.lstrip(" " + last)
-        elif last.isdigit() and text[0].isdigit():
-            text = f" | {text}"  # two numbers in neighbouring tags
+        tail = "".join(self._parts[-3:])[-20:] or "\n"
+        if tail[-1] == "\n" and self._length > self.anchor and _continues_price(tail, text):
+            self._length -= len(self._parts.pop())  # the line break
+            del self._starts[-1], self._elements[-1]
+            tail = tail[:-1]
+        if tail[-1] in " \n":
+            text = text.lstrip(" " + tail[-1])
+        elif tail[-1].isdigit() and text[0].isdigit():
+            # Two numbers in neighbouring tags: a price and its cents, or two things.
+            is_price = re.fullmatch(r"\d\d ?", text) and not _HAS_CENTS.search(tail)
+            text = (RAISED if is_price else " | ") + text
         if text:
             self._parts.append(text)
             self._starts.append(self._length)
@@ -76,7 +102,7 @@ class View:
     ) -> Iterator[tuple[str, Element]]:
         """Texts and line breaks from `start` outwards, each with its element."""
         for level in [start, *start.ancestors]:
-            if not isinstance(level.parent, Element):
+            if not isinstance(level.parent, Element) or (backwards and level.matches("main")):
                 return
             siblings = level.previous_siblings if backwards else level.next_siblings
             stack: list[tuple[Element, Iterator[Node]]] = [(level.parent, siblings)]
@@ -91,11 +117,11 @@ class View:
                     if parent.tag in BLOCKS:
                         yield "\n", parent
                 elif isinstance(node, Text):
-                    text = " " if node.data.isspace() else _SPACES.sub(" ", node.data[:10_000])
+                    text = _shortened(node.data)
                     budget -= len(text) - 1
                     if text:
                         yield text, parent
-                elif isinstance(node, Element) and self._is_seen(node):
+                elif isinstance(node, Element) and self._is_seen(node, backwards):
                     if len(node) == 1 and is_cents(node):
                         yield RAISED + node.text.strip(), node
                     else:
@@ -105,6 +131,8 @@ class View:
                             yield f"\n{node.attr('value') or ''}\n", node
                         stack.append((node, reversed(node.children) if backwards else iter(node)))
 
-    def _is_seen(self, element: Element) -> bool:
+    def _is_seen(self, element: Element, is_above_heading: bool) -> bool:
+        if is_above_heading and element.tag in ("header", "aside"):
+            return False
         is_unseen = element.tag in _UNSEEN_TAGS or is_hidden(element)
         return not (is_unseen or self.elsewhere.starts_at(element))

@@ -12,9 +12,10 @@ def _any(alternatives: str) -> re.Pattern[str]:
 
 OTHER_THINGS = _any(r"""
     related|recommend|\breco\b|up-?sell|cross-?sell|similar|also-(?:bought|like|viewed)|sponsored
-    recently|bought-together|accessories|complete-the-look|you-may|suggest|best-?sellers
-    mini-?cart|cart-drawer|mini-?basket|(?:header|side)-(?:cart|basket)|mega-?menu|breadcrumb
-    announcement|cookie|newsletter|comparison|\bmodal\b(?!-(?:opener|trigger))|\bpopover\b(?!-trig)
+    recently|bought-together|accessories|complete-the-look|you-may|suggest|best-?sellers|mini-?cart
+    cart-drawer|mini-?basket|(?:header|side)-(?:cart|basket)|mega-?menu|breadcrumb
+    cart-(?:contents|count|icon|link)|announcement|cookie|newsletter|comparison
+    \bmodal\b(?!-(?:opener|trigger))|\bpopover\b(?!-trig)
 """)
 PRICE_NAME = _any(r"""
     pric(?:e|ing)|prix|preis|precio|prezzo|preco|prijs|\bpris|\bcena|hinta|fiyat|\bpret\b|\bprc
@@ -30,14 +31,14 @@ STRUCK_NAME = _any(r"""
 """)
 REGULAR_NAME = _any(r"regular|original|normal|standard|retail|\bbase\b|\bfull\b")
 NOT_PRICE_NAME = _any(r"""
-    shipping|delivery|postage|versand|instal+ment|financ|monthly|klarna|afterpay|affirm|parcel
-    cuota
+    shipping|delivery|postage|versand|instal+ment|financ|monthly|klarna|afterpay|affirm|parcel|cuota
     saving|\bsaved?\b|coupon|voucher|unit-price|price-+(?:per-)?unit|per-unit|grundpreis|\bppu\b
     warranty|insurance|protection|add-?on|loyalty|points|reward|subtotal|cart-total|trade-in|\beco
     conver(?:t|sion)|\bconv\b|filter|facet|gift-wrap|subscri
 """)
 STOCK_NAME = _any(r"stock|availab|sold-?out|inventory|disponib|verfueg|lager")
-CHOICE_NAME = _any(r"swatch|variant|option|\bsize|colou?r|badge|store-|pickup|notif|tooltip")
+CHOICE_NAME = _any(r"swatch|variant|\boption|(?:size|colou?r)-(?:list|select|item|button|picker)")
+ASIDE_NAME = _any(r"badge|store-|pickup|notif|tooltip")
 
 # Words for customers, matched in lower case.
 
@@ -45,78 +46,67 @@ OTHER_PRODUCTS_HEADING = _any(r"""
     related|similar|also (?:like|bought|viewed|need|love)|recommend|recently viewed|bought together
     more from|(?:may|might) like|goes well|pairs? (?:well )?with|other products|complete the look
     accessories$|ähnliche|kauften auch|auch gefallen|zubehör$|passend|similaires|aimerez|associés
-    relacionad|también|correlati|\bsimili|também|gerelateerd|vergelijkbare|podobn|liknande
-    похожие|с этим товаром|関連商品|おすすめ|推荐|推薦|相关商品|相關商品
+    relacionad|también|correlati|\bsimili|também|gerelateerd|vergelijkbare|podobn|liknande|похожие
+    с этим товаром|関連商品|おすすめ|推荐|推薦|相关商品|相關商品
 """)
 PRICE_LABEL = _any(r"""
-    price|\bnow\b|\bonly\b|\bsale\b|\bbid\b|preis|jetzt|\bnur\b|prix|precio|ahora|prezzo|preço
-    prijs
+    price|\bnow\b|\bonly\b|\bsale\b|\bbid\b|preis|jetzt|\bnur\b|prix|precio|ahora|prezzo|preço|prijs
     \bpris|hinta|\bcena|\bár\b|preț|fiyat|цена|ціна|τιμή|価格|[价價]|가격|판매가|giá|harga|ราคา
     السعر|מחיר
 """)
 STRUCK_LABEL = _any(r"""
     \bwas\b|\brrp\b|\bmsrp\b|\bm\.?r\.?p\b|\bsrp\b|list price|compare|old price|previous
-    retail price
-    \bbefore\b|\buvp\b|\bstatt\b|vorher|bisher|ehemal|au lieu de|\bavant\b|ancien|conseillé|barré
-    \bantes\b|anterior|recomendado|anziché|invece di|consigliato|listino|precedente|adviesprijs
-    \bvan\b(?!af)|tidigare|\bfør\b|ord\. pris|původní|pôvodná|poprzednia|старая|стара
+    retail price|\bbefore\b|\buvp\b|\bstatt\b|vorher|bisher|ehemal|au lieu de|\bavant\b|ancien
+    conseillé|barré|\bantes\b|anterior|recomendado|anziché|invece di|consigliato|listino|precedente
+    adviesprijs|\bvan\b(?!af)|tidigare|\bfør\b|ord\. pris|původní|pôvodná|poprzednia|старая|стара
     原[价價]|定[价價]|市[价價]|建議售價|市场价|参考価格|定価|希望小売|정가
 """)
 REGULAR_LABEL = _any(r"""
     regular|\breg\b|original|normal|standard|ursprünglich|regulär|habituel|通常|網路價
     \bex(?:cl?)?\.? (?:vat|tax|gst|btw)|\bnetto|\bht\b|sin iva|bez dph
-    zzgl\.? (?:\d+ ?% )?(?:mwst|ust)
-    member|with code|\bapp\b
+    zzgl\.? (?:\d+ ?% )?(?:mwst|ust)|member|with code|\bapp\b
 """)
 FROM_LABEL = re.compile(
-    r"(?:\bfrom|\bstart(?:ing|s) at|as low as|\bab|à partir de|\bdès|\bdesde|a partir[e]? d[ea]"
+    r"(?:\bfrom|\bstart(?:ing|s) at|as low as"
+    r"|\bab|\bvon|à partir de|\bdès|\bdesde|a partir[e]? d[ea]"
     r"|\bvanaf|\bfrån|\bfra|\bod|\bот|\bвід)\W*$"
 )
 NOT_PRICE_BEFORE = _any(r"""
     shipping|delivery|postage|\bsav(?:e|ings?)\b|discount\b|coupon|voucher|\bover\b|\babove\b
-    \bunder\b
-    \bspend|\borders?\b(?! now)|deposit|\bfee\b|payments?\b|instal+ments?|\bearn|\bworth|\bvalue\b
-    \badd\b(?! to)|warranty|protection|subtotal|\bcart\b|basket|approx|credit|cashback|monthly
-    \bup to\b
-    unit price|\d ?[x×] ?(?:de |of )?$|\+ ?$|(?:^|[^\d\s] ?)[-−]$|\btax\W*$|\bvat\W*:\W*$
-    lowest price
-    versand|lieferung|\bspar(?:en|st)\b|ersparnis|rabatt|gutschein|\braten?\b|pfand|grundpreis
-    niedrigster
-    livraison|frais|économi|\bfois\b|éco-?part|\bdont\b|envío|ahorr|cuotas|descuento|spedizione
-    risparmi
-    \brate\b|frete|portes|parcela|economi[zs]e|verzend|bespaar|frakt|toimitus|dostaw|wysyłk
-    najniższa
-    doprav|ušet|доставк|эконом|скидк|рассрочк|kargo|taksit|送料|[运運][费費]|[满滿省]|分期|每期
-    月付|折抵|回饋|배송비|적립
+    \bunder\b|\bspend|\borders?\b(?! now)|deposit|\bfee\b|payments?\b|instal+ments?|\bearn|\bworth
+    \bvalue\b|\badd\b(?! to)|warranty|protection|subtotal|\bcart\b|basket|approx|credit|cashback
+    monthly|\bup to\b|related|unit price|per month|\d ?[x×] ?(?:de |of )?$|\+ ?$
+    (?:^|[^\d\s] ?)[-−]$|\btax\W*$|\bvat\W*:\W*$|lowest price|versand|lieferung|\bspar(?:en|st)\b
+    ersparnis|rabatt|gutschein|\braten?\b|pfand|grundpreis|niedrigster|livraison|frais|économi
+    \bfois\b|éco-?part|\bdont\b|envío|ahorr|cuotas|descuento|spedizione|risparmi|\brate\b|frete
+    portes|parcela|economi[zs]e|verzend|bespaar|frakt|toimitus|dostaw|wysyłk|najniższa|doprav|ušet
+    доставк|эконом|скидк|рассрочк|kargo|taksit|送料|[运運][费費]|[满滿省]|分期|每期|月付|折抵|回饋
+    배송비|적립
 """)
 NOT_PRICE_AFTER = re.compile(
     r"\W{0,3}?(?:(?:/|per |a |pro |par |por |al |im |x ) ?(?:\d+ ?)?"
     r"(?:mo|month|mth|week|wk|monat|mois|mes|mês|mese|maand|mnd|mån|mies|мес|月|期|kg|g|l|ml|oz|fl|lb|100"
     r"|count|ounce|lit\w+|stück|unit|meal|serving|day|year|yr)\b"
     r"|(?:off|monthly|mtl|rabatt|de réduction|de descuento|di sconto|cashback|gift card|deposit"
-    r"|sparen|gespart|savings?|discount|or more|以上)\b)"
+    r"|sparen|gespart|in value|savings?|discount|or more|以上)\b)"
     r"| ?(?:for |de |di )?(?:shipping|delivery|postage|versand|livraison|envío|spedizione)\b"
 )
 FREE_SHIPPING = _any(r"free (?:shipping|delivery)[.!]|(?:incl?|inkl)\w*\.? (?:vat|tax|shipping)")
+FREE = _any(r"\bfree\b|gr[aá]tis|gratuit|kostenlos|無料|бесплатн")
 RANGE_JOINT = re.compile(r" ?(?:[-–—~〜～]|to|bis|à|a|tot|до) ?")
 
 BUY = _any(r"""
     add(?: item)? to (?:shopping |my )?(?:cart|bag|basket|trolley|order)|^buy(?: it)?(?: now)?\W*$
-    ^buy (?:for|online)|order now|place bid
-    ^(?:submit|place a) bid|^purchase\W*$|in den (?:warenkorb|einkaufswagen)|zum warenkorb|kaufen$
-    bestellen$
-    ajouter au panier|^acheter|^commander|j'achète
-    (?:añadir|agregar) al? (?:la |mi )?(?:carr|cesta|bolsa)
+    ^buy (?:for|online)|order now|place bid|^(?:submit|place a) bid|^purchase\W*$
+    in den (?:warenkorb|einkaufswagen)|zum warenkorb|kaufen$|bestellen$|ajouter au panier|^acheter
+    ^commander|j'achète|(?:añadir|agregar) al? (?:la |mi )?(?:carr|cesta|bolsa)
     ^comprar?(?: a[hg]ora| ya| \w+s)?\W*$|aggiungi al carrello|^acquista
-    adicionar (?:ao|à) (?:carrinho|cesto|sacola)
-    winkel(?:wagen|mand)|i (?:varu|kund)(?:korg|vagn)|^köp\b|^køb\b|^kjøp\b
-    i (?:handle|indkøbs)?kurv|ostoskoriin
-    do koszyka|^kup\b|do košík|^koupit|^kúpiť|kosárba|în coș|in cos|sepete ekle|satın al|u košaricu
-    в корзину|^купит[ьи]|в кошик|до кошика|^купи\b|στο καλάθι|カートに(?:入れる|追加)|かごに
-    購入する|購入手続き
+    adicionar (?:ao|à) (?:carrinho|cesto|sacola)|winkel(?:wagen|mand)|i (?:varu|kund)(?:korg|vagn)
+    ^köp\b|^køb\b|^kjøp\b|i (?:handle|indkøbs)?kurv|ostoskoriin|do koszyka|^kup\b|do košík|^koupit
+    ^kúpiť|kosárba|în coș|in cos|sepete ekle|satın al|u košaricu|в корзину|^купит[ьи]|в кошик
+    до кошика|^купи\b|στο καλάθι|カートに(?:入れる|追加)|かごに|購入する|購入手続き
     [加放]入[购購]物[车車]|立即[购購][买買]|直接購買|我要[購買]|장바구니|구매하기|vào giỏ|mua ngay
-    keranjang|beli sekarang
-    ตะกร้า|إلى السلة|للسلة|سبد خرید|הוספ?ה? לסל|הוסף לסל
+    keranjang|beli sekarang|ตะกร้า|إلى السلة|للسلة|سبد خرید|הוספ?ה? לסל|הוסף לסל
 """)
 # Enough on a button, though not in running text.
 BUY_VERB = _any(r"^(?:buy|comprar?|purchase|order|get tickets|book now)\b")
@@ -126,11 +116,14 @@ SKU_LABEL = re.compile(
     r"|bestell-?n(?:ummer|r)"
     r"|produkt-?n(?:ummer|r)|réf(?:érence)?\b|ref(?:erencia|erência)?\b|c[óo]d(?:igo|ice)?\b\.?"
     r"(?: (?:del? |do )?(?:produc?to|prodotto|articolo))?|varenummer|varenr|tuote(?:numero|koodi)"
-    r"|k[óo]d (?:produktu|zboží|tovaru)|cikkszám|(?:ürün|stok) kodu|артикул|код товар[ау]|κωδικός"
+    r"|k[óo]d (?:produktu|zboží|tovaru)|cikkszám|(?:ürün|stok) kodu|артикул"
+    r"|код(?: товар[ау])?|κωδικός"
     r"|商品(?:番号|コード|編號|编号|貨號)|品番|[货貨][号號]|상품 ?(?:번호|코드)|mã sản phẩm)"
-    r"[ .:：#№\n]{0,6}(?P<value>[a-z0-9][\w./-]{1,38}[a-z0-9])(?![\w@])",
+    r"[ .:：#№\n-]{0,6}(?P<value>[a-z0-9][\w./-]{1,38}[a-z0-9])(?![\w@])",
     re.IGNORECASE,
 )
+# These may as well name the maker's code.
+VAGUE_SKU_LABEL = re.compile(r"r[ée]f|style|order|c[óo]d|品番", re.IGNORECASE)
 GTIN_LABEL = re.compile(
     r"\b(?:gtin|ean|upc|jan|isbn|barcode)(?:-?1[234]|[- ]?code)?\W{1,6}(\d[\d-]{6,15}\d)(?!\w)",
     re.IGNORECASE,
