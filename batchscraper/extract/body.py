@@ -29,8 +29,7 @@ def main_body(document: Document, base_url: str, hints: Hints, model: Model | No
     blocks = Blocks(outline, hints)
     belief = (model or packaged_model()).belief(blocks)
     flatten_layout_tables(body)
-    wholes = [outline.number[element] for element in body.iter_elements(("table", "pre"))]
-    kept_pieces = choose(blocks, belief, wholes)[outline.piece_block]
+    kept_pieces = choose(blocks, belief)[outline.piece_block]
     separate_labels(outline, kept_pieces)
     prune(outline, kept_pieces, blocks.characters.size)
     tidy(body, base_url)

@@ -41,7 +41,7 @@ def other_formats(page: Page, content: Element | None, formats: Iterable[str]) -
 def _text(content: Element) -> str:
     for table in content.select("table"):
         # Aligned columns would pad every cell to the longest one.
-        lines = ("\t".join(" ".join(cell.split()) for cell in row) for row in table.rows())
+        lines = ("\t".join(" ".join(cell.split()) for cell in row) for row in _rows(table))
         table.replace_with(Element("pre", None, [Text("\n".join(lines))]))
     return content.to_text(PlainText(bullet="- "))
 
@@ -67,8 +67,12 @@ def _html(document: Document, source: str) -> str:
     return document.serialize(Html(meta_charset=True))
 
 
+def _rows(table: Element) -> list[list[str]]:
+    return [row for row in table.rows() if any(row)]
+
+
 def _csv(table: Element) -> str:
     file = io.StringIO()
-    rows = ([as_text(" ".join(cell.split())) for cell in row] for row in table.rows())
+    rows = ([as_text(" ".join(cell.split())) for cell in row] for row in _rows(table))
     csv.writer(file).writerows(rows)
     return file.getvalue()

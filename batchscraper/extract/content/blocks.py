@@ -37,6 +37,8 @@ class Blocks:
         self.names = Names(outline)
         self.characters = Characters(outline.strings)
         self.size = self.total(self.characters.size)
+        self.kinds = self.total(self.characters.counts)
+        self.last_kind = self.characters.last_kind[np.append(outline.first_piece[1:], 0) - 1]
         self.length = self.total(self.characters.lengths)
 
         bits = outline.inherited(self.names.roles(), np.bitwise_or)[outline.piece_parent]

@@ -1,32 +1,31 @@
-"""From the model's belief in each block to the blocks that are kept.
-
-The model aims at the right words. The rules here make sure that they read as a whole.
-"""
+"""From the model's belief in each block to the blocks that are kept."""
 
 import numpy as np
 
+from batchscraper.extract.content import mending
 from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.outline import Array
 
-_PLAIN_NAMES = 30  # a page with no more distinct names is handwritten, or as good as
-_PLAIN_SIZE = 800  # letters
-_LOWEST_CUT, _HIGHEST_CUT = 0.05, 0.45
+_PLAIN_SHAPES = 25  # a page with no more is handwritten, or as good as
+_PLAIN_SIZE = 600  # letters
+_HIGHEST_CUT = 0.45
 _FURNITURE = ("nav", "footer", "aside", "dialog", "hidden", "crumbs", "share", "related")
 
 
-def choose(blocks: Blocks, belief: Array, wholes: list[int]) -> Array:
-    """`wholes` numbers the elements that are kept entirely or not at all."""
+def choose(blocks: Blocks, belief: Array) -> Array:
+    """Whether each block is kept. One or more are."""
     keep = belief >= _best_cut(belief, blocks.size)
-    if blocks.names.shape_count <= _PLAIN_NAMES or blocks.size.sum() <= _PLAIN_SIZE:
+    if blocks.names.shape_count <= _PLAIN_SHAPES or blocks.size.sum() <= _PLAIN_SIZE:
         keep = _by_markup(blocks, keep)
-    if blocks.has_headline:
-        keep[blocks.headline] = True
-    outline = blocks.outline
-    for element in wholes:
-        inside = slice(outline.first_block[element], outline.last_block[element])
-        size = blocks.size[inside]
-        keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()
-    _mend_headings(blocks, belief, keep)
+        mending.keep_headline(blocks, keep)
+    else:
+        mending.keep_headline(blocks, keep)
+        mending.keep_price(blocks, keep)
+        mending.complete_lists(blocks, keep)
+        mending.match_headings(blocks, belief, keep)
+        mending.keep_authors(blocks, keep)
+        mending.drop_copies(blocks, keep)
+    mending.complete_tables_and_code(blocks, keep)
     return keep if keep.any() else ~keep
 
 
@@ -40,27 +39,18 @@ def _best_cut(belief: Array, size: Array) -> float:
 
 def _by_markup(blocks: Blocks, believed: Array) -> Array:
     """The model knows crowded pages. On a plain one, the markup says all that there is to say."""
-    furniture = blocks.have(*_FURNITURE)
+    size, furniture = blocks.size, blocks.have(*_FURNITURE)
+    # A class such as "has-sidebar" may be on a wrapper of the content.
+    if size[believed & furniture].sum() * 2 > size[believed].sum() > _PLAIN_SIZE / 3:
+        furniture &= ~believed
     marked = blocks.have("main", "article") & ~furniture
     others = ~furniture & ~blocks.have("header")
-    if blocks.size[marked].sum() * 2 > blocks.size[others].sum():
-        return np.asarray(marked | (believed & ~furniture))
+    if size[marked].sum() * 2 > size[others].sum():
+        return np.asarray(marked | (believed & others))
     is_link = blocks.link_share > 0.9
-    if blocks.size[others & is_link].sum() * 2 < blocks.size[others].sum():
-        others &= ~is_link | believed | _between(others & ~is_link)
+    if size[others & is_link].sum() * 2 < size[others].sum():
+        # Links before and after all the text are a menu without a name.
+        text_so_far = (others & ~is_link).cumsum()
+        is_inside = (text_so_far > 0) & (text_so_far < text_so_far[-1])
+        others &= ~is_link | is_inside | believed | blocks.is_heading
     return others if others.any() else believed
-
-
-def _between(marked: Array) -> Array:
-    seen = marked.cumsum()
-    return np.asarray((seen > 0) & (seen < seen[-1]))
-
-
-def _mend_headings(blocks: Blocks, belief: Array, keep: Array) -> None:
-    """Text that is kept keeps the heading right above it. A heading over nothing goes."""
-    headings = np.flatnonzero(blocks.is_heading).tolist()
-    kept: list[bool] = [*keep.tolist(), False]
-    for block in reversed(headings):
-        if kept[block + 1] and belief[block] > 0.15:
-            kept[block] = True
-    keep[:] = kept[:-1]

@@ -35,28 +35,27 @@ class Table:
 
 def describe(blocks: Blocks) -> Array:
     table = Table(len(blocks.size))
-    kinds = blocks.total(blocks.characters.counts)
     prose = blocks.size * (1 - blocks.link_share) * (blocks.size >= _PROSE_SIZE)
-    _add_text(table, blocks, kinds)
+    _add_text(table, blocks)
     _add_place(table, blocks, prose)
-    _add_surroundings(table, blocks, kinds, prose)
-    _add_page(table, blocks, kinds, prose)
+    _add_surroundings(table, blocks, prose)
+    _add_page(table, blocks, prose)
     return np.concatenate([table.as_bytes(), blocks.roles])
 
 
-def _add_text(table: Table, blocks: Blocks, kinds: Array) -> None:
+def _add_text(table: Table, blocks: Blocks) -> None:
     size, characters, first_piece = blocks.size, blocks.characters, blocks.outline.first_piece
     pieces = np.bincount(blocks.outline.piece_block)
-    marks = kinds[STOP] + kinds[COMMA]
+    marks = blocks.kinds[STOP] + blocks.kinds[COMMA]
     table.codes += [
         blocks.tag,
         characters.first_kind[first_piece],
-        characters.last_kind[first_piece + pieces - 1],
+        blocks.last_kind,
         blocks.first_copy != blocks.number,
     ]
     table.shares += [
         blocks.link_share,
-        np.array([kinds[CAPITAL], kinds[DIGIT], marks * 5]) / (size + 1),
+        np.array([blocks.kinds[CAPITAL], blocks.kinds[DIGIT], marks * 5]) / (size + 1),
         blocks.title_share,
         blocks.title_match,
     ]
@@ -64,9 +63,9 @@ def _add_text(table: Table, blocks: Blocks, kinds: Array) -> None:
         size,
         pieces,
         marks,
-        kinds[MONEY],
-        kinds[MARK],
-        size / (kinds[SPACE] + pieces) * 4,
+        blocks.kinds[MONEY],
+        blocks.kinds[MARK],
+        size / (blocks.kinds[SPACE] + pieces) * 4,
         np.bincount(blocks.first_copy)[blocks.first_copy],
     ]
 
@@ -102,7 +101,7 @@ def _add_place(table: Table, blocks: Blocks, prose: Array) -> None:
     ]
 
 
-def _add_surroundings(table: Table, blocks: Blocks, kinds: Array, prose: Array) -> None:
+def _add_surroundings(table: Table, blocks: Blocks, prose: Array) -> None:
     outline, size, levels, group = blocks.outline, blocks.size, blocks.levels, blocks.group
     linked, copied = size * blocks.link_share, size * (blocks.first_copy != blocks.number)
     described = blocks.total(blocks.characters.shared_with(blocks.hints.description))
@@ -113,7 +112,7 @@ def _add_surroundings(table: Table, blocks: Blocks, kinds: Array, prose: Array) 
         copied,
         described,
         blocks.title_share * size,
-        kinds[MONEY],
+        blocks.kinds[MONEY],
         blocks.is_heading,
     ]
     inside = outline.within(np.array(measures), levels)
@@ -144,13 +143,13 @@ def _add_surroundings(table: Table, blocks: Blocks, kinds: Array, prose: Array) 
     ]
 
 
-def _add_page(table: Table, blocks: Blocks, kinds: Array, prose: Array) -> None:
+def _add_page(table: Table, blocks: Blocks, prose: Array) -> None:
     size, total = blocks.size, blocks.size.sum()
     in_role = (blocks.roles[[ROLE_ROW[role] for role in _TELLING_ROLES]] * size).sum(axis=1)
     table.shares.append(
         table.for_all(*in_role, (size * blocks.link_share).sum(), prose.sum()) / total
     )
-    table.amounts.append(table.for_all(total, prose.sum(), len(size), kinds[MONEY].sum()))
+    table.amounts.append(table.for_all(total, prose.sum(), len(size), blocks.kinds[MONEY].sum()))
 
 
 def _gaps(marked: Array, number: Array) -> Array:

@@ -36,6 +36,7 @@ ROLES = {
     "related": "related recommended recommendations similar popular recent trending upsell latest",
     "share": "share sharing social",
     "byline": "<time author byline meta date bio signature",
+    "author": "author username creator poster nickname",
     "crumbs": "breadcrumb breadcrumbs pagination pager toc tags",
     "filter": "filter filters facet facets sort",
     "card": "card tile teaser excerpt",

@@ -5,32 +5,39 @@ from turbohtml import Element
 
 from batchscraper.extract.content.outline import Array, Outline
 
+_SHOWS_WITHOUT_TEXT = ("img", "br", "hr")
+
 
 def prune(outline: Outline, kept_pieces: Array, piece_size: Array) -> None:
-    elements, parent, count = outline.elements, outline.parent, len(outline.own)
-    direct = np.bincount(outline.piece_parent, kept_pieces, count)
-    pieces = outline.below(np.bincount(outline.piece_parent, minlength=count))
-    kept = outline.below(direct)
-    kept_size = outline.below(np.bincount(outline.piece_parent, piece_size * kept_pieces, count))
-    size = outline.below(np.bincount(outline.piece_parent, piece_size, count))
+    def below(by_piece: Array | None) -> Array:
+        return outline.below(np.bincount(outline.piece_parent, by_piece, len(outline.own)))
 
-    # The largest subtrees that have no kept text, in a parent that has both kinds.
-    candidates = np.flatnonzero((kept == 0) & ((kept > 0) & (kept < pieces))[parent])
-    first = np.searchsorted(outline.piece_opened, candidates)
+    pieces, kept = below(None), below(kept_pieces)
+    is_mostly_kept = below(piece_size * kept_pieces) * 2 > below(piece_size)
+
+    # The largest subtrees that have no kept text, in a parent that has text of both kinds.
+    unchosen = np.flatnonzero((kept == 0) & ((kept > 0) & (kept < pieces))[outline.parent])
+    parents, is_textless = outline.parent[unchosen], pieces[unchosen] == 0
+    first = outline.piece_opened.searchsorted(unchosen)
     padded = np.concatenate([[False], kept_pieces, [False]])
-    before, after = padded[first], padded[first + pieces[candidates] + 1]
-    in_content = (kept_size * 2 > size)[parent[candidates]]
-    # What has no text, such as an image, belongs to the text around it.
-    accompanies = (before & after) | ((before | after) & in_content)
-    stays = accompanies & (pieces[candidates] == 0)
-    for number, is_inside in zip(
-        candidates[~stays].tolist(), (before & after)[~stays].tolist(), strict=True
-    ):
-        element = elements[number]
-        if is_inside and outline.tags[number] == "figure" and (image := element.select_one("img")):
-            element.replace_with(Element("p", None, [image]))
-        elif is_inside:
-            element.replace_with(Element("div"))  # still parts the texts on its two sides
+    before, after = padded[first], padded[first + pieces[unchosen] + 1]
+    # An image belongs to the text around it.
+    accompanies = (before & after) | ((before | after) & is_mostly_kept[parents])
+    # Without the element, the texts on its two sides would run together.
+    owner = outline.nearest(outline.is_block)
+    has_loose_text = np.bincount(owner[outline.piece_parent], kept_pieces, len(owner)) > 0
+    parts_text = has_loose_text[owner[parents]]
+
+    columns = (unchosen, is_textless, accompanies, parts_text)
+    for number, textless, in_content, is_break in zip(*(c.tolist() for c in columns), strict=True):
+        element = outline.elements[number]
+        if in_content and textless:
+            if is_break or next(element.iter_elements(_SHOWS_WITHOUT_TEXT, True), None):
+                continue
+        elif in_content and outline.tags[number] == "figure" and element.select_one("img"):
+            continue
+        if is_break:
+            element.replace_with(Element("div"))
         else:
             element.extract()
     for piece in np.flatnonzero(~kept_pieces & (kept[outline.piece_parent] > 0)).tolist():

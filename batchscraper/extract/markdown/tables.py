@@ -48,9 +48,18 @@ def square(table: Element) -> bool:
                 cells.append(copy.deepcopy(cell) if cell in placed else cell)
                 placed.add(cell)
         rows.append(Element("tr", None, cells))
+    if len(columns) == 2 and rows and _is_pair(rows[0]):
+        rows.insert(0, Element("tr", None, [Element("th"), Element("th")]))
     table.clear()
     table.extend(rows)
     return bool(rows)
+
+
+def _is_pair(row: Element) -> bool:
+    """A name and its value, which must not become the header that Markdown insists on."""
+    value = _children(row, "td", "th")[1]
+    stressed = "".join(part.text for part in value.select("b, strong"))
+    return value.tag == "td" and stressed.strip() != value.text.strip()
 
 
 def _holds_data(table: Element) -> bool:

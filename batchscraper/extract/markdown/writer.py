@@ -2,11 +2,12 @@
 
 import re
 
-from turbohtml import Element, Markdown, Text
+from turbohtml import Element, Markdown, Node, Text
 
 from batchscraper.extract.markdown.code import tidy_code
 from batchscraper.extract.markdown.images import tidy_images
 from batchscraper.extract.markdown.links import tidy_links
+from batchscraper.extract.markdown.polish import polish
 from batchscraper.extract.markdown.tables import square
 from batchscraper.extract.tags import HEADING_TAGS
 
@@ -14,25 +15,6 @@ _UNSEEN = {"\xa0": " ", "\u200b": "", "\xad": "", "\ufeff": ""}
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _EXPONENT = re.compile(r"[+−-]?[0-9]{1,3}")
 _REDUNDANT_EMPHASIS = ":is(b, strong, h1, h2, h3, h4, h5, h6) :is(b, strong), :is(i, em) :is(i, em)"
-
-_EXCESS = re.compile(
-    r"""
-    `(?P<ticks>`*+)(?s:.+?)(?<!`)`(?P=ticks)(?!`)      # code, which stays as it is
-  | <(?P<tag>/?(?:strong|em|del|s)>)                   # emphasis that Markdown cannot place
-  | \\(?:
-        (?P<plain>
-            (?<=[^\W_]\\)_(?=[^\W_])                   # snake_case
-          | (?<=\ \\)\*(?=\ )                          # a * b
-          | (?<=[\s(]\\)~(?=\w)                        # ~5 km
-          | \+(?=\w)                                   # +1
-        )
-      | \[(?P<bracketed>[^][\\\n`<]{1,80})\\\](?![(:\[])  # [1]
-      | (?P<line_break>\n)                             # one of several breaks in a row
-      | .
-    )
-    """,
-    re.VERBOSE,
-)
 
 
 def tidy(body: Element, base_url: str) -> None:
@@ -57,26 +39,26 @@ def tidy(body: Element, base_url: str) -> None:
     for element in reversed(list(body.iter_elements((*HEADING_TAGS, "li", "blockquote")))):
         if not any(element.stripped_strings) and not element.select_one("img"):
             element.extract()
+    for continued in body.select("ul + ul, ul > ul"):
+        _join_list(continued)
 
 
 def to_markdown(body: Element) -> str:
-    markdown = body.to_markdown(_OPTIONS)
-    if "\\" in markdown or "<" in markdown:
-        markdown = _EXCESS.sub(_lean, markdown).strip()
-    return markdown
+    return polish(body.to_markdown(_OPTIONS))
 
 
-def _lean(match: re.Match[str]) -> str:
-    match match.lastgroup:
-        case "tag":
-            return ""
-        case "plain":
-            return match["plain"]
-        case "bracketed":
-            return f"[{match['bracketed']}]"
-        case "line_break":
-            return "\n"
-    return match[0]
+def _join_list(continued: Element) -> None:
+    """Editors split one list into several, and put a sub-list beside its item."""
+    before = next((n for n in continued.previous_siblings if not _is_blank(n)), None)
+    if isinstance(before, Element) and before.tag == "ul":
+        before.extend(list(continued))
+        continued.extract()
+    elif isinstance(before, Element) and before.tag == "li":
+        before.append(continued)
+
+
+def _is_blank(node: Node) -> bool:
+    return isinstance(node, Text) and not node.data.strip()
 
 
 def _formula(element: Element, content: str) -> str:

@@ -1,0 +1,102 @@
+"""The model aims at the right words. These rules make them read as a whole.
+
+Each changes `keep`, which says for every block whether it is kept.
+"""
+
+import numpy as np
+
+from batchscraper.extract.content.blocks import TAG_RANK, Blocks
+from batchscraper.extract.content.characters import COLON, DIGIT, MONEY
+from batchscraper.extract.content.outline import Array
+
+_LABEL_SIZE = 40  # letters; a price or a name is shorter, a sentence longer
+_PRICE_REACH = 20  # blocks after the headline
+_UNSEEN = ("hidden", "unseen", "dialog", "nav")
+
+
+def keep_headline(blocks: Blocks, keep: Array) -> None:
+    if blocks.has_headline:
+        keep[blocks.headline] = True
+
+
+def keep_price(blocks: Blocks, keep: Array) -> None:
+    """The first price under a product's name."""
+    near = slice(blocks.headline, blocks.headline + _PRICE_REACH)
+    is_price = (blocks.kinds[MONEY, near] > 0) & (blocks.kinds[DIGIT, near] > 0)
+    if blocks.has_headline and is_price.any():
+        is_price &= (blocks.size < _LABEL_SIZE)[near] & blocks.have("product")[near]
+        is_price &= ~blocks.have(*_UNSEEN, "link", "filter", "related")[near]
+        keep[near][is_price.argmax()] |= is_price.any()
+
+
+def complete_lists(blocks: Blocks, keep: Array) -> None:
+    """A list that is mostly kept, or that a kept sentence announces, keeps all of its items."""
+    outline = blocks.outline
+    items = np.flatnonzero(blocks.tag == TAG_RANK["li"])
+    lists = outline.parent[outline.owner[items]]
+    size = blocks.size[items]
+    mostly = np.bincount(lists, size * keep[items])[lists] * 2 > np.bincount(lists, size)[lists]
+    before = np.maximum(outline.first_block[lists] - 1, 0)
+    announced = keep[before] & (blocks.last_kind[before] == COLON)
+    keep[items[mostly | (announced & (blocks.size[before] > _LABEL_SIZE / 2))]] = True
+
+
+def match_headings(blocks: Blocks, belief: Array, keep: Array) -> None:
+    """Kept text keeps the heading right above it, and a heading over nothing goes."""
+    headings = np.flatnonzero(blocks.is_heading)
+    # Headings that are links, or that come in numbers, are the entries of a listing.
+    is_entry = (blocks.link_share > 0.5) | (np.bincount(blocks.group, keep)[blocks.group] > 3)
+    kept: list[bool] = [*keep.tolist(), False]
+    later: list[tuple[int, int]] = [(len(keep), -1)]  # headings that can end a section, with ranks
+    for block, rank in zip(
+        headings[::-1].tolist(), blocks.tag[headings][::-1].tolist(), strict=True
+    ):
+        while later[-1][1] > rank:
+            later.pop()
+        end = later[-1][0]
+        later.append((block, rank))
+        if end > block + 1 and kept[block + 1]:
+            kept[block] |= bool(belief[block] > 0.1)
+        elif end > block + 1 and block != blocks.headline and not is_entry[block]:
+            kept[block] &= any(kept[block + 1 : end]) or bool(blocks.size[block] > _LABEL_SIZE)
+    keep[:] = kept[:-1]
+
+
+def keep_authors(blocks: Blocks, keep: Array) -> None:
+    """In a thread, the name above each post says where it starts and who speaks."""
+    in_thread = blocks.have("post", "comment")
+    is_name = blocks.have("author") & in_thread & (blocks.size < _LABEL_SIZE) & (blocks.size > 2)
+    names = np.flatnonzero(is_name & ~blocks.have(*_UNSEEN, "button", "related", "aside"))
+    if len(names) < 2:
+        return
+    # Names of one kind repeat once a post, and kept text follows most of them.
+    groups = blocks.group[names]
+    names = names[
+        groups == groups[(np.bincount(groups)[groups] * 2 > np.bincount(groups).max()).argmax()]
+    ]
+    speaks = np.add.reduceat(keep & in_thread & ~is_name, names) > 0
+    if speaks.sum() >= max(2, len(names) / 2):
+        keep[names[speaks]] = True
+
+
+def drop_copies(blocks: Blocks, keep: Array) -> None:
+    """Pages hold a second copy of their text for phones, and sliders repeat their slides."""
+    kept = np.flatnonzero(keep)
+    text = blocks.first_copy[kept]
+    first = np.full(len(keep), len(keep))
+    np.minimum.at(first, text, kept)
+    follows_itself = np.diff(text, prepend=-1) == 0
+    is_long = blocks.size[kept] > _LABEL_SIZE
+    # Among equals, such as the entries of a reference, the same sentence can be meant twice.
+    elsewhere = (blocks.group[first[text]] != blocks.group[kept]) | blocks.have("slider")[kept]
+    is_copy = (first[text] != kept) & (follows_itself | (is_long & elsewhere))
+    keep[kept[is_copy & ~blocks.have("code", "quote")[kept]]] = False
+
+
+def complete_tables_and_code(blocks: Blocks, keep: Array) -> None:
+    outline = blocks.outline
+    for element in outline.elements[0].iter_elements(("table", "pre")):
+        number = outline.number[element]
+        inside = slice(outline.first_block[number], outline.last_block[number])
+        size = blocks.size[inside]
+        keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()

@@ -1,0 +1,62 @@
+"""Takes out of written Markdown what no reader needs: stray blank lines and cautious escapes."""
+
+import re
+
+_MARKERS = r"[ >]*(?:(?:[-*+]|\d+[.)]) [ >]*)*"
+_FENCE = re.compile(rf"{_MARKERS}(`{{3,}})[^`]*")
+_BARE_MARKER = re.compile(rf"{_MARKERS}(?:[-*+]|\d+\.)")
+_EXCESS = re.compile(
+    r"""
+    `(?P<ticks>`*+).+?(?<!`)`(?P=ticks)(?!`)            # code, which stays as it is
+  | <(?P<tag>/?(?:strong|em|del|s)>)                    # emphasis that Markdown cannot place
+  | \\(?:
+        (?P<plain>
+            (?<=[^\W_]\\)_(?=[^\W_])                    # snake_case
+          | (?<=\ \\)\*(?=\ )                           # a * b
+          | (?<=[\s(]\\)~(?=\w)                         # ~5 km
+          | \+(?=\w)                                    # +1
+        )
+      | \[(?P<bracketed>[^][\\`<]{1,80})\\\](?![(:\[])  # [1]
+      | .
+    )
+    """,
+    re.VERBOSE,
+)
+
+
+def polish(markdown: str) -> str:
+    lines: list[str] = []
+    fence = ""  # the backticks that opened the code block we are in
+    blank: str | None = None  # the blank line that is due, which in a quote is ">"
+    marker = ""  # a list marker that still waits for its item
+    for line in markdown.split("\n"):
+        if fence:
+            lines.append(line)
+            fence = "" if line.lstrip(" >") == fence else fence
+            continue
+        text = line.strip(" >")
+        if text in ("", "\\"):  # the latter is one of several line breaks in a row
+            quote = line.rstrip(" \\")
+            blank = quote if blank is None else min(blank, quote, key=len)
+        elif text == "---" and (not lines or lines[-1] == line):
+            continue
+        elif text[-1] in "-*+." and _BARE_MARKER.fullmatch(line.rstrip()):
+            marker = line.rstrip() + " "
+        else:
+            if marker and not line[: len(marker)].strip(" >"):
+                line = marker + line[len(marker) :]
+            if blank is not None and lines:
+                lines[-1:] = lines[-1].rstrip(), blank
+            blank, marker = None, ""
+            if "```" in line and (opening := _FENCE.fullmatch(line)):
+                fence = opening[1]
+            elif "\\" in line or "<" in line:
+                line = _EXCESS.sub(_lean, line)
+            lines.append(line)
+    return "\n".join(lines).removesuffix("\n\n---").rstrip()
+
+
+def _lean(match: re.Match[str]) -> str:
+    if match["tag"]:
+        return ""
+    return match["plain"] or (f"[{match['bracketed']}]" if match["bracketed"] else match[0])
