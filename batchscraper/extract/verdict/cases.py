@@ -5,6 +5,7 @@ The more points, the more other text the page may hold and still be that wall.
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from batchscraper.extract.verdict.finding import CHALLENGES, STATUS_KINDS, quoted
 from batchscraper.extract.verdict.phrasebook import Phrase, fold
@@ -33,41 +34,54 @@ class Case:
     proven: bool
 
 
-def case_for(kind: str, speech: Speech, template: Template) -> Case | None:
-    headlines = _headlines(speech)
-    named = [s for part in headlines if (s := next((s for s in part if _names(s, kind)), None))]
-    labels = [s for part in headlines for s in part if s.amounts_to(kind, "labels")]
-    evidence = [(_HEADLINE, template.clues[kind])] if kind in template.clues else []
-    for notice in named:
-        points = _SENTENCE if evidence else _HEADLINE if notice.block.heading else _FIRST_LINE
-        evidence.append(
-            (points, _said(notice, kind, "it is headed" if notice.block.heading else "it says"))
-        )
-    coded = [s for part in headlines for s in part if s.block.heading and status_kind(s) == kind]
-    if coded and not named:
-        evidence.append((_SENTENCE, _said(coded[0], kind, "it is headed")))
-    elif labels and not named:
-        evidence.append((_LABEL, _said(labels[0], kind, "it is headed")))
-    headlined = kind in template.clues or any(s.block.heading for s in named + coded + labels)
+class _Piece(NamedTuple):
+    points: float
+    evidence: str
+    statement: Statement | None = None
 
-    told = {s.folded: s for s in (*speech.body, *headlines[1]) if _tells(s, kind)}
-    for notice in named:
-        told.pop(notice.folded, None)
-    for sentence in list(told.values())[:_MAX_SENTENCES]:
-        points = _HEADLINE if _vendor(sentence, kind) else _SENTENCE
-        evidence.append((points, _said(sentence, kind, "it says")))
-    if not evidence:
+
+def case_for(kind: str, speech: Speech, template: Template) -> Case | None:
+    title = _title_parts(speech)
+    headlines = _in_headlines(kind, speech.lead, title, template)
+    used = {piece.statement.folded for piece in headlines if piece.statement}
+    rest = [s for s in speech.body if s.folded not in used]
+    sentences = _in_sentences(kind, rest + [s for s in title if s.folded not in used])
+    if not headlines and not sentences:
         return None
 
-    rest = [s for s in speech.body if s not in named and s not in labels]
     hints = len(hints_in(rest, kind, "any_wall")) + template.noindex
     hints += any(TRACE.search(s.text) for s in rest)
-    points = sum(points for points, _ in evidence) + _HINT * min(hints, _MAX_HINTS)
-    if named and all(s.length == 1 and not s.folded.isdigit() for s in named) and not told:
-        points = min(points, _SENTENCE + _HINT * min(hints, 1))  # "Forbidden" is a novel too
-    weight, strongest = max(evidence, key=lambda piece: piece[0])
+    points = sum(piece.points for piece in headlines + sentences) + _HINT * min(hints, _MAX_HINTS)
+    if not sentences and kind not in template.clues and all(map(str.isalpha, used)):
+        points = min(points, _FIRST_LINE if hints else _SENTENCE)  # "Forbidden" is a novel too
+    headlined = any(not piece.statement or piece.statement.block.heading for piece in headlines)
+    strongest = max(headlines + sentences, key=lambda piece: piece.points)
     proven = _outweighs_the_rest(kind, points, headlined, speech, template)
-    return Case(kind, strongest, points, weight > _LABEL, proven)
+    return Case(kind, strongest.evidence, points, strongest.points > _LABEL, proven)
+
+
+def _in_headlines(
+    kind: str, lead: list[Statement], title: list[Statement], template: Template
+) -> list[_Piece]:
+    pieces = [_Piece(_HEADLINE, template.clues[kind])] if kind in template.clues else []
+    notices = [s for part in (lead, title) for s in [s for s in part if _names(s, kind)][:1]]
+    for notice in notices:
+        points = _SENTENCE if pieces else _HEADLINE if notice.block.heading else _FIRST_LINE
+        pieces.append(_piece(points, notice, kind))
+    if notices:
+        return pieces
+    coded = [s for s in lead + title if s.block.heading and status_kind(s) == kind]
+    labels = [s for s in lead + title if s.amounts_to(kind, "labels")]
+    weaker = [_piece(_SENTENCE, s, kind) for s in coded] + [_piece(_LABEL, s, kind) for s in labels]
+    return pieces + weaker[:1]
+
+
+def _in_sentences(kind: str, statements: list[Statement]) -> list[_Piece]:
+    telling = list({s.folded: s for s in statements if _tells(s, kind)}.values())
+    return [
+        _piece(_HEADLINE if _vendor(s, kind) else _SENTENCE, s, kind)
+        for s in telling[:_MAX_SENTENCES]
+    ]
 
 
 def status_kind(headline: Statement) -> str | None:
@@ -95,27 +109,27 @@ def _outweighs_the_rest(
     if kind in CHALLENGES and not headlined and speech.takes_a_message:
         return False  # the captcha guards a form, not the page
     sells = speech.names_a_price or (template.product and speech.has_subject)
-    if (
-        sells
-        and kind != "parked"
-        and not (headlined and any(s.uses(kind, "says") for s in speech.body))
-    ):
+    explicit = headlined and any(s.uses(kind, "says") for s in speech.body)
+    if sells and kind != "parked" and not explicit:
         return False  # a product that is sold out, or oddly named
     if speech.heading and speech.has_subject and not headlined:
         # A page with a subject of its own has to be mostly notice.
         room = min(room, said // 2 if speech.heading.size >= _SITE_NAME else 2 * said)
-    elif speech.heading and template.asked_for in fold(speech.heading.text).split():
-        room = min(room, _ROOM_WHEN_ASKED_FOR)  # /status/404 may well be headed "404"
+    elif speech.heading and _is_asked_for(speech.heading.text, template.asked_for):
+        room = min(room, _ROOM_WHEN_ASKED_FOR)
     return other <= room
 
 
-def _headlines(speech: Speech) -> list[list[Statement]]:
-    """The main heading's sentences, and the title's parts."""
-    title = speech.title
-    if speech.heading and len(title_words := fold(speech.heading.text).split()) > 1:
-        # "404: a short story" is one headline, not a notice and the name of a site.
-        title = [s for s in title if not set(s.folded.split()) < set(title_words)]
-    return [speech.lead, title]
+def _title_parts(speech: Speech) -> list[Statement]:
+    """Less those cut from the heading: "404: a short story" is no notice and a site's name."""
+    heading = set(fold(speech.heading.text).split()) if speech.heading else set()
+    return [s for s in speech.title if not set(s.folded.split()) < heading]
+
+
+def _is_asked_for(heading: str, words: frozenset[str]) -> bool:
+    """Whether the listed URL names the heading, as /status/404 does "404 Not Found"."""
+    headed = set(fold(heading).split())
+    return headed <= words or any(map(str.isdigit, headed & words))
 
 
 def _names(headline: Statement, kind: str) -> bool:
@@ -148,6 +162,8 @@ def _vendor(statement: Statement, kind: str) -> str | None:
     return next((m.phrase.vendor for m in statement.uses(kind) if m.phrase.vendor), None)
 
 
-def _said(statement: Statement, kind: str, how: str) -> str:
-    vendor = _vendor(statement, kind)
-    return f"{f'wording of {vendor}:' if vendor else how} {quoted(statement.text)}"
+def _piece(points: float, statement: Statement, kind: str) -> _Piece:
+    how = "it is headed" if statement.block.heading else "it says"
+    if vendor := _vendor(statement, kind):
+        how = f"wording of {vendor}:"
+    return _Piece(points, f"{how} {quoted(statement.text)}", statement)

@@ -12,7 +12,7 @@ from batchscraper.extract.verdict.zones import Zone
 # Characters of other text that a page may hold beside its form.
 _BESIDE_NAMED_FORM = 1500
 _BESIDE_UNHEADED_FORM = 300
-_NEXT_TO_NOTHING = 25
+_NEXT_TO_NOTHING = 15
 _BESIDE_CAPTCHA = 300
 _CONSENT_SHARE = 0.7
 _BANNER = 400  # the text of a cookie banner seldom is longer

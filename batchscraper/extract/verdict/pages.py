@@ -40,12 +40,12 @@ def examine(page: Page, document: Document) -> Finding | None:
 
 def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
     content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
-    if paywalls.has_barrier(document):
+    if paywalls.has_barrier(document) or paywalls.ends_at_barrier(page.markdown):
         max_text = _LONGEST_OPENING
     elif route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, document)):
         max_text = _LONGEST_WALL
     elif content < _PLENTY:
-        max_text = 2 * _PLENTY if paywalls.is_declared(document) else _PLENTY
+        max_text = _PLENTY
     elif len(document.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
         max_text = _PLENTY  # a wall's main content can be anything, such as a script's long input
     else:
@@ -65,7 +65,7 @@ def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
 
 
 def _may_be_long_wall(page: Page, document: Document) -> bool:
-    if page.markdown[:_PLENTY].lower().count("cookie") > 1:
+    if page.markdown[:_PLENTY].lower().count("cookie") > 1 or paywalls.is_declared(document):
         return True
     headlines = [element.text[:300] for tag in ("title", "h1") if (element := document.find(tag))]
     return any(

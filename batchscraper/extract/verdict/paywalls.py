@@ -7,6 +7,7 @@ from turbohtml import Document
 
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.outline import Block
+from batchscraper.extract.verdict.phrasebook import find_phrases, fold
 from batchscraper.extract.verdict.statements import Speech, Statement, statements_of
 from batchscraper.extract.verdict.templates import linked_data
 from batchscraper.extract.verdict.zones import Zone
@@ -20,6 +21,7 @@ _PARAGRAPH = 60
 _MIN_OPENING = 60
 _MAX_TEASER = 1000  # without a notice, a longer text may be the whole article
 _MAX_NOTICE = 300
+_ENDING = 120
 _MAX_PREAMBLE = 8  # words
 
 
@@ -34,6 +36,11 @@ def has_barrier(document: Document) -> bool:
     lines = {line for barrier in barriers for line in islice(barrier.stripped_strings, 12)}
     blocks = [Block(line, Zone.BODY) for line in lines if len(line) < _MAX_NOTICE]
     return any(s.uses("paywall", "says") for s in statements_of(blocks))
+
+
+def ends_at_barrier(markdown: str) -> bool:
+    ending = find_phrases(fold(markdown[-_ENDING:]))
+    return any((m.phrase.kind, m.phrase.tier) == ("paywall", "says") for m in ending)
 
 
 def paywall_in(speech: Speech, document: Document) -> Finding | None:

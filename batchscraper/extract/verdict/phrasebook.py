@@ -1,6 +1,7 @@
 """The wording of walls in many languages, and where a text uses it.
 
-Each file in phrases/ is one kind of wall. Its tables are tiers, from the most telling down:
+Each file in phrases/ is one kind of wall, or of headline that speaks against one.
+Its tables are tiers, from the most telling down:
 
     says     counts anywhere in a sentence
     titles   counts when it makes up a headline or a line of its own
@@ -18,10 +19,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import NamedTuple
 
-from batchscraper.extract.verdict.vendors import signatures
+from batchscraper.extract.verdict.vendors import DATA, signatures
 
 # Thai, kana, Han and Hangul: each character is treated as a word.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -95,7 +95,8 @@ def all_phrases() -> Iterator[Phrase]:
     for signature in signatures():
         for written in signature.says:
             yield Phrase(signature.kind, "says", written, signature.vendor)
-    for file in sorted((files(__package__) / "phrases").iterdir(), key=lambda file: file.name):
+    files = [file for file in (DATA / "phrases").iterdir() if file.name.endswith(".toml")]
+    for file in sorted(files, key=lambda file: file.name):
         kind = file.name.removesuffix(".toml")
         for tier, languages in tomllib.loads(file.read_text(encoding="utf-8")).items():
             for phrases in languages.values():

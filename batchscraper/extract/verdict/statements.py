@@ -49,6 +49,11 @@ class Statement:
         """In words."""
         return self.folded.count(" ") + 1
 
+    @cached_property
+    def is_all_notice(self) -> bool:
+        """Whether one telling phrase spans it, with whatever words lie in the phrase's gaps."""
+        return any(m.phrase.tier == "says" and len(m.words) == self.length for m in self.matches)
+
     def uses(self, kind: str, *tiers: str) -> list[Match]:
         """The matches of a kind of wall, in the given tiers or in any."""
         return [
@@ -119,16 +124,13 @@ class Speech:
     def is_explanatory(self) -> bool:
         """Whether it is headed like an article about something."""
         headlines = self.lead if self.heading else self.title[:1]
-        matches = [(s, match.phrase) for s in headlines for match in s.matches]
-        if any(phrase.tier == "says" and s.amounts_to(phrase.kind) for s, phrase in matches):
-            return False
         if any(s.uses("article", "hints") for s in headlines):
-            return True
+            return not any(s.is_all_notice for s in headlines)
         # "The end of the captcha" names a wall amid words that no wall uses.
         topics = [s for s in headlines if s.uses("article", "labels") and s.length > 3]
         telling = [
             phrase
-            for _, phrase in matches
+            for phrase in (match.phrase for s in headlines for match in s.matches)
             if phrase.tier == "says"
             or (phrase.kind in ("any_wall", "server_error") and phrase.tier == "hints")
         ]

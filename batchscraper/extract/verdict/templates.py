@@ -22,7 +22,7 @@ class Template:
     clues: dict[str, str] = field(default_factory=dict)  # a kind of wall, and the evidence for it
     noindex: bool = False
     product: bool = False
-    asked_for: str = ""  # the last word of the listed URL's path
+    asked_for: frozenset[str] = frozenset()  # the words that the listed URL's path ends with
 
     @classmethod
     def of(cls, document: Document, route: Route) -> "Template":
@@ -35,8 +35,8 @@ class Template:
         noindex = document.select_one('meta[name="robots" i][content*="noindex" i]')
         microdata = document.select_one('[itemtype$="schema.org/Product"]')
         product = bool(microdata) or any(map(_PRODUCT.search, linked_data(document)))
-        last_word = fold("".join(route.asked.segments[-1:])).rpartition(" ")[2]
-        return cls(clues, bool(noindex), product, last_word)
+        words = frozenset(fold("".join(route.asked.segments[-1:])).split())
+        return cls(clues, bool(noindex), product, words)
 
 
 def linked_data(document: Document) -> list[str]:

@@ -11,6 +11,8 @@ from turbohtml import Document
 
 from batchscraper.extract.verdict.finding import Finding, quoted
 
+DATA = files("batchscraper.extract.verdict")
+
 _CARRIERS = "html, base, meta, script, iframe, form, input, img, div[id], [data-sitekey]"
 _MAX_CARRIERS = 200
 _MAX_SCRIPT = 2500  # a wall's scripts give themselves away early; a site's bundle names anything
@@ -29,7 +31,7 @@ class Signature:
 
 @cache
 def signatures() -> list[Signature]:
-    text = (files(__package__) / "signatures.toml").read_text(encoding="utf-8")
+    text = (DATA / "signatures.toml").read_text(encoding="utf-8")
     return [Signature(**entry) for entry in tomllib.loads(text)["signatures"]]
 
 

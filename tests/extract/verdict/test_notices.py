@@ -74,3 +74,7 @@ def test_an_error_template_is_known_in_any_language(verdict, markup):
 def test_a_hidden_error_template_is_not_shown(verdict):
     page = "<h1>Hours</h1><p>We open at nine.</p><div hidden><h2>Page not found</h2></div>"
     assert verdict(page) == SUCCESS
+
+
+def test_a_word_shared_with_the_address_does_not_excuse_a_notice(verdict, prose):
+    assert verdict(f"<h1>Page not found</h1>{prose(2)}", "/about/page").reason == "soft_404"
