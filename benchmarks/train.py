@@ -15,7 +15,7 @@ from benchmarks.examples import Example, example_of
 from benchmarks.lexicon import fit_lexicon
 from benchmarks.regression import fit_logistic
 
-TREES = {"trees": 180, "rate": 0.1}
+TREES = {"trees": 128, "rate": 0.12}
 SMOOTHING_PENALTY = 1.0
 _INNER_FOLDS = 4
 

@@ -39,9 +39,8 @@ class Blocks:
         self.size = self.total(self.characters.size)
         self.kinds = self.total(self.characters.counts)
         self.last_kind = self.characters.last_kind[np.append(outline.first_piece[1:], 0) - 1]
-        self.length = self.total(self.characters.lengths)
 
-        bits = outline.inherited(self.names.roles(), np.bitwise_or)[outline.piece_parent]
+        bits = outline.inherited(self.names.roles())[outline.piece_parent]
         # A block has the roles that all of its text has, but is a link by degrees.
         common = np.bitwise_and.reduceat(bits, outline.first_piece)
         self.roles = (common >> np.arange(len(ROLES), dtype=np.uint32)[:, None] & 1).astype(bool)
@@ -58,7 +57,7 @@ class Blocks:
         )
 
         in_title = self.total(self.characters.shared_with(hints.title))
-        self.title_share = in_title / self.length
+        self.title_share = in_title / self.total(self.characters.lengths)
         self.title_match = self.title_share * np.minimum(in_title / (len(hints.title) + 1), 1)
         # The page's own heading: an h1 that the title repeats, or the best that there is.
         merit = self.title_match + 0.6 * (self.tag == 0) + 0.25 * self.is_heading
@@ -83,14 +82,13 @@ class Blocks:
         return values.take(np.add.outer(steps, self.number), axis=-1, mode="clip")
 
     def _levels(self) -> Array:
-        """Five elements around each block, from its closest company to a large part of the page."""
+        """Four elements around each block, from its closest company to a large part of the page."""
         outline = self.outline
         parent, blocks = outline.parent, outline.block_count
         size = outline.below(np.bincount(outline.holder, self.size, len(parent)))
         outermost = outline.nearest(blocks[parent] > blocks)  # wrappers add nothing
         up = outermost[parent]
         first = up[outermost[outline.holder]]
-        second = up[first]
         section = outline.nearest((size >= _SECTION_SIZE) & (blocks > 1))[outline.holder]
         region = outline.nearest((size >= size[0] / 5) & (blocks > 1))[outline.holder]
-        return np.array([first, second, up[second], outermost[section], outermost[region]])
+        return np.array([first, up[first], outermost[section], outermost[region]])

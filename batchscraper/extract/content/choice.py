@@ -22,6 +22,7 @@ def choose(blocks: Blocks, belief: Array) -> Array:
         mending.keep_headline(blocks, keep)
         mending.keep_price(blocks, keep)
         mending.complete_lists(blocks, keep)
+        mending.complete_series(blocks, keep)
         mending.match_headings(blocks, belief, keep)
         mending.keep_authors(blocks, keep)
         mending.drop_copies(blocks, keep)

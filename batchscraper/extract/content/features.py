@@ -4,7 +4,7 @@ import numpy as np
 
 from batchscraper.extract.content.blocks import ROLE_ROW, Blocks
 from batchscraper.extract.content.characters import CAPITAL, COMMA, DIGIT, MARK, MONEY, SPACE, STOP
-from batchscraper.extract.content.outline import Array, flags
+from batchscraper.extract.content.outline import Array
 
 _PROSE_SIZE = 70
 _TELLING_ROLES = ("main", "article", "comment", "product", "post", "card", "code")
@@ -103,19 +103,9 @@ def _add_place(table: Table, blocks: Blocks, prose: Array) -> None:
 
 def _add_surroundings(table: Table, blocks: Blocks, prose: Array) -> None:
     outline, size, levels, group = blocks.outline, blocks.size, blocks.levels, blocks.group
-    linked, copied = size * blocks.link_share, size * (blocks.first_copy != blocks.number)
-    described = blocks.total(blocks.characters.shared_with(blocks.hints.description))
-    measures = [
-        size,
-        prose,
-        linked,
-        copied,
-        described,
-        blocks.title_share * size,
-        blocks.kinds[MONEY],
-        blocks.is_heading,
-    ]
-    inside = outline.within(np.array(measures), levels)
+    linked = size * blocks.link_share
+    measures = np.array([size, prose, linked, blocks.kinds[MONEY], blocks.is_heading])
+    inside = outline.within(measures, levels)
     level_size, level_blocks = inside[0] + 0.01, outline.block_count[levels] + 0.01
     # How many siblings have an element's shape: cards and posts come in numbers.
     kin = outline.parent * blocks.names.shape_count + blocks.names.shape
@@ -123,13 +113,12 @@ def _add_surroundings(table: Table, blocks: Blocks, prose: Array) -> None:
     alike = np.bincount(kin)[kin] * (blocks.names.shape > 0)
     group_blocks, group_size = np.bincount(group)[group], np.bincount(group, size)[group]
     table.shares += [
-        described / blocks.length,
         np.sqrt(group_size / size.sum()),
         np.bincount(group, linked)[group] / group_size,
         np.sqrt(level_size / size.sum()),
         np.sqrt(np.abs(inside[1]) / (prose.sum() + 1)),
-        inside[1:6] / level_size,
-        inside[6:] / level_blocks,
+        inside[1:3] / level_size,
+        inside[3:] / level_blocks,
         (blocks.number - outline.first_block[levels]) / level_blocks,
     ]
     table.amounts += [
@@ -138,8 +127,6 @@ def _add_surroundings(table: Table, blocks: Blocks, prose: Array) -> None:
         level_blocks,
         level_size / level_blocks,
         alike[levels],
-        outline.inherited(alike, np.maximum)[outline.holder],
-        outline.below(flags(map("img".__eq__, outline.tags)))[levels[:4]],
     ]
 
 

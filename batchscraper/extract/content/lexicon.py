@@ -27,8 +27,7 @@ class Lexicon:
             score,
             score - (score * blocks.size).sum() / blocks.size.sum(),
             score - score[blocks.headline],
-            *(score - path[blocks.levels[:3]]),
-            outline.inherited(own, np.minimum)[outline.holder] * 2,
+            *(score - path[blocks.levels[:2]]),
         ]
         types = np.zeros(self.page_type.shape[1])
         for evidence in (words, look_up(self.words, keys_of(blocks.hints.words))):

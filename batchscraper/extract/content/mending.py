@@ -11,6 +11,8 @@ from batchscraper.extract.content.outline import Array
 
 _LABEL_SIZE = 40  # letters; a price or a name is shorter, a sentence longer
 _PRICE_REACH = 20  # blocks after the headline
+_NAME_KINDS = 6
+_SERIES_SHARE = 0.5
 _UNSEEN = ("hidden", "unseen", "dialog", "nav")
 
 
@@ -41,6 +43,17 @@ def complete_lists(blocks: Blocks, keep: Array) -> None:
     keep[items[mostly | (announced & (blocks.size[before] > _LABEL_SIZE / 2))]] = True
 
 
+def complete_series(blocks: Blocks, keep: Array) -> None:
+    """What most entries of a listing keep, such as their name, all of them keep."""
+    group, record = blocks.group, blocks.levels[0]
+    members = np.bincount(group)
+    records = np.bincount(
+        np.unique(group + record * len(group)) % len(group), minlength=len(members)
+    )
+    is_series = (members >= 4) & (records * 2 > members)
+    keep |= (is_series & (np.bincount(group, keep) >= members * _SERIES_SHARE))[group]
+
+
 def match_headings(blocks: Blocks, belief: Array, keep: Array) -> None:
     """Kept text keeps the heading right above it, and a heading over nothing goes."""
     headings = np.flatnonzero(blocks.is_heading)
@@ -69,14 +82,14 @@ def keep_authors(blocks: Blocks, keep: Array) -> None:
     names = np.flatnonzero(is_name & ~blocks.have(*_UNSEEN, "button", "related", "aside"))
     if len(names) < 2:
         return
-    # Names of one kind repeat once a post, and kept text follows most of them.
-    groups = blocks.group[names]
-    names = names[
-        groups == groups[(np.bincount(groups)[groups] * 2 > np.bincount(groups).max()).argmax()]
-    ]
-    speaks = np.add.reduceat(keep & in_thread & ~is_name, names) > 0
-    if speaks.sum() >= max(2, len(names) / 2):
-        keep[names[speaks]] = True
+    # A post names its author in several places. The best is followed by text most often.
+    best = names[:0]
+    for group in list(dict.fromkeys(blocks.group[names].tolist()))[:_NAME_KINDS]:
+        of_kind = names[blocks.group[names] == group]
+        speakers = of_kind[np.add.reduceat(keep & in_thread & ~is_name, of_kind) > 0]
+        if len(speakers) > max(len(best), 1) and len(speakers) * 2 >= len(of_kind):
+            best = speakers
+    keep[best] = True
 
 
 def drop_copies(blocks: Blocks, keep: Array) -> None:
@@ -85,7 +98,7 @@ def drop_copies(blocks: Blocks, keep: Array) -> None:
     text = blocks.first_copy[kept]
     first = np.full(len(keep), len(keep))
     np.minimum.at(first, text, kept)
-    follows_itself = np.diff(text, prepend=-1) == 0
+    follows_itself = np.concatenate([[False], text[1:] == text[:-1]])
     is_long = blocks.size[kept] > _LABEL_SIZE
     # Among equals, such as the entries of a reference, the same sentence can be meant twice.
     elsewhere = (blocks.group[first[text]] != blocks.group[kept]) | blocks.have("slider")[kept]

@@ -19,8 +19,8 @@ Array = NDArray[Any]
 
 
 def flags(values: Iterable[bool]) -> Array:
-    """The quickest way from Python's booleans to numpy's. The array is read-only."""
-    return np.frombuffer(bytes(values), bool)
+    """The quickest way from Python's booleans to numpy's."""
+    return np.frombuffer(bytearray(values), bool)
 
 
 class Outline:
@@ -42,12 +42,13 @@ class Outline:
         self.is_block = flags(map(BLOCK_TAGS.__contains__, self.tags))
 
         # By piece: a text node that is not blank.
-        texts = list(compress(nodes, (~is_element).tobytes()))
+        texts = compress(nodes, (~is_element).tobytes())
         strings = list(map(str.strip, body.strings))
         self.pieces: list[Text] = list(compress(texts, strings))
         self.strings: list[str] = list(filter(None, strings))
         self.piece_parent = self._parents(self.pieces)
-        self.piece_rank = np.flatnonzero(flags(map(bool, strings)))  # among all text nodes
+        # Its place among all text nodes.
+        self.piece_rank = np.fromiter(compress(count(), strings), np.intp, len(self.strings))
         # The last element opened before it.
         self.piece_opened = is_element.cumsum()[~is_element][self.piece_rank] - 1
         owner = self.nearest(self.is_block)[self.piece_parent]
@@ -90,12 +91,12 @@ class Outline:
         closed = np.bincount(self.end, values, len(values) + 1)[:-1]
         return np.asarray((values - closed).cumsum())
 
-    def inherited(self, values: Array, combine: np.ufunc) -> Array:
-        """For each element, `combine` (such as a maximum) over itself and its ancestors."""
+    def inherited(self, bits: Array) -> Array:
+        """For each element, the bits that it or an ancestor has, leaving out the body's."""
         jump = self.parent
         while jump.any():
-            values, jump = combine(values, values[jump]), jump[jump]
-        return np.asarray(combine(values, values[0]))
+            bits, jump = bits | bits.take(jump), jump.take(jump)
+        return bits
 
     def within(self, values: Array, elements: Array) -> Array:
         """For each of `elements`, the sums over its blocks. `values` has a column per block."""
@@ -116,6 +117,10 @@ class Outline:
 
 def _follow(links: Array) -> Array:
     """Where each chain of links ends. Every pass doubles the distance covered."""
-    while ((further := links[links]) != links).any():
+    while True:
+        links = links.take(links)
+        links = links.take(links)
+        further = links.take(links)
+        if further.tobytes() == links.tobytes():
+            return links
         links = further
-    return links

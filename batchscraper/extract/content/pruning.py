@@ -40,5 +40,12 @@ def prune(outline: Outline, kept_pieces: Array, piece_size: Array) -> None:
             element.replace_with(Element("div"))
         else:
             element.extract()
+    # A list that has lost all of its items but one is no list.
+    kept_children = np.bincount(outline.parent, kept > 0, len(kept))
+    for number in set(parents[~is_textless & (kept_children[parents] == 1)].tolist()):
+        if outline.tags[number] == "ul":
+            for element in (outline.elements[number], *outline.elements[number]):
+                if isinstance(element, Element) and element.tag in ("ul", "li"):
+                    element.tag = "div"
     for piece in np.flatnonzero(~kept_pieces & (kept[outline.piece_parent] > 0)).tolist():
         outline.pieces[piece].data = ""

@@ -9,13 +9,14 @@ _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+)([\w+#.-]{1,20})"
 )
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "auto"})
+_PROSE = re.compile(r"(?=(?:\S+ ){15})[^\n{}=<>|\\_]+[.!?…”]")
 _DECORATION = (
     "button, .linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .lnt, .ln, .gutter"
 )
 
 
 def tidy_code(body: Element) -> None:
-    for block in body.select("pre"):
+    for block in list(body.iter_elements("pre")):
         language = _language(block)
         block.remove(_DECORATION)
         if "\n" not in block.text.strip() and not block.select_one("br"):
@@ -24,6 +25,9 @@ def tidy_code(body: Element) -> None:
                 line.append(Text("\n"))
         if not block.text.strip():
             block.extract()
+            continue
+        if not language and not block.select_one("code") and _PROSE.fullmatch(block.text.strip()):
+            block.tag = "p"  # some site builders offer <pre> as a paragraph style
             continue
         for code in block.select("code"):
             code.attrs.clear()

@@ -18,9 +18,9 @@ _LONGEST_SRCSET = 4000
 
 def tidy_images(body: Element) -> None:
     previous = None
-    for image in body.select("img"):
+    for image in list(body.iter_elements("img")):
         source, alt = _source(image), " ".join((image.attr("alt") or "").split())
-        if alt and ("emoji" in (image.attr("class") or "") or _is_icon_in_cell(image)):
+        if alt and (_is_emoji(image) or _is_icon_in_cell(image)):
             image.replace_with(Text(alt))
         elif source is None or _is_icon(image) or (source, alt) == previous:
             # A repeat is the same picture for another screen size, or for <noscript>.
@@ -54,6 +54,11 @@ def _largest(source_set: str) -> str | None:
         if not source.lower().startswith(_INLINE)
     }
     return max(widths, key=widths.__getitem__, default=None)
+
+
+def _is_emoji(image: Element) -> bool:
+    classes = image.attr("class") or ""
+    return "emoji" in classes or "smil" in classes or image.attr("data-emoticon") is not None
 
 
 def _is_icon(image: Element) -> bool:

@@ -18,14 +18,14 @@ def tidy_links(body: Element, base_url: str) -> None:
         elif len(link.attr("href") or "") < 2 or link.closest(", ".join(HEADING_TAGS)):
             link.unwrap()
     body.resolve_links(base_url)
-    for image in body.select("img"):
+    for image in list(body.iter_elements("img")):
         if not _FOLLOWABLE.match(image.attr("src") or ""):
             image.extract()
-    for link in body.select("a"):
+    for link in list(body.iter_elements("a")):
         target = link.attr("href") or ""
         if not _FOLLOWABLE.match(target) or not (link.text.strip() or link.select_one("img")):
             link.tag = "span"
-        elif next(link.iter_elements(_BLOCKS), None):
+        elif any(inner.tag in BLOCK_TAGS for inner in link.iter_elements()):
             _move_inside(link, target)
         elif link.attr("title") is not None:
             del link.attrs["title"]

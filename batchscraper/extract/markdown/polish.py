@@ -8,13 +8,14 @@ _BARE_MARKER = re.compile(rf"{_MARKERS}(?:[-*+]|\d+\.)")
 _EXCESS = re.compile(
     r"""
     `(?P<ticks>`*+).+?(?<!`)`(?P=ticks)(?!`)            # code, which stays as it is
-  | <(?P<tag>/?(?:strong|em|del|s)>)                    # emphasis that Markdown cannot place
+  | <(?P<tag>/?(?:strong|em|del|s|br)>)                 # markup that Markdown cannot place
   | \\(?:
         (?P<plain>
             (?<=[^\W_]\\)_(?=[^\W_])                    # snake_case
-          | (?<=\ \\)\*(?=\ )                           # a * b
-          | (?<=[\s(]\\)~(?=\w)                         # ~5 km
-          | \+(?=\w)                                    # +1
+          | (?<=\S\ \\)\*(?=\ )                         # a * b
+          | (?<=[\s(]\\)~(?=[\w$€£])                    # ~5 km
+          | [-+.\#](?=[\w$€£])                          # -20%, +1, 4.5, #1 at a line's start
+          | <(?=\d)                                     # <20 kg
         )
       | \[(?P<bracketed>[^][\\`<]{1,80})\\\](?![(:\[])  # [1]
       | .
@@ -52,11 +53,13 @@ def polish(markdown: str) -> str:
                 fence = opening[1]
             elif "\\" in line or "<" in line:
                 line = _EXCESS.sub(_lean, line)
+                if line.count("*") == 1 and "`" not in line and not text.startswith("\\*"):
+                    line = line.replace("\\*", "*")  # a footnote's mark
             lines.append(line)
     return "\n".join(lines).removesuffix("\n\n---").rstrip()
 
 
 def _lean(match: re.Match[str]) -> str:
     if match["tag"]:
-        return ""
+        return " " if match["tag"] == "br>" else ""
     return match["plain"] or (f"[{match['bracketed']}]" if match["bracketed"] else match[0])
