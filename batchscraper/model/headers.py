@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import parse_target
 
@@ -48,3 +49,12 @@ class Header(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.host}={self.name}" if self.host else self.name
+
+
+def check_header_hosts(headers: list[Header], has_several_hosts: bool) -> None:
+    for header in headers:
+        if has_several_hosts and header.is_credential and not header.host:
+            raise InputError(
+                f"The list has several hosts, so the header {header.name} must name the one it is "
+                f"for: 'HOST={header.name}: ...'."
+            )

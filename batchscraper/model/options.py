@@ -56,7 +56,7 @@ class Options(BaseModel):
     retries: Annotated[int, Field(ge=0, le=20)] = 2
     """Further attempts after a delivery failure."""
     max_pages: Annotated[int, Field(ge=1, le=10**9)] | None = None
-    """Request at most this many pages."""
+    """Fetch at most this many pages."""
     max_time: Annotated[float, Field(gt=0, le=10**9)] | None = None
     """Stop fetching after this many seconds."""
     max_age: Annotated[float, Field(ge=0)] = 0
@@ -87,6 +87,11 @@ class Options(BaseModel):
     @property
     def headers(self) -> list[Header]:
         return [Header.parse(text) for text in self.header]
+
+    @property
+    def is_staged(self) -> bool:
+        """Whether pages are held back, to be released a stage or a budget at a time."""
+        return bool(self.ramp or self.max_pages)
 
     @property
     def required_valid_rate(self) -> float | None:

@@ -23,7 +23,7 @@ class Proxies:
     def __init__(self, proxy: str | None) -> None:
         named = {"http": proxy, "https": proxy} if proxy else getproxies_environment()
         self._exempt = named.get("no", "").lower().replace(",", " ").split()
-        self._by_scheme = {
+        self._by_scheme: dict[str, Proxy] = {
             scheme: _parse(scheme, named[scheme]) for scheme in ("http", "https") if scheme in named
         }
 

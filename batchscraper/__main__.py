@@ -1,0 +1,3 @@
+from batchscraper.cli.main import main
+
+main()

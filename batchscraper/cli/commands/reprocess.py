@@ -1,0 +1,22 @@
+"""Read the stored pages again, with no request: under the contract that the batch has stored, or
+under the one that --contract names."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from batchscraper.cli import flags
+from batchscraper.model.errors import ExitCode
+from batchscraper.operations.recover import reprocess
+
+
+def configure(parser: ArgumentParser) -> None:
+    flags.add_folder(parser)
+    flags.add_options(parser, ["contract", "formats", "main_content"], defaults=False)
+    flags.add_settings(parser)
+
+
+def execute(arguments: Namespace) -> ExitCode:
+    options, settings = flags.options_given(arguments), flags.settings_given(arguments)
+    recovery = reprocess(arguments.folder, options, settings)
+    print(f"Rows recovered: {recovery.recovered:,}. Rows lost: {recovery.lost:,}.", file=sys.stderr)
+    return recovery.exit_code

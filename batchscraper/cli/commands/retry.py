@@ -1,0 +1,33 @@
+"""Fetch rows again, into the same batch and under its options unless overridden. Without --queue or
+--reason, these are the delivery queue and the budget_exceeded rows."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from batchscraper.cli import flags
+from batchscraper.model.errors import ExitCode
+from batchscraper.model.options import Options
+from batchscraper.operations.recover import Selection, retry
+
+
+def configure(parser: ArgumentParser) -> None:
+    flags.add_folder(parser)
+    for name, about in (
+        ("queue", "The rows of these queues."),
+        ("reason", "The rows with these reasons."),
+        ("host", "Only the rows of these hosts."),
+    ):
+        parser.add_argument(
+            f"--{name}", action="extend", default=[], type=lambda text: text.split(","), help=about
+        )
+    fixed = (*flags.OF_THE_LIST, "contract")
+    flags.add_options(parser, [name for name in Options.model_fields if name not in fixed], False)
+    flags.add_settings(parser)
+
+
+def execute(arguments: Namespace) -> ExitCode:
+    selection = Selection(arguments.queue, arguments.reason, arguments.host)
+    options, settings = flags.options_given(arguments), flags.settings_given(arguments)
+    recovery = retry(arguments.folder, selection, options, settings)
+    print(f"Rows recovered: {recovery.recovered:,}.", file=sys.stderr)
+    return recovery.exit_code

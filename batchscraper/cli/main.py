@@ -1,0 +1,76 @@
+"""The entry point: finds the command, runs it, and turns errors into a message and an exit code.
+
+Each command is a module in commands/ with `configure(parser)` and `execute(arguments)`; its
+docstring is its help. Only the one that is asked for is imported.
+"""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from batchscraper import __version__
+from batchscraper.model.errors import CommandError, ExitCode
+
+COMMANDS = {
+    "demo": "Try it on a practice shop on this machine.",
+    "check": "Show what a run would do with each entry of a list, fetching no page.",
+    "run": "Fetch a list, and write one row for each entry.",
+    "status": "Show how a folder's latest batch stands.",
+    "retry": "Fetch failed rows again, into the same batch.",
+    "reprocess": "Read the stored pages again, with no request.",
+    "export": "Write a folder's files again from its ledger.",
+}
+
+
+def main() -> None:
+    try:
+        code = _execute(sys.argv[1:])
+        sys.stdout.flush()
+    except CommandError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        code = error.exit_code
+    except KeyboardInterrupt:
+        code = ExitCode.INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = ExitCode.FINISHED
+    sys.exit(int(code))
+
+
+def _execute(argv: list[str]) -> ExitCode:
+    if not argv or argv[0] not in COMMANDS:
+        parser = _top_parser()
+        parser.parse_args(argv)
+        parser.print_help()
+        return ExitCode.BAD_INPUT
+
+    from batchscraper.cli.flags import spell_out_switches
+    from batchscraper.ledger.errors import LedgerError, disk_error
+
+    command = import_module(f"batchscraper.cli.commands.{argv[0]}")
+    parser = argparse.ArgumentParser(
+        f"batchscraper {argv[0]}", description=command.__doc__, allow_abbrev=False
+    )
+    command.configure(parser)
+    arguments = parser.parse_args(spell_out_switches(argv[1:]))
+    try:
+        return ExitCode(command.execute(arguments))
+    except BrokenPipeError:
+        raise
+    except (OSError, LedgerError) as error:
+        raise disk_error(error) from error
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "batchscraper",
+        description="A list of URLs in, exactly one row per entry out.",
+        epilog="batchscraper COMMAND --help tells more.",
+    )
+    parser.add_argument("--version", action="version", version=f"batchscraper {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, about in COMMANDS.items():
+        commands.add_parser(name, help=about)
+    return parser

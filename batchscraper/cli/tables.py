@@ -1,0 +1,21 @@
+"""Tables for a person to read."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Cells come from lists and pages, so they are never taken as markup or terminal codes."""
+    headers = (Column(Text(name), overflow="fold") for name in columns)
+    table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*(Text("" if v is None else _CONTROLS.sub(" ", str(v))) for v in row))
+    Console(width=None if sys.stdout.isatty() else 160).print(table)

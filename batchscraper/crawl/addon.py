@@ -1,0 +1,117 @@
+"""The add-on: every setting that the batch spider depends on."""
+
+import logging
+import sys
+from contextlib import suppress
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings, Settings
+
+from batchscraper.crawl.spiders.batch import BatchSpider
+from batchscraper.extract.frames import SECONDS_PER_PAGE
+from batchscraper.model.limits import MAX_BODY_BYTES
+
+_CRAWL = "batchscraper.crawl"
+_HANDLER = f"{_CRAWL}.download.handler.GuardedDownloadHandler"
+
+# A project's own settings win over these.
+_DEFAULTS = {
+    "BATCHSCRAPER_NETWORK_PATIENCE": 300,
+    "BATCHSCRAPER_READERS": 0,
+    "BATCHSCRAPER_READ_SECONDS": SECONDS_PER_PAGE,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "LOGSTATS_INTERVAL": 0,
+    "REMOTE_CONTROL_ENABLED": False,
+    "ROBOTSTXT_OBEY": True,
+    "TELNETCONSOLE_ENABLED": False,
+}
+# The promise rests on these, so nothing wins over them.
+_REQUIRED = {
+    "SCHEDULER": f"{_CRAWL}.scheduling.scheduler.LedgerScheduler",
+    "ITEM_PROCESSOR": f"{_CRAWL}.pipelines.RowKeeper",
+    "JOBDIR": None,
+    "DOWNLOAD_MAXSIZE": MAX_BODY_BYTES,
+    # The scheduler keeps the limits; the downloader only gets what may go at once.
+    "CONCURRENT_REQUESTS": 0,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 2**20,
+    "DOWNLOAD_DELAY": 0,
+    "AUTOTHROTTLE_ENABLED": False,
+}
+_COMPONENTS: dict[str, dict[str, Any]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        f"{_CRAWL}.middlewares.blocks.BlocksMiddleware": 60,
+        f"{_CRAWL}.middlewares.redirects.RedirectsMiddleware": 70,
+        f"{_CRAWL}.middlewares.errors.ErrorsMiddleware": 80,
+        f"{_CRAWL}.middlewares.headers.HeadersMiddleware": 90,
+    },
+    "DOWNLOAD_HANDLERS": {"http": _HANDLER, "https": _HANDLER},
+    "ITEM_PIPELINES": {
+        f"{_CRAWL}.pipelines.DuplicatesPipeline": -20,
+        f"{_CRAWL}.pipelines.ValidationPipeline": -10,
+    },
+    "EXTENSIONS": {
+        "scrapy.extensions.feedexport.FeedExporter": None,
+        f"{_CRAWL}.extensions.feeds.WholeFeeds": 0,
+        f"{_CRAWL}.extensions.reading.ReadStage": 0,
+        f"{_CRAWL}.extensions.supervisor.Supervisor": 0,
+        f"{_CRAWL}.extensions.progress.Progress": 0,
+        f"{_CRAWL}.extensions.stopping.Stopping": 0,
+        f"{_CRAWL}.extensions.closing.Closing": 0,
+    },
+    "FEED_EXPORTERS": {
+        "csv": f"{_CRAWL}.exporters.RowCsvExporter",
+        "xml": f"{_CRAWL}.exporters.RowXmlExporter",
+    },
+}
+# Scrapy's own middlewares and schemes: each is replaced above, or would lose or leak rows.
+_EMPTIED = ("DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE", "DOWNLOAD_HANDLERS_BASE")
+_ABOVE_COMMAND_LINE = 50
+
+
+class Addon:
+    def __init__(self, spider: BatchSpider) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not isinstance(crawler.spider, BatchSpider):
+            raise NotConfigured
+        return cls(crawler.spider)
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        settings.set("LOG_LEVEL", _log_level(settings), "addon")
+        if sys.platform != "win32" and "twisted.internet.reactor" not in sys.modules:
+            settings.set("ASYNCIO_EVENT_LOOP", "uvloop.Loop", "addon")
+
+    def update_settings(self, settings: Settings) -> None:
+        settings.setdict(_DEFAULTS | {"LOG_LEVEL": _log_level(settings)}, "addon")
+        if not self._spider.has_run:
+            settings["EXTENSIONS"]["scrapy.extensions.feedexport.FeedExporter"] = None
+            settings.set("JOBDIR", None, _ABOVE_COMMAND_LINE)
+            settings.set("FEEDS", {}, _ABOVE_COMMAND_LINE)
+            settings.set("ITEM_PIPELINES", {}, _ABOVE_COMMAND_LINE)
+            return
+        settings.setdict(_REQUIRED | {name: {} for name in _EMPTIED}, _ABOVE_COMMAND_LINE)
+        for name, components in _COMPONENTS.items():
+            settings[name].update(components, "addon" if name == "FEED_EXPORTERS" else "cmdline")
+        _allow_open_files(self._spider.run.options.concurrency + 1024)
+
+
+def _log_level(settings: BaseSettings) -> int:
+    """On a terminal, ordinary failures are for the summary to report."""
+    return logging.INFO if settings["LOG_FILE"] else logging.WARNING
+
+
+def _allow_open_files(needed: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            if 0 <= soft < needed:
+                most = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))

@@ -1,0 +1,1 @@
+"""Scrapy's HTTP/1.1 handler, with guarded connections."""

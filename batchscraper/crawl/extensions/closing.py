@@ -1,0 +1,70 @@
+"""Ends a run: writes the output folder, says how it went, and sets the exit code."""
+
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from batchscraper.crawl import stages
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.console import say
+from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.export.folder import write_folder
+from batchscraper.export.summary import summarize
+from batchscraper.model.errors import ExitCode
+
+
+class Closing:
+    def __init__(self, crawler: Crawler) -> None:
+        self._spider = spider_of(crawler)
+        self._run = self._spider.run
+        self._reason = "shutdown"
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        closing = cls(crawler)
+        crawler.signals.connect(closing._spider_closed, signals.spider_closed)
+        # Only by then have the feeds been stored, or failed.
+        crawler.signals.connect(closing._engine_stopped, signals.engine_stopped)
+        return closing
+
+    def _spider_closed(self, reason: str) -> None:
+        self._reason = reason
+
+    def _engine_stopped(self) -> None:
+        run = self._run
+        code = ExitCode.FINISHED
+        try:
+            with run.resources:
+                if run.exported:
+                    code = self._export(run.exported)
+        except Exception as error:
+            run.abort(error)
+        if run.error:
+            say(f"Error: {run.error}")
+        self._spider.set_exit_code(run.error.exit_code if run.error else code)
+
+    def _export(self, batch: ActiveBatch) -> ExitCode:
+        ledger = self._run.ledger
+        if self._run.error and batch.stored.finished_at:
+            # A feed failed last of all; the same command must resume to write it again.
+            ledger.batches.reopen(batch.stored, batch.stored.stop_reason)
+        try:
+            report = write_folder(ledger, batch.stored)
+        except BaseException:
+            if batch.stored.finished_at:
+                ledger.batches.reopen(batch.stored, batch.stored.stop_reason)
+            raise
+        say(f"Wrote {ledger.folder / 'results.jsonl'} and the files beside it.")
+        say(summarize(ledger, batch.stored, report))
+        if self._run.error:
+            return ExitCode.UNFINISHED
+        if batch.id in self._run.batches:
+            interrupted = self._reason == "shutdown"
+            why = "Paused" if interrupted else f"Stopped early ({self._reason})"
+            say(f"{why}: the same command carries on.")
+            return ExitCode.INTERRUPTED if interrupted else ExitCode.UNFINISHED
+        if not batch.read_only and (shortfall := stages.shortfall(ledger, batch)):
+            say(shortfall)
+            return ExitCode.BELOW_VALID_RATE
+        return ExitCode.FINISHED

@@ -1,0 +1,99 @@
+"""The read stage: stored responses go to the pool, and their readings to the ledger."""
+
+import os
+from functools import partial
+from typing import Self
+
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+
+from batchscraper.crawl import signals
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.fetching.visits import conclude
+from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.extract.pool import ReaderPool
+from batchscraper.ledger.readings import UnreadPage
+from batchscraper.model.reading import Reading
+
+# Beyond this many, the one process that fetches cannot keep them busy.
+_MAX_READERS = 8
+_URGENT_AT_ONCE = 4
+
+
+class ReadStage:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._run = spider_of(crawler).run
+        self._in_pool: set[int] = set()
+        self._finished: list[tuple[ActiveBatch, UnreadPage, dict[str, str], Reading]] = []
+        self._pool: ReaderPool | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        stage = cls(crawler)
+        crawler.signals.connect(stage._open, scrapy_signals.spider_opened)
+        crawler.signals.connect(stage._close, scrapy_signals.spider_closed)
+        return stage
+
+    def _open(self) -> None:
+        settings = self._crawler.settings
+        size = settings.getint("BATCHSCRAPER_READERS") or min(_cores(), _MAX_READERS)
+        self._pool = ReaderPool(
+            size, self._run.abort, settings.getfloat("BATCHSCRAPER_READ_SECONDS")
+        )
+        self._run.spawn(self._work(self._pool))
+
+    async def _close(self) -> None:
+        if self._pool:
+            await self._pool.close()
+
+    async def _work(self, pool: ReaderPool) -> None:
+        while True:
+            await self._run.to_read.wait()
+            self._run.to_read.clear()
+            self._store_finished()
+            for batch in self._run.in_turn():
+                if batch.may_have_unread:
+                    self._submit(pool, batch)
+
+    def _submit(self, pool: ReaderPool, batch: ActiveBatch) -> None:
+        ledger = self._run.ledger
+        room = max(pool.room, _URGENT_AT_ONCE if batch.stored.urgent else 0)
+        if room <= 0:
+            return
+        pages = ledger.readings.unread(batch.id, room, self._in_pool)
+        for page in pages:
+            capture = ledger.attempts.capture(page.id)
+            assert capture
+            self._in_pool.add(page.id)
+            pool.submit(capture, batch.read_spec, partial(self._read, batch, page, capture.headers))
+            if pool.room <= 0:
+                return
+        batch.may_have_unread = len(pages) == room
+
+    def _read(
+        self, batch: ActiveBatch, page: UnreadPage, headers: dict[str, str], reading: Reading
+    ) -> None:
+        self._finished.append((batch, page, headers, reading))
+        self._run.to_read.set()
+
+    def _store_finished(self) -> None:
+        finished, self._finished = self._finished, []
+        if not finished:
+            return
+        with self._run.ledger.transaction():
+            for batch, page, headers, reading in finished:
+                self._run.ledger.readings.store(page.id, reading)
+                self._in_pool.remove(page.id)
+                tries = page.tries if page.may_fetch else None
+                if conclude(self._run, page.id, reading.outcome, tries, headers):
+                    self._run.note_rows(batch)
+                else:
+                    batch.changed = True
+                    self._crawler.signals.send_catch_log(
+                        signals.pages_queued, batch=batch, hosts=[page.host]
+                    )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,42 @@
+"""Checks the feeds before a run touches any output."""
+
+import os
+from pathlib import Path, PureWindowsPath
+from urllib.parse import urlsplit
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.extensions.feedexport import FeedExporter
+from w3lib.url import file_uri_to_path
+
+from batchscraper.model.errors import InputError
+
+_APPENDABLE = frozenset({"jsonlines", "jsonl", "jl"})
+
+
+def check_feeds(crawler: Crawler, list_path: str | None) -> list[str]:
+    """Raises InputError for a feed that cannot be written.
+
+    Returns the files that appending would break, unless their rows are this batch's own.
+    """
+    occupied: list[str] = []
+    if not crawler.settings.getdict("FEEDS"):
+        return occupied
+    try:
+        feeds = FeedExporter(crawler).feeds
+    except NotConfigured:
+        raise InputError("A feed has an unknown format or storage.") from None
+    for uri, feed in feeds.items():
+        scheme = urlsplit(uri).scheme
+        if scheme not in ("", "file") and not PureWindowsPath(uri).drive:
+            continue
+        path = Path(file_uri_to_path(uri) if scheme == "file" else uri).absolute()
+        nearest = next(each for each in (path, *path.parents) if each.exists())
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise InputError(f"The feed {uri} cannot be written.")
+        if list_path and os.path.exists(list_path) and nearest.samefile(list_path):  # noqa: PTH110
+            raise InputError(f"The feed {uri} is the list itself; give it another name.")
+        appends = not feed.get("overwrite") and feed["format"] not in _APPENDABLE
+        if appends and path.is_file() and path.stat().st_size:
+            occupied.append(str(path))
+    return occupied

@@ -1,0 +1,1 @@
+"""What happens around a request: robots.txt, retries, reuse and a lost network."""

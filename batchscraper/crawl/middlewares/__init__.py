@@ -1,0 +1,1 @@
+"""Downloader middlewares. They raise typed failures, which the spider's errback records."""

@@ -1,0 +1,80 @@
+"""Follows redirects through the scheduler, so each hop meets its own host's limits and rules."""
+
+from contextlib import suppress
+from typing import Self
+from urllib.parse import urldefrag, urljoin
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+from w3lib.html import get_meta_refresh
+from w3lib.url import safe_url_string
+
+from batchscraper.crawl.fetching.fetch import Fetch, fetch_of
+from batchscraper.crawl.spiders.batch import BatchSpider, spider_of
+from batchscraper.model.limits import MAX_REDIRECTS
+from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.packing import peek
+from batchscraper.model.urls import parse_target, without_credentials
+from batchscraper.net.robots import MAX_ROBOTS_REDIRECTS
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+# A later refresh is no redirect: the page has something to be read first.
+_MAX_REFRESH_SECONDS = 2
+_HEAD_BYTES = 8192
+
+
+class RedirectsMiddleware:
+    def __init__(self, spider: BatchSpider) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(spider_of(crawler))
+
+    def process_response(self, request: Request, response: Response) -> Response | Request:
+        if not (fetch := fetch_of(request)):
+            return response
+        if response.status in _REDIRECTS and (location := response.headers.get("Location")):
+            return self._follow(request, response, fetch, location)
+        if response.status == 200 and fetch.is_page and (refresh := _refresh_target(response)):
+            return self._follow(request, response, fetch, refresh)
+        return response
+
+    def _follow(
+        self, request: Request, response: Response, fetch: Fetch, location: str | bytes
+    ) -> Request:
+        fetch.redirects.append({"url": request.url, "status": response.status})
+        limit = MAX_REDIRECTS if fetch.is_page else MAX_ROBOTS_REDIRECTS
+        if len(fetch.redirects) > limit:
+            detail = f"The URL redirects more than {limit} times; check it in a browser."
+            raise PageError(failed("too_many_redirects", detail))
+        try:
+            url = parse_target(urljoin(request.url, safe_url_string(location))).url
+        except (PageError, ValueError):
+            detail = "The URL redirects to an address that is no valid http or https URL."
+            raise PageError(rejected("invalid_url", detail)) from None
+        if "#" not in url and (fragment := urldefrag(request.url).fragment):
+            url += f"#{fragment}"
+        if b"Set-Cookie" in response.headers:
+            # They live for this chain alone, so no row changes another's page.
+            if fetch.cookies is None:
+                fetch.cookies = CookieJar()
+            fetch.cookies.extract_cookies(response, request)
+        fetch.url, fetch.awaited_origin = without_credentials(url), False
+        return self._spider.request_for(fetch)
+
+
+def _refresh_target(response: Response) -> str | None:
+    if b"html" not in (response.headers.get("Content-Type") or b"html").lower():
+        return None
+    packing = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
+    head = peek(response.body, packing, _HEAD_BYTES)
+    if b"refresh" not in head.lower():
+        return None
+    with suppress(ValueError, PageError):
+        seconds, url = get_meta_refresh(head, response.url)
+        if url and seconds is not None and seconds <= _MAX_REFRESH_SECONDS:
+            return url if urldefrag(parse_target(url).url).url != response.url else None
+    return None

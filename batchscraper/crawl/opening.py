@@ -1,0 +1,124 @@
+"""From options to a run: read the list, find its folder, and resume its batch or start one."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from hashlib import sha256
+from pathlib import Path
+
+from batchscraper.contracts import Contract, load_contract
+from batchscraper.crawl.console import say
+from batchscraper.crawl.run import Run
+from batchscraper.export.folder import refuse_foreign_files
+from batchscraper.ledger import LEDGER_NAME, Ledger
+from batchscraper.ledger.lock import lock_folder
+from batchscraper.lists.source import UrlList, open_list
+from batchscraper.model.batch import Batch
+from batchscraper.model.errors import InputError
+from batchscraper.model.headers import check_header_hosts
+from batchscraper.model.options import Options
+from batchscraper.model.secrets import require_secrets, storable
+from batchscraper.net.proxies import Proxies
+
+RESUME_HOURS = 12
+
+
+def open_run(options: Options, occupied_feeds: Sequence[str] = ()) -> Run:
+    """Everything that can raise InputError is checked before the folder is changed."""
+    contract = load_contract(options.contract)
+    Proxies(options.proxy)
+    with open_list(options) as urls, ExitStack() as undo:
+        check_header_hosts(options.headers, urls.has_several_hosts)
+        folder = Path(options.out).expanduser() if options.out else _default_folder(urls)
+        if not (folder / LEDGER_NAME).exists():
+            _refuse_to_append(occupied_feeds)
+            _make_folder(folder)
+        undo.enter_context(lock_folder(folder))
+        ledger = undo.enter_context(Ledger(folder, create=True))
+        batch = _batch_for(ledger, urls, contract, options, occupied_feeds)
+        run = Run(ledger, options, urls.granted)
+        run.exported = run.add(batch)
+        run.resources = undo.pop_all()
+        return run
+
+
+def change_options(ledger: Ledger, batch: Batch, options: Options, contract: str) -> None:
+    """Carry on under other options. Stored pages are read again if that changes their reading."""
+    before = Options.parse(batch.options)
+    reads_alike = batch.contract == contract and all(
+        getattr(before, name) == getattr(options, name) for name in ("formats", "main_content")
+    )
+    batch.options, withheld = storable(options)
+    batch.withheld = sorted({*batch.withheld, *withheld})
+    batch.contract = contract
+    with ledger.transaction():
+        ledger.batches.save_settings(batch)
+        if options.is_staged:
+            ledger.pages.hold_untried(batch.id)
+        if not reads_alike:
+            ledger.reopening.for_reading(batch.id)
+
+
+def _default_folder(urls: UrlList) -> Path:
+    """Named after the list; with a suffix where another list has that name already."""
+    plain = Path("output", urls.name)
+    own = plain.with_name(f"{urls.name}-{sha256(urls.source.encode()).hexdigest()[:8]}")
+    if own.exists():
+        return own
+    if (plain / LEDGER_NAME).exists():
+        with Ledger(plain) as ledger:
+            batches = ledger.batches.all()
+        if batches and all(batch.source != urls.source for batch in batches):
+            return own
+    return plain
+
+
+def _refuse_to_append(feeds: Sequence[str]) -> None:
+    if feeds:
+        raise InputError(f"The feed {feeds[0]} is not empty, and appending would break it; use -O.")
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        refuse_foreign_files(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, FileNotFoundError, PermissionError) as error:
+        raise InputError(f"The output folder {folder} cannot be made: {error.strerror}.") from None
+
+
+def _batch_for(
+    ledger: Ledger,
+    urls: UrlList,
+    contract: Contract,
+    options: Options,
+    occupied_feeds: Sequence[str],
+) -> Batch:
+    why = ""
+    if last := ledger.batches.latest():
+        why = _why_not_resume(last, urls, contract, options)
+        if not why:
+            _refuse_to_append([feed for feed in occupied_feeds if feed not in last.feeds])
+            require_secrets(last.withheld, options)
+            change_options(ledger, last, options, contract.stored)
+            say(f"Resuming the unfinished batch in {ledger.folder}.")
+            return last
+    _refuse_to_append(occupied_feeds)
+    batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
+    ledger.batches.create(batch, urls, urls.granted)
+    entries = f"{batch.total:,} {'entry' if batch.total == 1 else 'entries'}"
+    say(f"Starting a new batch of {entries} in {ledger.folder}{why and f', as {why}'}.")
+    return batch
+
+
+def _why_not_resume(last: Batch, urls: UrlList, contract: Contract, options: Options) -> str:
+    if last.finished_at:
+        return "the last one is finished"
+    if last.list_digest != urls.digest:
+        return "the list has changed"
+    if last.contract != contract.stored:
+        return "the contract has changed"
+    if options.resume is False:
+        return "resume is false"
+    if not options.resume and time.time() - last.active_at > RESUME_HOURS * 3600:
+        return f"the last one was active over {RESUME_HOURS} hours ago (resume=true carries it on)"
+    return ""

@@ -1,0 +1,1 @@
+"""When a request may go: hosts in turn, each within its limits."""

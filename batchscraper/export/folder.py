@@ -1,0 +1,128 @@
+"""Writes the output folder from the ledger."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from batchscraper.export.atomic import replacing
+from batchscraper.export.report import Report, build_report, hosts, write_report
+from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
+from batchscraper.export.texts import TextFiles
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.rows import StoredRow
+from batchscraper.model.batch import Batch
+from batchscraper.model.errors import CommandError, InputError
+from batchscraper.model.options import Options
+from batchscraper.model.outcomes import Queue, Status
+from batchscraper.model.row import markdown_file
+
+_FIXED_FILES = (
+    "results.jsonl",
+    "results.csv",
+    "valid.jsonl",
+    "report.json",
+    "report.html",
+    *(f"queues/{queue}.csv" for queue in Queue),
+)
+
+
+def refuse_foreign_files(folder: Path) -> None:
+    """For a folder without a ledger: its owner's files are never written over."""
+    for name in _FIXED_FILES:
+        if (folder / name).exists():
+            raise InputError(
+                f"{folder / name} would be overwritten, and {folder} has no ledger to show that "
+                "batchscraper wrote it. Move it, or choose another folder."
+            )
+
+
+def write_folder(ledger: Ledger, batch: Batch) -> Report:
+    """The caller holds the folder's lock."""
+    folder = ledger.folder
+    for name in ("pages", "evidence", "queues"):
+        (folder / name).mkdir(exist_ok=True)
+    ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
+    report = build_report(ledger, batch)
+    texts = TextFiles(ledger, ledger.files.begin_export())
+    with ExitStack() as stack:
+        files = _RowFiles(stack, folder, batch)
+        report_file = stack.enter_context(replacing(folder / "report.json"))
+        for stored in exported_rows(ledger, batch):
+            files.add(stored)
+            _add_texts(texts, ledger, stored)
+        if files.count != batch.total:
+            raise CommandError(f"The ledger has {files.count} rows for {batch.total} entries.")
+        texts.flush()
+        write_report(report_file, report, hosts(ledger, batch))
+        # A full disk must show before the first of the files takes its place.
+        for file in (*files.opened, report_file):
+            file.flush()
+    texts.remove_stale()
+    return report
+
+
+def exported_rows(ledger: Ledger, batch: Batch) -> Iterator[StoredRow]:
+    """Every row in the list's order, with successes that share a final URL marked too."""
+    has_duplicates = ledger.tallies.find_duplicates(batch.id)
+    for stored in ledger.rows.in_list_order(batch):
+        row = stored.row
+        first_line = row["duplicate_of"] or row["line"]
+        if has_duplicates and (twin := ledger.tallies.twin(batch.id, first_line)):
+            row["duplicate_of"] = row["duplicate_of"] or twin.line
+            if twin.markdown_sha256 == row["markdown_sha256"]:
+                row["markdown_file"] = markdown_file(twin.line, twin.normalized_url, valid=True)
+            else:
+                url = row["normalized_url"] or ""
+                row["markdown_file"] = markdown_file(first_line, url, valid=False)
+        yield stored
+
+
+class _RowFiles:
+    def __init__(self, stack: ExitStack, folder: Path, batch: Batch) -> None:
+        self._stack, self._folder = stack, folder
+        self.opened: list[Any] = []
+        self.count = 0
+        self._result_columns, self._queue_columns = ResultColumns(batch), QueueColumns(batch)
+        self._results, self._valid = self._open("results.jsonl"), self._open("valid.jsonl")
+        self._table = self._open_table("results.csv", self._result_columns.names)
+        self._queues = {
+            queue.value: self._open_table(f"queues/{queue}.csv", self._queue_columns.names)
+            for queue in Queue
+        }
+
+    def add(self, stored: StoredRow) -> None:
+        row = stored.row
+        self.count += 1
+        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+        self._results.write(line)
+        self._table.writerow(self._result_columns.cells(row))
+        if row["queue"]:
+            self._queues[row["queue"]].writerow(self._queue_columns.cells(row))
+        elif row["status"] == Status.SUCCESS and row["duplicate_of"] is None:
+            self._valid.write(line)
+
+    def _open(self, name: str, encoding: str | None = None) -> Any:
+        self.opened.append(self._stack.enter_context(replacing(self._folder / name, encoding)))
+        return self.opened[-1]
+
+    def _open_table(self, name: str, columns: list[str]) -> Any:
+        writer = csv.writer(self._open(name, CSV_ENCODING))
+        writer.writerow(columns)
+        return writer
+
+
+def _add_texts(texts: TextFiles, ledger: Ledger, stored: StoredRow) -> None:
+    path, line = stored.row["markdown_file"], stored.row["line"]
+    # A duplicate names the file of the line that it repeats.
+    if not path or not stored.text or f"/{line:06d}-" not in path:
+        return
+    texts.add(path, stored.text.encode())
+    if path.startswith("pages/"):
+        for ending, content in ledger.readings.files(stored.page_id).items():
+            encoding = CSV_ENCODING if ending.endswith(".csv") else "utf-8"
+            content = content.removeprefix("\ufeff")
+            texts.add(path.removesuffix(".md") + ending, content.encode(encoding))

@@ -1,0 +1,54 @@
+"""A batch in a few lines for a person: what failed, and what to do next."""
+
+import re
+import shlex
+
+from batchscraper.export.report import Report
+from batchscraper.ledger import Ledger
+from batchscraper.model.batch import Batch
+from batchscraper.model.outcomes import Queue, Status
+
+_ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:]+?)\.?$")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
+    total = report["requested"]
+    lines = [
+        f"{total:,} {'row' if total == 1 else 'rows'}: {report['succeeded']:,} succeeded, "
+        f"{report['failed']:,} failed, {report['pending']:,} pending, "
+        f"in {report['wall_ms'] / 1000:,.1f} s."
+    ]
+    failures = [tally for tally in ledger.tallies.outcomes(batch.id) if tally.reason]
+    width = max((len(f"{tally.rows:,}") for tally in failures), default=0)
+    for tally in failures:
+        queue = f" ({tally.queue} queue)" if tally.queue else ""
+        lines.append(f"  {tally.rows:>{width},} {tally.status}: {tally.reason}{queue}")
+    lines += [f"Warning: {warning['message']}" for warning in report.get("warnings", [])[:3]]
+    if steps := _next_steps(ledger, batch, report):
+        lines += ["Next:", *(f"  {step}" for step in steps)]
+    return "\n".join(_CONTROLS.sub(" ", line) for line in lines)
+
+
+def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
+    folder, by_queue = ledger.folder, report["by_queue"]
+    out = shlex.quote(str(folder))
+    steps = []
+    if to_fix := by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0):
+        steps.append(
+            f"{to_fix:,} to read again, with no fetch, once the contract is fixed: "
+            f"batchscraper reprocess {out} --contract CONTRACT"
+        )
+    left_over = report["by_status"].get(Status.BUDGET_EXCEEDED, 0)
+    if to_retry := by_queue.get(Queue.DELIVERY, 0) + left_over:
+        steps.append(f"{to_retry:,} to fetch again: batchscraper retry {out}")
+    if private := report["by_reason"].get("private_address"):
+        details = ledger.tallies.details(batch.id, "private_address", 20)
+        addresses = {found[1] for detail in details if (found := _ALLOW_PRIVATE.search(detail))}
+        steps.append(
+            f"{private:,} at private addresses; if those are yours: batchscraper retry {out} "
+            f"--reason private_address --allow-private {','.join(sorted(addresses))}"
+        )
+    if to_review := by_queue.get(Queue.COLLECTION):
+        steps.append(f"{to_review:,} to review in the list: {folder / 'queues' / 'collection.csv'}")
+    return steps

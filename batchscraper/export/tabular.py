@@ -1,0 +1,59 @@
+"""Rows as CSV records with fixed columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+
+from batchscraper.contracts import restore_contract
+from batchscraper.model.batch import Batch
+from batchscraper.model.row import ROW_KEYS, Row
+from batchscraper.model.spreadsheet import as_text
+
+# The byte-order mark is what makes Excel read the file as UTF-8.
+CSV_ENCODING = "utf-8-sig"
+
+_NESTED = ("data", "input")
+_PLAIN_KEYS = [key for key in ROW_KEYS if key not in ("markdown", *_NESTED)]
+_QUEUE_KEYS = ("status", "reason", "detail", "line")
+
+
+class ResultColumns:
+    """The row without its Markdown, and with a column for each key of data and input."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._fields = restore_contract(batch.contract).fields
+        self._inputs = batch.columns
+        self.names = [
+            *_PLAIN_KEYS,
+            *(f"data.{field}" for field in self._fields),
+            *(f"input.{column}" for column in self._inputs),
+        ]
+
+    def cells(self, row: Mapping[str, Any]) -> list[str]:
+        data, other = row.get("data") or {}, row.get("input") or {}
+        values = [*map(row.get, _PLAIN_KEYS), *map(data.get, self._fields)]
+        return [*map(cell, values), *map(cell, map(other.get, self._inputs))]
+
+
+class QueueColumns:
+    """A list again: the entry's own columns, then ours, which the list reader passes over."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._inputs = batch.columns
+        ours = [f"batchscraper.{key}" for key in _QUEUE_KEYS]
+        self.names = ["url", "custom_id", "eligible", *map(as_text, self._inputs), *ours]
+
+    def cells(self, row: Row) -> list[str]:
+        eligible = row["reason"] != "not_eligible"
+        theirs = [row["url"], row["custom_id"], eligible, *map(row["input"].get, self._inputs)]
+        return [*map(cell, theirs), *(cell(row.get(key)) for key in _QUEUE_KEYS)]
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return as_text(value)
+    if value is None or value == []:
+        return ""
+    text = orjson.dumps(value, default=str).decode()
+    return text if isinstance(value, int | float) else as_text(text)

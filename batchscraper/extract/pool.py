@@ -1,0 +1,173 @@
+"""The processes that read pages. One that hangs or dies costs only the page that it was on.
+
+They are plain subprocesses on sockets. multiprocessing would run the user's main script again in
+each, and would need threads that compete with the crawler's event loop.
+"""
+
+import asyncio
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
+from batchscraper.model.capture import Capture
+from batchscraper.model.errors import CommandError
+from batchscraper.model.outcomes import failed
+from batchscraper.model.reading import Reading, ReadSpec
+
+# Enough queued work for a reader to stay busy while the event loop attends to downloads.
+_TASKS_PER_WORKER = 16
+_BYTES_PER_WORKER = 4 * 2**20
+_TASKS_BEFORE_NEXT_WORKER = 4
+_ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+@dataclass(slots=True)
+class _Task:
+    message: bytes
+    deliver: Callable[[Reading], None]
+    deaths: int = 0
+
+
+class ReaderPool:
+    """Starts workers as the load calls for them. `broken` is told if they cannot start."""
+
+    def __init__(
+        self, size: int, broken: Callable[[BaseException], None], seconds: float = SECONDS_PER_PAGE
+    ) -> None:
+        self._size, self._broken, self._seconds = size, broken, seconds
+        self._workers = [_Worker(broken, seconds)]
+
+    @property
+    def room(self) -> int:
+        """How many more pages it should be given now."""
+        unstarted = self._size - len(self._workers)
+        return unstarted * _TASKS_PER_WORKER + sum(worker.room for worker in self._workers)
+
+    def submit(self, capture: Capture, spec: ReadSpec, deliver: Callable[[Reading], None]) -> None:
+        worker = max(self._workers, key=lambda worker: worker.room)
+        is_busy = worker.room <= _TASKS_PER_WORKER - _TASKS_BEFORE_NEXT_WORKER
+        if is_busy and len(self._workers) < self._size:
+            self._workers.append(worker := _Worker(self._broken, self._seconds))
+        worker.add(_Task(frame((capture, spec)), deliver))
+
+    async def close(self) -> None:
+        for worker in self._workers:
+            worker.serving.cancel()
+        await asyncio.wait([worker.serving for worker in self._workers])
+
+
+class _Worker:
+    def __init__(self, broken: Callable[[BaseException], None], seconds: float) -> None:
+        self._broken, self._seconds = broken, seconds
+        self._tasks: deque[_Task] = deque()
+        self._bytes = 0
+        self._writer: asyncio.StreamWriter | None = None
+        self._deadline: asyncio.Timeout | None = None
+        self.serving = asyncio.ensure_future(self._serve())
+
+    @property
+    def room(self) -> int:
+        return 0 if self._bytes > _BYTES_PER_WORKER else _TASKS_PER_WORKER - len(self._tasks)
+
+    def add(self, task: _Task) -> None:
+        self._tasks.append(task)
+        self._bytes += len(task.message)
+        if self._writer and not self._writer.is_closing():
+            self._writer.write(task.message)
+        if len(self._tasks) == 1:
+            self._restart_clock()
+
+    async def _serve(self) -> None:
+        failed_starts = 0
+        try:
+            while failed_starts < 3:
+                failed_starts = 0 if await self._serve_one_process() else failed_starts + 1
+            raise CommandError("The reader processes cannot start; see their output above.")
+        except Exception as error:
+            self._broken(error)
+
+    async def _serve_one_process(self) -> bool:
+        """Returns when the process has ended: whether it ever came up."""
+        process, channel = _start_process()
+        try:
+            reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
+            try:
+                await _receive(reader)
+                await self._collect(reader, writer)
+            except (asyncio.IncompleteReadError, ConnectionError):
+                return False
+            finally:
+                writer.transport.abort()
+            return True
+        finally:
+            process.kill()
+            with suppress(OSError):
+                process.communicate()
+
+    async def _collect(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._writer = writer
+        writer.writelines([task.message for task in self._tasks] or [b""])
+        try:
+            async with asyncio.timeout(None) as self._deadline:
+                while True:
+                    self._restart_clock()
+                    self._deliver(pickle.loads(await _receive(reader)))
+        except TimeoutError:
+            self._fail(f"took over {self._seconds:g} s")
+        except (asyncio.IncompleteReadError, ConnectionError):
+            # It may have been killed from outside, so the page has a second chance.
+            if self._tasks:
+                self._tasks[0].deaths += 1
+                if self._tasks[0].deaths > 1:
+                    self._fail("crashed the reader")
+        finally:
+            self._writer = self._deadline = None
+
+    def _restart_clock(self) -> None:
+        if self._deadline and not self._deadline.expired():
+            now = asyncio.get_running_loop().time()
+            self._deadline.reschedule(now + self._seconds if self._tasks else None)
+
+    def _deliver(self, reading: Reading) -> None:
+        task = self._tasks.popleft()
+        self._bytes -= len(task.message)
+        task.deliver(reading)
+
+    def _fail(self, what: str) -> None:
+        detail = f"Reading the page {what}; its body is kept for reprocess."
+        self._deliver(Reading(failed("internal_error", detail)))
+
+
+async def _receive(reader: asyncio.StreamReader) -> bytes:
+    return await reader.readexactly(int.from_bytes(await reader.readexactly(HEADER_BYTES)))
+
+
+def _start_process() -> tuple[subprocess.Popen[bytes], socket.socket]:
+    ours, theirs = socket.socketpair()
+    ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**20)
+    command = [sys.executable, "-P", "-m", "batchscraper.extract.worker"]
+    # The path carries an egg along. A group of its own keeps Ctrl-C from reaching the worker.
+    env = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with theirs:
+        if sys.platform == "win32":
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=2, env=env, bufsize=0,
+                creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,
+            )  # fmt: skip
+            handle = theirs.share(process.pid).hex()
+        else:
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=2, env=env, bufsize=0,
+                process_group=0, pass_fds=[theirs.fileno()],
+            )  # fmt: skip
+            handle = str(theirs.fileno())
+    assert process.stdin
+    process.stdin.write(f"{handle}\n".encode())
+    return process, ours

@@ -1,0 +1,77 @@
+"""A reader process: captures in, readings out, in order. The pool starts it."""
+
+import gc
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+
+from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
+from batchscraper.extract.reader import read
+from batchscraper.model.capture import Capture
+from batchscraper.model.outcomes import failed
+from batchscraper.model.reading import Reading, ReadSpec
+
+MAX_MEMORY_BYTES = 2 * 2**30
+
+
+def main() -> None:
+    channel = _channel()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _limit_memory()
+    gc.freeze()
+    with suppress(ConnectionError), channel, channel.makefile("rb") as tasks:
+        channel.sendall(frame("ready"))
+        while header := tasks.read(HEADER_BYTES):
+            size = int.from_bytes(header)
+            if len(task := tasks.read(size)) < size:
+                break
+            channel.sendall(_answer(*pickle.loads(task)))
+
+
+def _answer(capture: Capture, spec: ReadSpec) -> bytes:
+    # The pool enforces the time limit. This ends a stuck worker whose parent was killed.
+    _set_alarm(SECONDS_PER_PAGE + 5)
+    try:
+        return frame(read(capture, spec))
+    except Exception as error:
+        detail = f"Reading the page raised {type(error).__name__}; its body is kept for reprocess."
+        message = ascii(error)[:500]
+        reading = Reading(failed("internal_error", detail))
+        reading.errors.append({"path": "", "code": "internal_error", "message": message})
+        return frame(reading)
+    finally:
+        _set_alarm(0)
+
+
+def _channel() -> socket.socket:
+    handle = sys.stdin.readline().strip()
+    if sys.platform == "win32":
+        return socket.fromshare(bytes.fromhex(handle))
+    return socket.socket(fileno=int(handle))
+
+
+def _exit_with_parent() -> None:
+    """Standard input closes when the parent ends, however it ends."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+def _set_alarm(seconds: int) -> None:
+    if sys.platform != "win32":
+        signal.alarm(seconds)
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # a lower limit is set already
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+
+
+if __name__ == "__main__":
+    main()

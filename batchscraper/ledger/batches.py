@@ -1,0 +1,123 @@
+"""Batches, and their entries as they were written."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import from_json, to_json, to_json_or_null
+from batchscraper.model.batch import Batch, Ramp
+from batchscraper.model.entry import Entry
+
+_PLAIN = (
+    "id", "uid", "name", "source", "list_digest", "total", "urgent", "force", "created_at",
+    "active_at", "finished_at", "wall_ms", "stop_reason", "contract",
+)  # fmt: skip
+_JSON = ("options", "withheld", "columns", "ramp", "feeds")
+_SELECT = f"SELECT {', '.join(_PLAIN + _JSON)} FROM batches JOIN batch_settings ON batch = id"
+
+
+class Batches(Table):
+    def create(self, batch: Batch, entries: Iterable[Entry], granted: Iterable[str] = ()) -> None:
+        """Store a new batch with all its entries, or nothing; fills in its id and totals."""
+        columns: dict[str, str] = {}
+
+        def lines() -> Iterator[tuple[Any, ...]]:
+            for line, url, custom_id, eligible, other in entries:
+                batch.total += 1
+                if other:
+                    columns.update(other)
+                yield batch.id, line, url, custom_id, eligible, to_json_or_null(other)
+
+        batch.uid = f"batch_{secrets.token_hex(8)}"
+        batch.created_at = batch.active_at = time.time()
+        with self._db.transaction():
+            batch.id = self._db.execute(
+                "INSERT INTO batches (uid, name, source, list_digest, urgent, force, created_at,"
+                " active_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7) RETURNING id",
+                (batch.uid, batch.name, batch.source, batch.list_digest, batch.urgent, batch.force,
+                 batch.created_at),
+            ).get  # fmt: skip
+            self._db.executemany(
+                "INSERT INTO lines (batch, line, url, custom_id, eligible, input)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
+                lines(),
+            )
+            batch.columns = list(columns)
+            self._db.execute("UPDATE batches SET total = ? WHERE id = ?", (batch.total, batch.id))
+            self._db.execute(
+                f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON)})"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (batch.id, to_json(sorted(granted)), batch.contract, *_json_values(batch)),
+            )
+
+    def save_settings(self, batch: Batch) -> None:
+        self._db.execute(
+            f"UPDATE batch_settings SET (contract, {', '.join(_JSON)}) = (?, ?, ?, ?, ?, ?)"
+            " WHERE batch = ?",
+            (batch.contract, *_json_values(batch), batch.id),
+        )
+
+    def get(self, batch_id: int) -> Batch | None:
+        return next(iter(self._where("id = ?", batch_id)), None)
+
+    def latest(self) -> Batch | None:
+        return next(iter(self._where("id = (SELECT max(id) FROM batches)")), None)
+
+    def all(self) -> list[Batch]:
+        """Oldest first."""
+        return self._where("true")
+
+    def granted(self, batch: Batch) -> list[str]:
+        """The private addresses that its list names."""
+        query = "SELECT granted FROM batch_settings WHERE batch = ?"
+        return list(from_json(self._db.execute(query, (batch.id,)).get))
+
+    def note_activity(self, batch: Batch, milliseconds: int) -> None:
+        batch.active_at = time.time()
+        batch.wall_ms += milliseconds
+        self._db.execute(
+            "UPDATE batches SET active_at = ?, wall_ms = wall_ms + ? WHERE id = ?",
+            (batch.active_at, milliseconds, batch.id),
+        )
+
+    def stop(self, batch: Batch, reason: str) -> None:
+        """Nothing more is fetched; the crawler gives the pages left over this reason."""
+        batch.stop_reason = reason
+        self._db.execute("UPDATE batches SET stop_reason = ? WHERE id = ?", (reason, batch.id))
+
+    def finish(self, batch: Batch) -> bool:
+        """Mark it finished if each of its lines has a committed row."""
+        with self._db.transaction():
+            done = self._db.execute(
+                "SELECT count(*) FROM lines WHERE batch = ? AND seq IS NOT NULL", (batch.id,)
+            ).get
+            if done != batch.total:
+                return False
+            batch.finished_at = time.time()
+            self._db.execute(
+                "UPDATE batches SET finished_at = ? WHERE id = ?", (batch.finished_at, batch.id)
+            )
+        return True
+
+    def reopen(self, batch: Batch, stop_reason: str | None = None) -> None:
+        batch.finished_at, batch.stop_reason, batch.active_at = None, stop_reason, time.time()
+        self._db.execute(
+            "UPDATE batches SET finished_at = NULL, stop_reason = ?, active_at = ? WHERE id = ?",
+            (stop_reason, batch.active_at, batch.id),
+        )
+
+    def _where(self, condition: str, *values: Any) -> list[Batch]:
+        found = self._db.execute(f"{_SELECT} WHERE {condition} ORDER BY id", values)
+        return [_batch(dict(zip(_PLAIN + _JSON, record, strict=True))) for record in found]
+
+
+def _json_values(batch: Batch) -> list[str]:
+    return [to_json(getattr(batch, name)) for name in _JSON]
+
+
+def _batch(values: dict[str, Any]) -> Batch:
+    values.update({name: from_json(values[name]) for name in _JSON})
+    values["ramp"] = Ramp(**values["ramp"])
+    return Batch(**values)

@@ -1,0 +1,80 @@
+"""The SQLite connection, and the migrations that bring a file to the current format."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+import apsw
+
+from batchscraper.model.errors import InputError
+
+# Format n is reached by running schema-n.sql on format n - 1. A released script never changes.
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"BSCR")
+
+
+class Database(apsw.Connection):
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path), statementcachesize=200)
+        self.set_busy_timeout(60_000)
+        try:
+            self._prepare(path)
+        except (apsw.NotADBError, apsw.CorruptError):
+            self.close()
+            raise InputError(f"{path} is damaged or is no ledger; choose another folder.") from None
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. It takes the write lock at once, as other processes may write too."""
+        if self.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        finally:
+            # On a full disk SQLite may already have rolled back.
+            if self.in_transaction:
+                self.execute("ROLLBACK")
+
+    def _prepare(self, path: Path) -> None:
+        version, application, tables = self.execute(
+            "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)"
+            " FROM pragma_user_version, pragma_application_id"
+        ).get
+        if tables and application != APPLICATION_ID:
+            raise InputError(f"{path} is no batchscraper ledger; choose another folder.")
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format {version}, and this batchscraper reads up to "
+                f"{FORMAT_VERSION}; upgrade batchscraper."
+            )
+        if not tables:
+            self.pragma("auto_vacuum", "incremental")
+        self.pragma("journal_mode", "wal")
+        # A killed process loses nothing; a power cut loses only the last moments.
+        self.pragma("synchronous", "normal")
+        self.pragma("wal_autocheckpoint", 8000)
+        self.pragma("journal_size_limit", 64 * 2**20)
+        self.pragma("cache_size", -16_000)
+        if version < FORMAT_VERSION:
+            self._migrate()
+
+    def _migrate(self) -> None:
+        with self.transaction():
+            for version in range(self.pragma("user_version") + 1, FORMAT_VERSION + 1):
+                self.execute((files(__package__) / f"schema-{version}.sql").read_text("utf-8"))
+            self.pragma("user_version", FORMAT_VERSION)
+            self.pragma("application_id", APPLICATION_ID)
+
+
+class Table:
+    """The queries about one subject."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db

@@ -1,0 +1,37 @@
+"""Only one process at a time crawls for a folder or writes its exports."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from batchscraper.model.errors import InputError
+
+LOCK_NAME = ".ledger.lock"
+
+
+class FolderBusyError(InputError):
+    pass
+
+
+def lock_folder(folder: Path) -> AbstractContextManager[object]:
+    """The system frees the lock when its process ends, however it ends."""
+    lock = FileLock(folder / LOCK_NAME, thread_local=False)
+    try:
+        # A moment's patience, as is_busy() holds it briefly.
+        return lock.acquire(timeout=0.2)
+    except Timeout:
+        raise FolderBusyError(
+            f"{folder} is busy: another batchscraper is working in it. "
+            "Wait for that one, or choose another folder."
+        ) from None
+
+
+def is_busy(folder: Path) -> bool:
+    try:
+        with FileLock(folder / LOCK_NAME, timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a folder that cannot be written has no run in it
+        return False

@@ -1,0 +1,116 @@
+"""The work queue. A page goes from held to queued, fetched and settled."""
+
+from collections.abc import Collection
+from math import inf
+from typing import NamedTuple
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import outcome_to_json, to_json
+from batchscraper.model.outcomes import Outcome
+
+# Without the hint, SQLite may choose to sort all of a batch's queued pages.
+_QUEUED = "pages INDEXED BY pages_queued WHERE state = 'queued' AND batch = ?"
+# Below this, not_before is no time but an order among new pages.
+_FIRST_RETRY_TIME = 10**6
+
+
+class QueuedPage(NamedTuple):
+    id: int
+    url: str
+    host: str
+    hash: bytes
+    scheme_guessed: bool
+    not_before: float
+    tries: int
+
+
+class Pages(Table):
+    def next_host(self, batch_id: int, after: str) -> str | None:
+        """The next host, in the order of names, that has queued pages."""
+        host: str | None = self._db.execute(
+            f"SELECT host FROM {_QUEUED} AND host > ? ORDER BY host LIMIT 1", (batch_id, after)
+        ).get
+        return host
+
+    def next_queued(
+        self, batch_id: int, host: str, skip: Collection[int], now: float
+    ) -> QueuedPage | None:
+        """A retry that is due, else a new page, else the retry that will be due first."""
+        skipped = to_json(list(skip))
+        for earliest, latest in ((_FIRST_RETRY_TIME, now), (0, inf)):
+            if found := self._db.execute(
+                f"SELECT id, url, host, hash, scheme_guessed, not_before, tries FROM {_QUEUED}"
+                " AND host = ? AND not_before BETWEEN ? AND ?"
+                " AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY not_before, id LIMIT 1",
+                (batch_id, host, earliest, latest, skipped),
+            ).get:
+                return QueuedPage(*found)
+        return None
+
+    def postpone(self, page_id: int, not_before: float) -> None:
+        self._db.execute("UPDATE pages SET not_before = ? WHERE id = ?", (not_before, page_id))
+
+    def requeue(self, page_id: int, outcome: Outcome, not_before: float) -> None:
+        self._db.execute(
+            "UPDATE pages SET state = 'queued', outcome = ?, not_before = ? WHERE id = ?",
+            (outcome_to_json(outcome), not_before, page_id),
+        )
+
+    def settle(self, page_id: int, outcome: Outcome | None) -> None:
+        """Its lines are ready to become rows. Without an outcome, it keeps its last one."""
+        with self._db.transaction():
+            self._db.execute(
+                "UPDATE pages SET state = 'settled', outcome = coalesce(?, outcome) WHERE id = ?",
+                (outcome and outcome_to_json(outcome), page_id),
+            )
+            self._db.execute("UPDATE lines SET ready = 1 WHERE page = ?", (page_id,))
+
+    def settle_unfetched(self, batch_id: int, outcome: Outcome) -> None:
+        """End all waiting pages. One that a retry never got to keeps the failure that it had."""
+        waiting = "batch = ?1 AND state IN ('held', 'queued')"
+        with self._db.transaction():
+            self._db.execute(
+                f"UPDATE lines SET ready = 1 WHERE page IN (SELECT id FROM pages WHERE {waiting})",
+                (batch_id,),
+            )
+            self._db.execute(
+                "UPDATE pages SET state = 'settled', outcome = iif(tries = 0"
+                f" AND outcome ->> 0 != 'budget_exceeded', outcome, ?2) WHERE {waiting}",
+                (batch_id, outcome_to_json(outcome)),
+            )
+
+    def count(self, batch_id: int, state: str, at_most: int = -1) -> int:
+        count: int = self._db.execute(
+            "SELECT count(*) FROM (SELECT 1 FROM pages WHERE batch = ? AND state = ? LIMIT ?)",
+            (batch_id, state, at_most),
+        ).get
+        return count
+
+    def has_several_hosts(self, batch_id: int) -> bool:
+        query = "SELECT min(host) != max(host) FROM pages WHERE batch = ? AND url IS NOT NULL"
+        return bool(self._db.execute(query, (batch_id,)).get)
+
+    def count_taken(self, batch_id: int) -> int:
+        """The pages that a page budget has paid for."""
+        count: int = self._db.execute(
+            "SELECT count(*) FROM pages WHERE batch = ? AND state != 'held' AND url IS NOT NULL",
+            (batch_id,),
+        ).get
+        return count
+
+    def hold_untried(self, batch_id: int) -> None:
+        """Put the queued pages that no stage has released under the stages' control."""
+        self._db.execute(
+            "UPDATE pages SET state = 'held'"
+            " WHERE batch = ? AND state = 'queued' AND tries = 0 AND stage IS NULL",
+            (batch_id,),
+        )
+
+    def release(self, batch_id: int, stage: int, count: int | None, spread: bool) -> None:
+        """Queue held pages, the least tried first: in the list's order, or hosts in turn."""
+        turn = "row_number() OVER (PARTITION BY host ORDER BY attempts, id)," if spread else ""
+        self._db.execute(
+            "UPDATE pages SET state = 'queued', stage = ? WHERE id IN (SELECT id FROM pages"
+            f" WHERE batch = ? AND state = 'held' ORDER BY attempts, {turn} id LIMIT ?)",
+            (stage, batch_id, -1 if count is None else count),
+        )

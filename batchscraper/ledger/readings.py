@@ -1,0 +1,50 @@
+"""Readings: one for each page that has a response."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import compress, decompress, from_json, to_json, to_json_or_null
+from batchscraper.model.reading import Reading
+
+
+class UnreadPage(NamedTuple):
+    id: int
+    host: str
+    tries: int
+    may_fetch: bool
+
+
+class Readings(Table):
+    def unread(self, batch_id: int, count: int, skip: Collection[int]) -> list[UnreadPage]:
+        found = self._db.execute(
+            "SELECT id, host, tries, may_fetch FROM pages WHERE batch = ? AND state = 'fetched'"
+            " AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT ?",
+            (batch_id, to_json(list(skip)), count),
+        )
+        return [UnreadPage(*page) for page in found]
+
+    def store(self, page_id: int, reading: Reading) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO readings (page, extractor, raw_sha256, markdown_sha256, title,"
+            " errors, warnings, data, sources, markdown, files)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                page_id,
+                reading.extractor,
+                reading.raw_sha256,
+                reading.markdown_sha256,
+                reading.title,
+                to_json_or_null(reading.errors),
+                to_json_or_null(reading.warnings),
+                None if reading.data is None else to_json(reading.data),
+                to_json_or_null(reading.sources),
+                compress(reading.markdown),
+                compress(to_json_or_null(reading.files)),
+            ),
+        )
+
+    def files(self, page_id: int) -> dict[str, str]:
+        """The page's other formats, by the end of their file name."""
+        packed = self._db.execute("SELECT files FROM readings WHERE page = ?", (page_id,)).get
+        return dict(from_json(decompress(packed), {}))

@@ -1,0 +1,137 @@
+"""Counts over a batch's rows, for reports and gates."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import from_json, to_json
+
+_LINES = "lines l JOIN pages p ON p.id = l.page"
+_READ_LINES = f"{_LINES} JOIN readings r ON r.page = p.id"
+_FIRST = "l.line = p.first_line"
+_PARSED = f"l.batch = ?1 AND {_FIRST} AND l.status IN ('success', 'partial', 'invalid')"
+_FINAL_HASH = "coalesce(p.final_hash, p.hash)"
+
+
+class Tally(NamedTuple):
+    status: str
+    reason: str | None
+    queue: str | None
+    rows: int
+
+
+class SameText(NamedTuple):
+    host: str
+    urls: int
+    first_line: int
+
+
+class Twin(NamedTuple):
+    """The lowest successful line that ended at the same final URL."""
+
+    line: int
+    normalized_url: str
+    markdown_sha256: str
+
+
+class Tallies(Table):
+    def outcomes(self, batch_id: int) -> list[Tally]:
+        """Most frequent first."""
+        found = self._db.execute(
+            "SELECT coalesce(status, 'pending'), reason, queue, count(*) FROM lines"
+            " WHERE batch = ? GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2",
+            (batch_id,),
+        )
+        return [Tally(*tally) for tally in found]
+
+    def gated(self, batch_id: int, stage: int | None = None) -> list[Tally]:
+        """The rows that a valid-row gate judges, of one stage or of the batch."""
+        found = self._db.execute(
+            f"SELECT coalesce(l.status, 'pending'), l.reason, l.queue, count(*) FROM {_LINES}"
+            f" WHERE l.batch = ?1 AND {_FIRST} AND l.eligible AND (?2 IS NULL OR p.stage = ?2)"
+            " GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2",
+            (batch_id, stage),
+        )
+        return [Tally(*tally) for tally in found]
+
+    def by_host(self, batch_id: int) -> Iterator[tuple[str, str, int]]:
+        """Host, status and rows, in the order of hosts. Entries without a host have ""."""
+        yield from self._db.execute(
+            "SELECT coalesce(p.host, ''), coalesce(l.status, 'pending'), count(*)"
+            " FROM lines l LEFT JOIN pages p ON p.id = l.page WHERE l.batch = ?"
+            " GROUP BY 1, 2 ORDER BY 1, 2",
+            (batch_id,),
+        )
+
+    def recovery(self, batch_id: int) -> tuple[int, int]:
+        """How many rows once failed, and how many of those are successes now."""
+        once_failed, recovered = self._db.execute(
+            "SELECT count(*), count(*) FILTER (WHERE status = 'success') FROM lines"
+            " WHERE batch = ? AND once_failed",
+            (batch_id,),
+        ).get
+        return once_failed, recovered
+
+    def fields_filled(self, batch_id: int, fields: Sequence[str]) -> tuple[int, dict[str, int]]:
+        """How many distinct pages were parsed, and how many of them have a value in each field."""
+        found = self._db.execute(
+            f"SELECT f.key, count(*) FROM {_READ_LINES}, json_each(r.data) f WHERE {_PARSED}"
+            " AND f.key IN (SELECT value FROM json_each(?2)) AND f.type != 'null'"
+            " AND f.value != '' GROUP BY 1",
+            (batch_id, to_json(fields)),
+        )
+        filled: dict[str, int] = dict(found)
+        pages = self._db.execute(f"SELECT count(*) FROM {_LINES} WHERE {_PARSED}", (batch_id,)).get
+        return pages, dict.fromkeys(fields, 0) | filled
+
+    def parsed_data(self, batch_id: int) -> Iterator[dict[str, Any]]:
+        query = f"SELECT r.data FROM {_READ_LINES} WHERE {_PARSED}"
+        for (data,) in self._db.execute(query, (batch_id,)):
+            yield from_json(data, {})
+
+    def same_text(self, batch_id: int, at_least: int) -> list[SameText]:
+        """Hosts where many different URLs were successes with the very same text."""
+        found = self._db.execute(
+            f"SELECT p.host, count(*), min(l.line) FROM {_READ_LINES} WHERE l.batch = ?"
+            f" AND l.status = 'success' AND {_FIRST} GROUP BY p.host, r.markdown_sha256"
+            " HAVING count(*) >= ? ORDER BY 2 DESC LIMIT 100",
+            (batch_id, at_least),
+        )
+        return [SameText(*group) for group in found]
+
+    def details(self, batch_id: int, reason: str, count: int) -> list[str]:
+        """Some of the different details that rows with this reason have."""
+        found = self._db.execute(
+            "SELECT DISTINCT detail FROM lines WHERE batch = ? AND reason = ? LIMIT ?",
+            (batch_id, reason, count),
+        )
+        return [detail for (detail,) in found]
+
+    def find_duplicates(self, batch_id: int) -> int:
+        """Count the duplicates by key and by final URL, and keep the latter for twin()."""
+        successes = f"FROM {_LINES} WHERE l.batch = ?1 AND l.status = 'success' AND {_FIRST}"
+        self._db.execute(
+            "DROP TABLE IF EXISTS temp.twins;"
+            " CREATE TEMP TABLE twins (line INTEGER PRIMARY KEY, first INTEGER NOT NULL)"
+        )
+        self._db.execute(
+            "INSERT INTO twins SELECT line, first FROM (SELECT l.line,"
+            f" min(l.line) OVER (PARTITION BY {_FINAL_HASH}) AS first {successes}"
+            f" AND {_FINAL_HASH} IN (SELECT final_hash FROM pages WHERE batch = ?1))"
+            " WHERE line != first",
+            (batch_id,),
+        )
+        count: int = self._db.execute(
+            f"SELECT count(*) + (SELECT count(*) FROM twins) FROM {_LINES}"
+            f" WHERE l.batch = ? AND NOT {_FIRST}",
+            (batch_id,),
+        ).get
+        return count
+
+    def twin(self, batch_id: int, line: int) -> Twin | None:
+        found = self._db.execute(
+            f"SELECT l.line, p.normalized_url, r.markdown_sha256 FROM {_READ_LINES}"
+            " WHERE l.batch = ? AND l.line = (SELECT first FROM twins WHERE line = ?)",
+            (batch_id, line),
+        ).get
+        return Twin(*found) if found else None

@@ -1,0 +1,40 @@
+"""How values that are no plain numbers or text are kept in columns."""
+
+from typing import Any
+
+import orjson
+
+from batchscraper.model.outcomes import Outcome, Queue, Status
+from batchscraper.model.packing import zstd
+
+
+def to_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def to_json_or_null(value: Any) -> str | None:
+    return to_json(value) if value else None
+
+
+def from_json(text: str | None, empty: Any = None) -> Any:
+    return empty if text is None else orjson.loads(text)
+
+
+def to_outcome(status: str, reason: str | None, detail: str | None, queue: str | None) -> Outcome:
+    return Outcome(Status(status), reason, detail, Queue(queue) if queue else None)
+
+
+def outcome_to_json(outcome: Outcome) -> str:
+    return to_json([outcome.status, outcome.reason, outcome.detail, outcome.queue])
+
+
+def outcome_from_json(text: str) -> Outcome:
+    return to_outcome(*orjson.loads(text))
+
+
+def compress(text: str | None) -> bytes | None:
+    return zstd.compress(text.encode(), 1) if text else None
+
+
+def decompress(data: bytes | None) -> str | None:
+    return None if data is None else zstd.decompress(data).decode()

@@ -1,0 +1,46 @@
+"""A batch: one list, run once under one contract."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+
+class StageResult(TypedDict):
+    stage: int
+    rows: int
+    valid: int
+    by_reason: dict[str, int]
+    passed: bool
+
+
+@dataclass(slots=True)
+class Ramp:
+    """How far the stages and the page budget have come. A retry starts a new round of both."""
+
+    released: int = 0  # stages so far, over all rounds
+    released_before_round: int = 0
+    pages_before_round: int = 0
+    is_skipped: bool = False  # a retry needs no stages unless the gate stopped the batch
+    results: list[StageResult] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Batch:
+    name: str
+    source: str  # where the list came from
+    list_digest: str
+    contract: str  # Contract.stored
+    options: dict[str, Any]  # without secrets
+    withheld: list[str] = field(default_factory=list)  # the names of the secrets left out
+    urgent: bool = False  # goes ahead of other batches
+    force: bool = False  # takes no other batch's fetch for its own
+    id: int = 0
+    uid: str = ""
+    total: int = 0
+    columns: list[str] = field(default_factory=list)  # of the entries' input
+    created_at: float = 0.0
+    active_at: float = 0.0
+    finished_at: float | None = None
+    wall_ms: int = 0
+    stop_reason: str | None = None  # a reason of budget_exceeded
+    ramp: Ramp = field(default_factory=Ramp)
+    feeds: dict[str, int] = field(default_factory=dict)  # where its rows start in appended feeds

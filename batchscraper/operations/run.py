@@ -1,0 +1,14 @@
+"""Run a list."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from batchscraper.crawl.process import crawl
+from batchscraper.model.errors import ExitCode
+
+
+def run(
+    options: Mapping[str, Any], settings: Mapping[str, Any], feeds: list[str] | None = None
+) -> ExitCode:
+    """As `scrapy crawl batch`, in this process: `settings` are its -s, and `feeds` its -O."""
+    return crawl(options, settings, feeds)

@@ -1,0 +1,22 @@
+"""A page that hangs or kills its reader costs only its own row."""
+
+CONTRACT = """
+import os, time
+
+def parse(page):
+    if page.url.endswith("/hang"):
+        time.sleep(600)
+    if page.url.endswith("/crash"):
+        os._exit(9)
+    return {"name": "kettle"}
+"""
+
+
+def test_a_page_that_hangs_or_kills_its_reader_is_a_failure_row(crawl, site, tmp_path):
+    (tmp_path / "hostile.py").write_text(CONTRACT)
+    urls = [site.url(path) for path in ("/a", "/hang", "/b", "/crash", "/c")]
+    out = crawl(urls, {"BATCHSCRAPER_READ_SECONDS": 5}, contract=str(tmp_path / "hostile.py"))
+    assert out.outcomes == ["success", "internal_error", "success", "internal_error", "success"]
+    assert "took over 5 s" in out.rows[1]["detail"]
+    assert "crashed the reader" in out.rows[3]["detail"]
+    assert len(site.paths) == 5
