@@ -100,7 +100,7 @@ def _required_completion(
     contract = restore_contract(batch.contract)
     wanted = parsed * len(contract.required)
     if all(filled.get(field) == parsed for field in contract.required):
-        return _rate(wanted, wanted)
+        return _rate(parsed, parsed)
     # Only the contract knows which rows may go without a field, such as a range without a price.
     missing = sum(len(contract.missing(data)) for data in ledger.tallies.parsed_data(batch.id))
     return _rate(wanted - missing, wanted)

@@ -87,19 +87,15 @@ class Batches(Table):
         batch.stop_reason = reason
         self._db.execute("UPDATE batches SET stop_reason = ? WHERE id = ?", (reason, batch.id))
 
-    def finish(self, batch: Batch) -> bool:
-        """Mark it finished if each of its lines has a committed row."""
-        with self._db.transaction():
-            done = self._db.execute(
-                "SELECT count(*) FROM lines WHERE batch = ? AND seq IS NOT NULL", (batch.id,)
-            ).get
-            if done != batch.total:
-                return False
-            batch.finished_at = time.time()
-            self._db.execute(
-                "UPDATE batches SET finished_at = ? WHERE id = ?", (batch.finished_at, batch.id)
-            )
-        return True
+    def has_all_rows(self, batch: Batch) -> bool:
+        query = "SELECT count(*) FROM lines WHERE batch = ? AND seq IS NOT NULL"
+        return bool(self._db.execute(query, (batch.id,)).get == batch.total)
+
+    def finish(self, batch: Batch) -> None:
+        batch.finished_at = batch.finished_at or time.time()
+        self._db.execute(
+            "UPDATE batches SET finished_at = ? WHERE id = ?", (batch.finished_at, batch.id)
+        )
 
     def reopen(self, batch: Batch, stop_reason: str | None = None) -> None:
         batch.finished_at, batch.stop_reason, batch.active_at = None, stop_reason, time.time()

@@ -31,7 +31,7 @@ _TRACKING = re.compile(
 )
 _ANCHOR = re.compile(r"(?::~:.*|[^/!=?]*)", re.DOTALL)
 # The user name may hold an @, and the password anything but a slash.
-_PASSWORD = re.compile(r"(^\W*+|//)(?!mailto:)([^\s/:?#]*+):(?!//|\s)[^/]*@", re.IGNORECASE)
+_PASSWORD = re.compile(r"(^\W*+|//)(?!mailto:)([^\s/:?#]*+):(?!//|\s|\d+[?#])[^/]*@", re.IGNORECASE)
 
 
 class Target(NamedTuple):

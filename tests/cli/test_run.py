@@ -67,7 +67,7 @@ def test_a_terminal_gets_a_progress_bar(site, tmp_path):
     process = start(command, tmp_path, {"TERM": "xterm", "COLUMNS": "100"}, stderr=theirs)
     os.close(theirs)
     screen = b""
-    with open(ours, "rb", buffering=0) as terminal:
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
         while b"pending" not in screen:
             screen += terminal.read(4096)
         assert finish(process).returncode == 0

@@ -52,6 +52,8 @@ def test_statuses(crawl, new_site):
 
 def test_bodies(crawl, new_site):
     bomb = gzip.compress(b" " * 26_000_000, 1)
+    announced = Raw(HEAD + b"Content-Length: 26000000\r\n\r\n", hang=True)
+    image = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9
     half = len(PAGE) // 2
     good = ("success", None, 200)
     cut = ("connection_error", "delivery", 200)
@@ -68,9 +70,9 @@ def test_bodies(crawl, new_site):
         (packed("br", brotli.compress(PAGE)[:-20]), *cut),
         (packed("zstd", zstd.compress(PAGE)[:-20]), *cut),
         (packed("sdch", PAGE), "unsupported_content", "collection", 200),
-        (Reply(b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9), "unsupported_content", "collection", 200),
+        (Reply(image), "unsupported_content", "collection", 200),
         (packed("gzip", bomb), "too_large", "collection", 200),
-        (Raw(HEAD + b"Content-Length: 26000000\r\n\r\n", hang=True), "too_large", "collection", 200),
+        (announced, "too_large", "collection", 200),
         (Raw(HEAD + b"\r\n" + b" " * 26_000_000), "too_large", "collection", 200),
         (Raw(HEAD + b"Content-Length: 9999\r\n\r\n" + PAGE), *cut),
         (Raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\nffff\r\n" + PAGE), *cut),
@@ -100,7 +102,8 @@ def test_redirects(crawl, site):
         "/cookie": with_cookie, "/file": redirect("file:///etc/hostname"),
         "/broken": redirect("http://[/"), "/accent": redirect("/caf\xc3\xa9 noir"),
     })  # fmt: skip
-    paths = ["/cookie", "/one", "/two", "/hop10", "/accent", "/hop11", "/loop", "/file", "/broken", "/last"]
+    paths = ["/cookie", "/one", "/two", "/hop10", "/accent"]
+    paths += ["/hop11", "/loop", "/file", "/broken", "/last"]
     out = crawl([site.url(path) for path in paths], per_host=1)
     refused = ["too_many_redirects"] * 2 + ["invalid_url"] * 2
     assert out.outcomes == ["success"] * 5 + refused + ["success"]

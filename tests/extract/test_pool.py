@@ -4,9 +4,9 @@ CONTRACT = """
 import os, time
 
 def parse(page):
-    if page.url.endswith("/hang"):
+    if page.capture.url.endswith("/hang"):
         time.sleep(600)
-    if page.url.endswith("/crash"):
+    if page.capture.url.endswith("/crash"):
         os._exit(9)
     return {"name": "kettle"}
 """

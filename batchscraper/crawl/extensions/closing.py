@@ -1,5 +1,6 @@
 """Ends a run: writes the output folder, says how it went, and sets the exit code."""
 
+import time
 from typing import Self
 
 from scrapy import signals
@@ -46,20 +47,18 @@ class Closing:
 
     def _export(self, batch: ActiveBatch) -> ExitCode:
         ledger = self._run.ledger
-        if self._run.error and batch.stored.finished_at:
-            # A feed failed last of all; the same command must resume to write it again.
-            ledger.batches.reopen(batch.stored, batch.stored.stop_reason)
-        try:
-            report = write_folder(ledger, batch.stored)
-        except BaseException:
-            if batch.stored.finished_at:
-                ledger.batches.reopen(batch.stored, batch.stored.stop_reason)
-            raise
+        ended = batch.id not in self._run.batches
+        if ended and not self._run.error and ledger.batches.has_all_rows(batch.stored):
+            batch.stored.finished_at = time.time()
+        report = write_folder(ledger, batch.stored)
+        # Only now: after a crash or a full disk above, the same command must resume.
+        if batch.stored.finished_at:
+            ledger.batches.finish(batch.stored)
         say(f"Wrote {ledger.folder / 'results.jsonl'} and the files beside it.")
         say(summarize(ledger, batch.stored, report))
         if self._run.error:
             return ExitCode.UNFINISHED
-        if batch.id in self._run.batches:
+        if not ended:
             interrupted = self._reason == "shutdown"
             why = "Paused" if interrupted else f"Stopped early ({self._reason})"
             say(f"{why}: the same command carries on.")

@@ -96,17 +96,22 @@ class Supervisor:
             self._send(signals.backlog_cleared)
         if backlog or not batch.admitted:
             return
-        if batch.read_only:
-            ledger.batches.finish(batch.stored)
-        elif ledger.pages.count(batch.id, "queued", at_most=1):
+        if not batch.read_only and ledger.pages.count(batch.id, "queued", at_most=1):
             return
-        elif batch.may_fetch and stages.advance(ledger, batch):
+        if batch.may_fetch and stages.advance(ledger, batch):
             batch.changed = True
             self._send(signals.pages_queued, batch=batch, hosts=None)
-            return
-        elif not ledger.batches.finish(batch.stored):
+        else:
+            self._end(batch)
+
+    def _end(self, batch: ActiveBatch) -> None:
+        has_all_rows = self._ledger.batches.has_all_rows(batch.stored)
+        if not has_all_rows and not batch.read_only:
             raise CommandError("The ledger has entries that are neither rows nor work to do.")
         self._note_activity(batch)
+        # The exported batch is finished only once its files are written: see closing.
+        if has_all_rows and batch is not self._run.exported:
+            self._ledger.batches.finish(batch.stored)
         del self._run.batches[batch.id], self._noted[batch]
         self._send(signals.batch_ended, batch=batch)
 
