@@ -19,7 +19,13 @@ COMMANDS = {
     "status": "Show how a folder's latest batch stands.",
     "retry": "Fetch failed rows again, into the same batch.",
     "reprocess": "Read the stored pages again, with no request.",
-    "export": "Write a folder's files again from its ledger.",
+    "diff": "Show what changed since the previous batch, or against another folder.",
+    "export": "Write a folder's files again from its ledger, or as WARC or Parquet.",
+    "merge": "Join the folders of a list's shards into one.",
+    "prune": "Drop old batches, and free their space.",
+    "contract": "Start, try and test a contract.",
+    "serve": "Serve a folder's batches over HTTP and MCP.",
+    "mcp": "Serve the same operations to one MCP client over standard input and output.",
 }
 
 

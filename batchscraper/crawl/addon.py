@@ -56,6 +56,7 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         "scrapy.extensions.feedexport.FeedExporter": None,
         f"{_CRAWL}.extensions.feeds.WholeFeeds": 0,
         f"{_CRAWL}.extensions.reading.ReadStage": 0,
+        f"{_CRAWL}.asking.stage.AskStage": 0,
         f"{_CRAWL}.extensions.supervisor.Supervisor": 0,
         f"{_CRAWL}.extensions.progress.Progress": 0,
         f"{_CRAWL}.extensions.stopping.Stopping": 0,

@@ -7,6 +7,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from batchscraper.contracts import Contract, load_contract
+from batchscraper.crawl.asking.endpoint import require_model
+from batchscraper.crawl.browser.finding import require_browser
 from batchscraper.crawl.console import say
 from batchscraper.crawl.run import Run
 from batchscraper.export.folder import refuse_foreign_files
@@ -26,7 +28,7 @@ RESUME_HOURS = 12
 def open_run(options: Options, occupied_feeds: Sequence[str] = ()) -> Run:
     """Everything that can raise InputError is checked before the folder is changed."""
     contract = load_contract(options.contract)
-    Proxies(options.proxy)
+    check_can_fetch(options, contract)
     with open_list(options) as urls, ExitStack() as undo:
         check_header_hosts(options.headers, urls.has_several_hosts)
         folder = Path(options.out).expanduser() if options.out else _default_folder(urls)
@@ -40,6 +42,13 @@ def open_run(options: Options, occupied_feeds: Sequence[str] = ()) -> Run:
         run.exported = run.add(batch)
         run.resources = undo.pop_all()
         return run
+
+
+def check_can_fetch(options: Options, contract: Contract) -> None:
+    """Raises InputError if something that the run will need is missing."""
+    Proxies(options.proxy)
+    require_browser(options)
+    require_model(options, contract)
 
 
 def change_options(ledger: Ledger, batch: Batch, options: Options, contract: str) -> None:

@@ -123,6 +123,4 @@ def _add_texts(texts: TextFiles, ledger: Ledger, stored: StoredRow) -> None:
     texts.add(path, stored.text.encode())
     if path.startswith("pages/"):
         for ending, content in ledger.readings.files(stored.page_id).items():
-            encoding = CSV_ENCODING if ending.endswith(".csv") else "utf-8"
-            content = content.removeprefix("\ufeff")
-            texts.add(path.removesuffix(".md") + ending, content.encode(encoding))
+            texts.add(path.removesuffix(".md") + ending, content)

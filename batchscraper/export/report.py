@@ -34,6 +34,7 @@ def build_counts(ledger: Ledger, batch: Batch) -> Report:
         "created_at": iso_time(batch.created_at),
         "finished_at": batch.finished_at and iso_time(batch.finished_at),
         "stopped_by": batch.stop_reason,
+        "waiting_for": batch.waiting_for,
         "wall_ms": batch.wall_ms,
         "requested": batch.total,
         "succeeded": succeeded,

@@ -24,6 +24,8 @@ def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
     for tally in failures:
         queue = f" ({tally.queue} queue)" if tally.queue else ""
         lines.append(f"  {tally.rows:>{width},} {tally.status}: {tally.reason}{queue}")
+    if report["pending"] and batch.waiting_for:
+        lines.append(batch.waiting_for)
     lines += [f"Warning: {warning['message']}" for warning in report.get("warnings", [])[:3]]
     if steps := _next_steps(ledger, batch, report):
         lines += ["Next:", *(f"  {step}" for step in steps)]

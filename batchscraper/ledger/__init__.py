@@ -29,7 +29,7 @@ class Ledger:
             # It holds pages read with the user's credentials, and passwords written in URLs.
             path.touch(mode=0o600)
         self.folder = folder
-        self._db = db = Database(path)
+        self.database = db = Database(path)
         self.batches = Batches(db)
         self.admission = Admission(db)
         self.pages = Pages(db)
@@ -41,7 +41,7 @@ class Ledger:
         self.files = Files(db)
 
     def transaction(self) -> AbstractContextManager[None]:
-        return self._db.transaction()
+        return self.database.transaction()
 
     def latest_batch(self) -> Batch:
         if batch := self.batches.latest():
@@ -49,7 +49,7 @@ class Ledger:
         raise InputError(f"{self.folder} holds no batch yet.")
 
     def close(self) -> None:
-        self._db.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self

@@ -12,7 +12,7 @@ from batchscraper.model.entry import Entry
 
 _PLAIN = (
     "id", "uid", "name", "source", "list_digest", "total", "urgent", "force", "created_at",
-    "active_at", "finished_at", "wall_ms", "stop_reason", "contract",
+    "active_at", "finished_at", "wall_ms", "stop_reason", "waiting_for", "contract",
 )  # fmt: skip
 _JSON = ("options", "withheld", "columns", "ramp", "feeds")
 _SELECT = f"SELECT {', '.join(_PLAIN + _JSON)} FROM batches JOIN batch_settings ON batch = id"
@@ -81,6 +81,11 @@ class Batches(Table):
             "UPDATE batches SET active_at = ?, wall_ms = wall_ms + ? WHERE id = ?",
             (batch.active_at, milliseconds, batch.id),
         )
+
+    def set_waiting(self, batch: Batch, why: str | None) -> None:
+        if why != batch.waiting_for:
+            batch.waiting_for = why
+            self._db.execute("UPDATE batches SET waiting_for = ? WHERE id = ?", (why, batch.id))
 
     def stop(self, batch: Batch, reason: str) -> None:
         """Nothing more is fetched; the crawler gives the pages left over this reason."""

@@ -44,7 +44,13 @@ class Readings(Table):
             ),
         )
 
-    def files(self, page_id: int) -> dict[str, str]:
+    def files(self, page_id: int) -> dict[str, bytes]:
         """The page's other formats, by the end of their file name."""
         packed = self._db.execute("SELECT files FROM readings WHERE page = ?", (page_id,)).get
-        return dict(from_json(decompress(packed), {}))
+        # The byte-order mark is what makes Excel read a CSV file as UTF-8.
+        return {
+            ending: text.removeprefix("\ufeff").encode(
+                "utf-8-sig" if ending.endswith(".csv") else "utf-8"
+            )
+            for ending, text in from_json(decompress(packed), {}).items()
+        }

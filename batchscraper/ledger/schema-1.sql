@@ -14,6 +14,7 @@ CREATE TABLE batches (
     finished_at REAL,
     wall_ms INTEGER NOT NULL DEFAULT 0,
     stop_reason TEXT,
+    waiting_for TEXT,  -- why it cannot go on by itself just now, as a sentence
     admitted_through INTEGER DEFAULT 0,  -- the last line that has its page; NULL once all have
     last_seq INTEGER NOT NULL DEFAULT 0
 ) STRICT;
@@ -66,7 +67,7 @@ CREATE TABLE pages (
     normalized_url TEXT,
     hash BLOB,
     final_hash BLOB,  -- of the normalized final URL, after a redirect
-    state TEXT NOT NULL,  -- held, queued, fetched or settled
+    state TEXT NOT NULL,  -- held, queued, fetched, asking (a model) or settled
     stage INTEGER,
     not_before REAL NOT NULL DEFAULT 0,
     tries INTEGER NOT NULL DEFAULT 0,  -- attempts since it was last queued by the user

@@ -42,5 +42,6 @@ class Batch:
     finished_at: float | None = None
     wall_ms: int = 0
     stop_reason: str | None = None  # a reason of budget_exceeded
+    waiting_for: str | None = None  # why it cannot go on just now, as a sentence
     ramp: Ramp = field(default_factory=Ramp)
     feeds: dict[str, int] = field(default_factory=dict)  # where its rows start in appended feeds

@@ -73,6 +73,10 @@ class Options(BaseModel):
     """An http:// proxy; HTTP_PROXY, HTTPS_PROXY and NO_PROXY unless given."""
     user_agent: Annotated[str, Field(pattern=r"^[A-Za-z_-][ -~]*$")] = USER_AGENT
     """The User-Agent header. Its first word is the name looked up in robots.txt."""
+    model_url: str | None = None
+    """An OpenAI-compatible endpoint, for a contract that asks a model: http://localhost:8080/v1."""
+    model_name: str | None = None
+    """The model to ask there. Its key, if it needs one, is in BATCHSCRAPER_MODEL_KEY."""
     shard: str | None = None
     """i/n, counted from 1: only this share of the sites."""
 

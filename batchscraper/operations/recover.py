@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from batchscraper.contracts import load_contract
+from batchscraper.contracts import load_contract, restore_contract
 from batchscraper.crawl.console import say
-from batchscraper.crawl.opening import change_options
+from batchscraper.crawl.opening import change_options, check_can_fetch
 from batchscraper.crawl.process import crawl
 from batchscraper.crawl.run import Run
 from batchscraper.ledger import Ledger
@@ -19,7 +19,6 @@ from batchscraper.model.options import Options
 from batchscraper.model.outcomes import REASONS, PageError, Queue
 from batchscraper.model.secrets import require_secrets
 from batchscraper.model.urls import parse_target
-from batchscraper.net.proxies import Proxies
 from batchscraper.operations.folders import locked_ledger
 
 __all__ = ["Recovery", "Selection", "reopen_to_reprocess", "reopen_to_retry", "reprocess", "retry"]
@@ -44,7 +43,7 @@ def retry(
         require_secrets(batch.withheld, options)
         ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
         check_header_hosts(options.headers, ledger.pages.has_several_hosts(batch.id))
-        Proxies(options.proxy)
+        check_can_fetch(options, restore_contract(batch.contract))
         rows = reopen_to_retry(ledger, batch, selection, options, "ramp" in overrides)
         say(f"Fetching {rows:,} of the {batch.total:,} rows in {folder} again.")
         run = Run(ledger, options, ledger.batches.granted(batch))

@@ -3,6 +3,8 @@
 CONTRACT = """
 import os, time
 
+CONTRACT = {"fields": {"name": {"type": "text"}}}
+
 def parse(page):
     if page.capture.url.endswith("/hang"):
         time.sleep(600)

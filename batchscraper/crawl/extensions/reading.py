@@ -9,9 +9,11 @@ from scrapy.crawler import Crawler
 
 from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.asking.questions import needs_model
 from batchscraper.crawl.fetching.visits import conclude
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.extract.pool import ReaderPool
+from batchscraper.ledger.answers import Answers
 from batchscraper.ledger.readings import UnreadPage
 from batchscraper.model.reading import Reading
 
@@ -86,7 +88,10 @@ class ReadStage:
                 self._run.ledger.readings.store(page.id, reading)
                 self._in_pool.remove(page.id)
                 tries = page.tries if page.may_fetch else None
-                if conclude(self._run, page.id, reading.outcome, tries, headers):
+                if needs_model(batch.contract, reading):
+                    Answers(self._run.ledger.database).await_model(page.id, reading.outcome)
+                    batch.changed = True
+                elif conclude(self._run, page.id, reading.outcome, tries, headers):
                     self._run.note_rows(batch)
                 else:
                     batch.changed = True

@@ -94,7 +94,7 @@ class Supervisor:
         had_room, batch.has_room = batch.has_room, backlog < _MAX_BACKLOG
         if batch.has_room and not had_room:
             self._send(signals.backlog_cleared)
-        if backlog or not batch.admitted:
+        if backlog or not batch.admitted or ledger.pages.count(batch.id, "asking", at_most=1):
             return
         if not batch.read_only and ledger.pages.count(batch.id, "queued", at_most=1):
             return
