@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from batchscraper.export.atomic import replacing
+from batchscraper.export.html import write_html_report
 from batchscraper.export.report import Report, build_report, hosts, write_report
 from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
 from batchscraper.export.texts import TextFiles
@@ -51,6 +52,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     with ExitStack() as stack:
         files = _RowFiles(stack, folder, batch)
         report_file = stack.enter_context(replacing(folder / "report.json"))
+        html_file = stack.enter_context(replacing(folder / "report.html"))
         for stored in exported_rows(ledger, batch):
             files.add(stored)
             _add_texts(texts, ledger, stored)
@@ -58,8 +60,9 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
             raise CommandError(f"The ledger has {files.count} rows for {batch.total} entries.")
         texts.flush()
         write_report(report_file, report, hosts(ledger, batch))
+        write_html_report(html_file, ledger, batch, report)
         # A full disk must show before the first of the files takes its place.
-        for file in (*files.opened, report_file):
+        for file in (*files.opened, report_file, html_file):
             file.flush()
     texts.remove_stale()
     return report

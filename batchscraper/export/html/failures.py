@@ -1,0 +1,87 @@
+"""The data of the table of failures, as JSON for the page's script."""
+
+import re
+from collections import Counter
+from typing import IO, Any
+
+import orjson
+
+from batchscraper.export.steps import next_step
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.failures import Failure, Failures, Kind
+from batchscraper.ledger.tallies import Tally
+from batchscraper.model.batch import Batch
+from batchscraper.model.row import markdown_file
+from batchscraper.model.urls import mask_passwords
+
+MAX_ROWS = 100_000
+MAX_BYTES = 30 * 10**6
+_EXCERPTS_PER_KIND = 200
+_LONGEST_TEXT = 400
+_MOST_ERRORS = 8
+_HEADING_MARKS = re.compile(r"^#+ ", re.MULTILINE)
+
+
+def write_failures(file: IO[bytes], ledger: Ledger, batch: Batch, tallies: list[Tally]) -> None:
+    """Every kind of failure gets its share of the limits, so a rare one is never crowded out."""
+    failures = Failures(ledger.database)
+    allowances = _allowances(tallies)
+    numbers = {kind: number for number, kind in enumerate(allowances)}
+    bytes_per_row = MAX_BYTES // max(1, sum(allowances.values()))
+    room = {kind: rows * bytes_per_row for kind, rows in allowances.items()}
+    listed: Counter[Kind] = Counter()
+    kinds = [tally._asdict() | {"step": next_step(tally)._asdict()} for tally in tallies]
+    file.write(b'{"kinds":%b,"rows":[' % _json(kinds))
+    separator = b"\n"
+    for failure in failures.first(batch.id, allowances):
+        kind = (failure.status, failure.reason, failure.queue)
+        if room.get(kind, 0) <= 0:
+            continue
+        listed[kind] += 1
+        quoted = failure.has_text and listed[kind] <= _EXCERPTS_PER_KIND
+        text = _json(_row(failure, numbers[kind], failures.text(failure.page_id) if quoted else ""))
+        # A rare kind has few rows, and may have long ones.
+        if listed[kind] > _EXCERPTS_PER_KIND:
+            room[kind] -= len(text)
+        file.write(separator + text)
+        separator = b",\n"
+    file.write(b"]}")
+
+
+def _allowances(tallies: list[Tally]) -> dict[Kind, int]:
+    allowances = {tally[:3]: 0 for tally in tallies}
+    left = MAX_ROWS
+    for index, tally in enumerate(sorted(tallies, key=lambda tally: tally.rows)):
+        allowances[tally[:3]] = share = min(tally.rows, left // (len(tallies) - index))
+        left -= share
+    return allowances
+
+
+def _row(failure: Failure, kind: int, text: str) -> list[Any]:
+    """report.js reads these by position."""
+    errors = orjson.loads(failure.errors or "[]")
+    # The detail of an invalid row is its first error.
+    others = errors[failure.status == "invalid" : _MOST_ERRORS]
+    file = markdown_file(failure.first_line, failure.normalized_url or "", valid=False)
+    return [
+        failure.line,
+        _cut(mask_passwords(failure.url)),
+        kind,
+        failure.host or "",
+        _cut(failure.detail or ""),
+        failure.http_status,
+        failure.attempts,
+        _cut(failure.final_url or ""),
+        file if failure.has_text else "",
+        _cut(" ".join(_HEADING_MARKS.sub("", text[: 4 * _LONGEST_TEXT]).split())),
+        [_cut(f"{error['path']}: {error['message']}".removeprefix(": ")) for error in others],
+    ]
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+
+
+def _json(value: Any) -> bytes:
+    # Without a <, no text can end the script element or open a comment in it.
+    return orjson.dumps(value).replace(b"<", b"\\u003c")

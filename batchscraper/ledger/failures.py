@@ -1,0 +1,58 @@
+"""The rows that went wrong, in the little detail that a report lists."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import decompress, to_json
+
+_SLICE = 1000
+
+Kind = tuple[str, str | None, str | None]  # status, reason and queue
+
+
+class Failure(NamedTuple):
+    line: int
+    url: str  # as written, with any password
+    status: str
+    reason: str
+    queue: str | None
+    detail: str | None
+    errors: str | None  # JSON
+    page_id: int
+    first_line: int
+    host: str | None
+    normalized_url: str | None
+    attempts: int
+    http_status: int | None
+    final_url: str | None  # after a redirect
+    has_text: bool
+
+
+class Failures(Table):
+    def first(self, batch_id: int, allowances: Mapping[Kind, int]) -> Iterator[Failure]:
+        """In the list's order, as many of each kind as it is allowed."""
+        left, lines = dict(allowances), []
+        for line, status, reason, queue in self._db.execute(
+            "SELECT line, status, reason, queue FROM lines WHERE batch = ? AND reason IS NOT NULL",
+            (batch_id,),
+        ):
+            if left.get(kind := (status, reason, queue)):
+                left[kind] -= 1
+                lines.append(line)
+        lines.sort()
+        for start in range(0, len(lines), _SLICE):
+            found = self._db.execute(
+                "SELECT l.line, l.url, l.status, l.reason, l.queue, l.detail, l.errors, p.id,"
+                " p.first_line, p.host, p.normalized_url, p.attempts, a.http_status,"
+                " nullif(a.final_url, a.url), typeof(r.markdown) = 'blob' FROM lines l"
+                " JOIN pages p ON p.id = l.page LEFT JOIN attempts a ON a.id = p.attempt"
+                " LEFT JOIN readings r ON r.page = p.id WHERE l.batch = ?"
+                " AND l.line IN (SELECT value FROM json_each(?)) ORDER BY l.line",
+                (batch_id, to_json(lines[start : start + _SLICE])),
+            )
+            yield from map(Failure._make, found.fetchall())
+
+    def text(self, page_id: int) -> str:
+        query = "SELECT markdown FROM readings WHERE page = ?"
+        return decompress(self._db.execute(query, (page_id,)).get) or ""
