@@ -1,23 +1,29 @@
 """Labelled pages in the form that training takes."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from turbohtml import Element
 
 from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.features import describe
-from batchscraper.extract.content.menus import remove_menus
 from batchscraper.extract.content.hints import Hints
+from batchscraper.extract.content.menus import remove_menus
 from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.tags import parse_html, visible_body
 from benchmarks.labels import label
 from benchmarks.wcxb import Sample, words
 
+_TELLING_TAGS = {"main", "article", "section", "nav", "header", "footer", "aside"}
+_BARE_WEIGHT = 0.5
+
 
 @dataclass
 class Example:
     sample: Sample
+    is_bare: bool
     blocks: Blocks
     features: np.ndarray
     label: np.ndarray  # by block: the share of its words that are main text
@@ -34,10 +40,29 @@ class Example:
         return self.sample.page_type
 
 
-def example_of(sample: Sample) -> Example | None:
+def examples_of(samples: list[Sample]) -> list[Example]:
+    """Every page as it is, and once more as a site without telling markup would have sent it."""
+    found = (_example(sample, is_bare) for sample in samples for is_bare in (False, True))
+    return list(filter(None, found))
+
+
+def _make_bare(body: Element) -> None:
+    """Most of WCXB is recent and English. Other pages say less in their tags and class names."""
+    for element in [body, *body.iter_elements()]:
+        if element.tag in _TELLING_TAGS:
+            element.tag = "div"
+        if classes := element.attr("class"):
+            element.attrs["class"] = str(zlib.crc32(classes.encode()))
+        for name in ("id", "role", "aria-hidden"):
+            element.attrs.pop(name, None)
+
+
+def _example(sample: Sample, is_bare: bool) -> Example | None:
     """None for a page whose main text is not in its HTML: there is nothing to learn from it."""
     document = parse_html(sample.capture().body.decode(errors="replace"))
     body = visible_body(document)
+    if is_bare:
+        _make_bare(body)
     remove_menus(body)
     outline = Outline(body)
     if not len(outline):
@@ -51,12 +76,12 @@ def example_of(sample: Sample) -> Example | None:
     # A block without words, such as a lone currency sign, goes with the block after it.
     for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
         share[block] = share[block + 1]
-    weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
+    weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30) * (_BARE_WEIGHT if is_bare else 1)
     features = describe(blocks)
     paths, path_of_block = _paths(blocks)
     # The tree itself is no longer needed, and a thousand of them take gigabytes.
     outline.elements, outline.number, outline.pieces = [], {}, []
-    return Example(sample, blocks, features, share, weight, paths, path_of_block)
+    return Example(sample, is_bare, blocks, features, share, weight, paths, path_of_block)
 
 
 def _paths(blocks: Blocks) -> tuple[sparse.csr_matrix, np.ndarray]:

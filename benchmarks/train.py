@@ -11,11 +11,11 @@ from batchscraper.extract.content.company import company
 from batchscraper.extract.content.model import FILE_NAME, Model
 from benchmarks import wcxb
 from benchmarks.boosting import fit_forest
-from benchmarks.examples import Example, example_of
+from benchmarks.examples import Example, examples_of
 from benchmarks.lexicon import fit_lexicon
 from benchmarks.regression import fit_logistic
 
-TREES = {"trees": 128, "rate": 0.12}
+TREES = {"trees": 144, "rate": 0.12}
 SMOOTHING_PENALTY = 1.0
 _INNER_FOLDS = 4
 
@@ -63,9 +63,9 @@ def main() -> None:
     parser.add_argument("wcxb", type=Path, help="a WCXB folder, which holds dev/")
     parser.add_argument("--out", type=Path, default=Path(content.__file__).with_name(FILE_NAME))
     arguments = parser.parse_args()
-    examples = list(filter(None, map(example_of, wcxb.load(arguments.wcxb))))
+    examples = examples_of(wcxb.load(arguments.wcxb))
     train(examples).save(arguments.out)
-    print(f"Trained on {len(examples)} pages; wrote {arguments.out}.")
+    print(f"Trained on {sum(not e.is_bare for e in examples)} pages; wrote {arguments.out}.")
 
 
 if __name__ == "__main__":

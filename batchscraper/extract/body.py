@@ -3,8 +3,8 @@
 import numpy as np
 from turbohtml import Document, Element
 
-from batchscraper.extract.content.choice import choose
 from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.choice import choose
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.menus import remove_menus
 from batchscraper.extract.content.model import Model, packaged_model
@@ -27,9 +27,8 @@ def main_body(document: Document, base_url: str, hints: Hints, model: Model | No
     if not 0 < len(outline) <= MAX_BLOCKS or sum(map(len, outline.strings)) > MAX_JUDGED_CHARACTERS:
         return _everything(outline, base_url)
     blocks = Blocks(outline, hints)
-    belief = (model or packaged_model()).belief(blocks)
     flatten_layout_tables(body)
-    kept_pieces = choose(blocks, belief)[outline.piece_block]
+    kept_pieces = choose(blocks, model or packaged_model())[outline.piece_block]
     separate_labels(outline, kept_pieces)
     prune(outline, kept_pieces, blocks.characters.size)
     tidy(body, base_url)

@@ -9,6 +9,7 @@ from turbohtml import Document, Element, Html, PlainText, Text
 from w3lib.encoding import html_body_declared_encoding
 
 from batchscraper.extract.body import whole_body
+from batchscraper.extract.opening import MAX_TEXT_CHARACTERS
 from batchscraper.extract.page import Page
 from batchscraper.model.spreadsheet import as_text
 
@@ -23,7 +24,7 @@ def other_formats(page: Page, content: Element | None, formats: Iterable[str]) -
     document = page.document
     for name in formats:
         if name == "text":
-            files[".txt"] = page.source if content is None else _text(content)
+            files[".txt"] = page.source[:MAX_TEXT_CHARACTERS] if content is None else _text(content)
         elif name == "links":
             links = (
                 _links(document, page.base_url) if document else _WEB_ADDRESS.findall(page.source)

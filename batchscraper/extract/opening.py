@@ -17,7 +17,7 @@ from batchscraper.extract.tags import parse_html
 from batchscraper.model.capture import Capture
 from batchscraper.model.reading import Note
 
-MAX_TAGS = 400_000
+MAX_TAGS = 300_000
 MAX_TEXT_CHARACTERS = 10_000_000
 
 _START_TAG = re.compile(r"<[A-Za-z!]")

@@ -30,7 +30,7 @@ class Pdf:
 
 def read_pdf(body: bytes, max_characters: int) -> Pdf:
     """Raises PageError for a file that is locked, broken or has no text."""
-    pages = []
+    pages: list[str] = []
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             title, page_count = _title(document), len(document)

@@ -3,24 +3,30 @@
 import numpy as np
 
 from batchscraper.extract.content import mending
-from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.blocks import ROLE_ROW, Blocks
+from batchscraper.extract.content.model import Model
 from batchscraper.extract.content.outline import Array
 
 _PLAIN_SHAPES = 25  # a page with no more is handwritten, or as good as
 _PLAIN_SIZE = 600  # letters
-_HIGHEST_CUT = 0.45
-_FURNITURE = ("nav", "footer", "aside", "dialog", "hidden", "crumbs", "share", "related")
+_SENTENCE_SIZE = 40
+_HIGHEST_CUT = 0.5
+# Roles that hold links, and those that hold notices.
+_SIGNPOSTS = ("nav", "crumbs", "share", "related")
+_FURNITURE = (*_SIGNPOSTS, "footer", "aside", "dialog", "hidden", "noscript")
 
 
-def choose(blocks: Blocks, belief: Array) -> Array:
+def choose(blocks: Blocks, model: Model) -> Array:
     """Whether each block is kept. One or more are."""
-    keep = belief >= _best_cut(belief, blocks.size)
     if blocks.names.shape_count <= _PLAIN_SHAPES or blocks.size.sum() <= _PLAIN_SIZE:
-        keep = _by_markup(blocks, keep)
+        keep = _by_markup(blocks, model)
         mending.keep_headline(blocks, keep)
     else:
+        belief = model.belief(blocks)
+        keep = belief >= _best_cut(belief, blocks.size)
         mending.keep_headline(blocks, keep)
         mending.keep_price(blocks, keep)
+        mending.fill_holes(blocks, keep)
         mending.complete_lists(blocks, keep)
         mending.complete_series(blocks, keep)
         mending.match_headings(blocks, belief, keep)
@@ -38,20 +44,30 @@ def _best_cut(belief: Array, size: Array) -> float:
     return min(float(belief[order[best]]), _HIGHEST_CUT)
 
 
-def _by_markup(blocks: Blocks, believed: Array) -> Array:
-    """The model knows crowded pages. On a plain one, the markup says all that there is to say."""
-    size, furniture = blocks.size, blocks.have(*_FURNITURE)
-    # A class such as "has-sidebar" may be on a wrapper of the content.
-    if size[believed & furniture].sum() * 2 > size[believed].sum() > _PLAIN_SIZE / 3:
-        furniture &= ~believed
-    marked = blocks.have("main", "article") & ~furniture
-    others = ~furniture & ~blocks.have("header")
-    if size[marked].sum() * 2 > size[others].sum():
-        return np.asarray(marked | (believed & others))
-    is_link = blocks.link_share > 0.9
-    if size[others & is_link].sum() * 2 < size[others].sum():
-        # Links before and after all the text are a menu without a name.
-        text_so_far = (others & ~is_link).cumsum()
-        is_inside = (text_so_far > 0) & (text_so_far < text_so_far[-1])
-        others &= ~is_link | is_inside | believed | blocks.is_heading
-    return others if others.any() else believed
+def _by_markup(blocks: Blocks, model: Model) -> Array:
+    """The model knows crowded pages. On a plain one, it is asked only where markup leaves doubt."""
+    size, is_link, in_main = blocks.size, blocks.link_share > 0.9, blocks.have("main", "article")
+    furniture = _furniture(blocks)
+    keep = ~furniture & (in_main | ~blocks.have("header"))
+    is_sentence = ~is_link & (size > _SENTENCE_SIZE)
+    doubtful = furniture & in_main & is_sentence & ~blocks.have("footer", "aside", "hidden")
+    if size[keep & in_main].sum() * 2 > size[keep].sum():
+        doubtful |= keep & ~in_main & is_sentence
+        keep &= in_main
+    elif size[keep & is_link].sum() * 2 < size[keep].sum():
+        # Links before and after all the text may be a menu without a name.
+        text_so_far = (keep & ~is_link).cumsum()
+        is_outside = (text_so_far == 0) | (text_so_far == text_so_far[-1])
+        doubtful |= keep & is_link & is_outside & ~blocks.is_heading
+    if doubtful.any():
+        keep[doubtful] = model.belief(blocks)[doubtful] > _HIGHEST_CUT
+    return np.asarray(keep)
+
+
+def _furniture(blocks: Blocks) -> Array:
+    """A name can mislead: "has-sidebar" wraps the content, and a restaurant has a "menu"."""
+    prose = blocks.size * (1 - blocks.link_share)
+    roles = blocks.roles[[ROLE_ROW[role] for role in _FURNITURE]]
+    misleads = (roles * prose).sum(axis=1) * 2 > prose.sum()
+    misleads[len(_SIGNPOSTS) :] &= roles[len(_SIGNPOSTS) :, blocks.headline]
+    return np.asarray(roles[~misleads].any(axis=0))

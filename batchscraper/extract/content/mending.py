@@ -31,6 +31,16 @@ def keep_price(blocks: Blocks, keep: Array) -> None:
         keep[near][is_price.argmax()] |= is_price.any()
 
 
+def fill_holes(blocks: Blocks, keep: Array) -> None:
+    """A paragraph between two kept ones of its kind belongs to them, however little it says."""
+    parent = blocks.outline.parent[blocks.outline.owner]
+    paragraphs = np.flatnonzero((blocks.tag == TAG_RANK["p"]) & (blocks.link_share < 0.9))
+    kind = parent * blocks.names.shape_count + blocks.names.shape[blocks.outline.owner]
+    paragraphs = paragraphs[kind[paragraphs].argsort(kind="stable")]
+    before, between, after = paragraphs[:-2], paragraphs[1:-1], paragraphs[2:]
+    keep[between[(kind[before] == kind[after]) & keep[before] & keep[after]]] = True
+
+
 def complete_lists(blocks: Blocks, keep: Array) -> None:
     """A list that is mostly kept, or that a kept sentence announces, keeps all of its items."""
     outline = blocks.outline

@@ -6,13 +6,14 @@ from turbohtml import Element
 
 _LANDMARKS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _CONTENT = "main, article, [role=main]"
+_MOST_LANDMARKS = 50
 _FEWEST_LINKS = 8
 _PROSE = 200  # characters
 _LEAST_LEFT = 200
 
 
 def remove_menus(body: Element) -> None:
-    menus = [landmark for landmark in body.select(_LANDMARKS) if _is_menu(landmark)]
+    menus = list(filter(_is_menu, body.select(_LANDMARKS)[:_MOST_LANDMARKS]))
     if not menus:
         return
     places = [(menu, Element("div")) for menu in menus]
@@ -25,7 +26,7 @@ def remove_menus(body: Element) -> None:
 
 
 def _is_menu(landmark: Element) -> bool:
-    links = list(landmark.iter_elements("a"))
+    links = list(islice(landmark.iter_elements("a"), _FEWEST_LINKS))
     return (
         len(links) >= _FEWEST_LINKS
         # A missing end tag can put the whole page inside a landmark.

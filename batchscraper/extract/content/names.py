@@ -9,7 +9,12 @@ from batchscraper.extract.content import words
 from batchscraper.extract.content.outline import Array, Outline
 
 _LONGEST_NAME = 200
-_NAMED = "[id], [role], [itemprop], [data-testid], [hidden], [aria-hidden=true], [style*=none]"
+# The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
+_NAMED = "[id]:not(h1, h2, h3, h4, h5, h6, section), [role]"
+_CONCEALING = {
+    '[hidden], [style*="display:none"], [style*="display: none"]': "<hidden",
+    "[aria-hidden=true]": "<unseen",
+}
 
 # What an element is to the page, as told by any of these words in its name or an ancestor's.
 ROLES = {
@@ -79,13 +84,13 @@ class Names:
         self.shape_count = len(first_use) + 1
         names = ["", *(f"<{tag} {(name or '')[:_LONGEST_NAME]}" for tag, name in first_use)]
 
-        body = outline.elements[0]
-        named = np.array(list(map(outline.number.__getitem__, body.select(_NAMED))), np.intp)
+        others = _other_names(outline)
+        named = np.fromiter(others, np.intp, len(others))
         named = named[has_text[named]]
         self.rest = np.zeros(len(has_text), np.intp)
         self.rest[named] = np.arange(len(named)) + len(names)
-        names += [_rest_of_name(outline.elements[number]) for number in named.tolist()]
-        names.append((body.attr("class") or "")[: 5 * _LONGEST_NAME])
+        names += map(others.__getitem__, named.tolist())
+        names.append((outline.elements[0].attr("class") or "")[: 5 * _LONGEST_NAME])
 
         self.count = len(names)
         self.words, self.word_name = words.split(names)
@@ -99,11 +104,14 @@ class Names:
         return np.asarray(roles[self.shape] | roles[self.rest])
 
 
-def _rest_of_name(element: Element) -> str:
-    attr = element.attr
-    name = f"{attr('id', '')} {attr('role', '')} {attr('itemprop', '')} {attr('data-testid', '')}"
-    if "hidden" in element.attrs or "display:none" in (attr("style") or "").replace(" ", ""):
-        name = f"<hidden {name}"
-    elif attr("aria-hidden") == "true":
-        name = f"<unseen {name}"
-    return name[:_LONGEST_NAME]
+def _other_names(outline: Outline) -> dict[int, str]:
+    """By element: its id, its role, and whether it is hidden."""
+    body, number = outline.elements[0], outline.number
+    names = {
+        number[element]: f"{element.attr('id', '')} {element.attr('role', '')}"[:_LONGEST_NAME]
+        for element in body.select(_NAMED)
+    }
+    for selector, word in _CONCEALING.items():
+        for concealed in map(number.__getitem__, body.select(selector)):
+            names[concealed] = f"{word} {names.get(concealed, '')}"
+    return names

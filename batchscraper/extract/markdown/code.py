@@ -10,6 +10,7 @@ _LANGUAGE = re.compile(
 )
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "auto"})
 _PROSE = re.compile(r"(?=(?:\S+ ){15})[^\n{}=<>|\\_]+[.!?…”]")
+_GUTTERS = ".linenos, .lineno, .gutter, .rouge-gutter"
 _DECORATION = (
     "button, .linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .lnt, .ln, .gutter"
 )
@@ -17,13 +18,17 @@ _DECORATION = (
 
 def tidy_code(body: Element) -> None:
     for block in list(body.iter_elements("pre")):
+        if block.tag != "pre":
+            continue
+        for inner in list(block.iter_elements("pre")):
+            inner.tag = "div"
         language = _language(block)
         block.remove(_DECORATION)
         if "\n" not in block.text.strip() and not block.select_one("br"):
             # The style sheet breaks these lines.
             for line in block.select("span.line, span.code-line, span.token-line")[:-1]:
                 line.append(Text("\n"))
-        if not block.text.strip():
+        if not block.text.strip() or _is_gutter(block):
             block.extract()
             continue
         if not language and not block.select_one("code") and _PROSE.fullmatch(block.text.strip()):
@@ -34,6 +39,11 @@ def tidy_code(body: Element) -> None:
         block.attrs.clear()
         if language:
             block.attrs["class"] = f"language-{language}"
+
+
+def _is_gutter(block: Element) -> bool:
+    """Some highlighters put the line numbers in a block of their own, beside the code."""
+    return block.closest(_GUTTERS) is not None and "".join(block.text.split()).isdecimal()
 
 
 def _language(block: Element) -> str | None:

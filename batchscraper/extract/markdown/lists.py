@@ -15,7 +15,8 @@ def tidy_lists(body: Element) -> None:
         elif isinstance(before, Element) and before.tag == "li":  # a sub-list beside its item
             before.append(items)
         elif before is None and isinstance(parent, Element) and parent.tag == "li":
-            if _first_shown(items.next_siblings) is None:  # an item that is only a list
+            is_all_of_its_item = _first_shown(items.next_siblings) is None
+            if is_all_of_its_item:
                 parent.replace_with(*items)
 
 

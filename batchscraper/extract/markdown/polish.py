@@ -5,10 +5,11 @@ import re
 _MARKERS = r"[ >]*(?:(?:[-*+]|\d+[.)]) [ >]*)*"
 _FENCE = re.compile(rf"{_MARKERS}(`{{3,}})[^`]*")
 _BARE_MARKER = re.compile(rf"{_MARKERS}(?:[-*+]|\d+\.)")
+_IN_PLACE_OF_TAG = {"br": " ", "strong": "", "em": ""}  # the others strike text out
 _EXCESS = re.compile(
     r"""
     `(?P<ticks>`*+).+?(?<!`)`(?P=ticks)(?!`)            # code, which stays as it is
-  | <(?P<tag>/?(?:strong|em|del|s|br)>)                 # markup that Markdown cannot place
+  | <(?P<tag>/?(?:strong|em|del|s|strike|br)>)                 # markup that Markdown cannot place
   | \\(?:
         (?P<plain>
             (?<=[^\W_]\\)_(?=[^\W_])                    # snake_case
@@ -52,14 +53,23 @@ def polish(markdown: str) -> str:
             if "```" in line and (opening := _FENCE.fullmatch(line)):
                 fence = opening[1]
             elif "\\" in line or "<" in line:
-                line = _EXCESS.sub(_lean, line)
-                if line.count("*") == 1 and "`" not in line and not text.startswith("\\*"):
-                    line = line.replace("\\*", "*")  # a footnote's mark
+                line = _unescape(line)
+            if text.startswith("* "):  # the writer's way to part two lists that touch
+                line = line.replace("*", "-", 1)
             lines.append(line)
     return "\n".join(lines).removesuffix("\n\n---").rstrip()
 
 
+def _unescape(line: str) -> str:
+    line = _EXCESS.sub(_lean, line)
+    for sign in "*~":
+        # Alone, as a footnote's mark or in a range, it can open no emphasis.
+        if line.count(sign) == 1 and "`" not in line and not re.match(rf"{_MARKERS}\\", line):
+            line = re.sub(rf"(?<!\\)\\([{sign}])", r"\1", line)
+    return line
+
+
 def _lean(match: re.Match[str]) -> str:
     if match["tag"]:
-        return " " if match["tag"] == "br>" else ""
+        return _IN_PLACE_OF_TAG.get(match["tag"].strip("/>"), "~~")
     return match["plain"] or (f"[{match['bracketed']}]" if match["bracketed"] else match[0])

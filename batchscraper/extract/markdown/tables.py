@@ -7,8 +7,9 @@ from turbohtml import Element, Text
 
 from batchscraper.extract.tags import BLOCK_TAGS
 
-MAX_COLUMNS = 1000
-_ADDED_PER_CELL = 20  # filling in spans may make a table this many times larger, and no more
+# Filling in spans may make a table this much larger, and no more.
+_SLOTS_PER_CELL, _SPARE_SLOTS = 50, 300
+_WIDEST_SPAN = 24  # columns
 _LONGEST_CELL = 1200  # characters; without header cells, a longer one is a column of prose
 _LONGEST_COPY = 500  # a longer spanning cell is written once
 _BLOCKS = tuple(BLOCK_TAGS)
@@ -20,12 +21,12 @@ def flatten_layout_tables(body: Element) -> None:
         _flatten(table)
 
 
-def square(table: Element) -> bool:
-    """Give every row the same one-line cells. False if the table had to be flattened instead."""
+def square(table: Element) -> None:
+    """Give every row the same one-line cells. A table with absurd spans is flattened instead."""
     grid = _grid(table)
     if grid is None:
         _flatten(table)
-        return False
+        return
     for caption in _children(table, "caption"):
         caption.tag = "p"
         table.insert_before(caption)
@@ -52,7 +53,6 @@ def square(table: Element) -> bool:
         rows.insert(0, Element("tr", None, [Element("th"), Element("th")]))
     table.clear()
     table.extend(rows)
-    return bool(rows)
 
 
 def _is_pair(row: Element) -> bool:
@@ -89,8 +89,11 @@ def _is_one_line(cell: Element) -> bool:
 
 def _grid(table: Element) -> list[list[Element | None]] | None:
     """The cell in each slot, by HTML's rules for spans. None if they ask for too many slots."""
+    rows = [_children(row, "td", "th") for row in table.iter_elements("tr")]
+    widest = max([_WIDEST_SPAN, *map(len, rows)])  # colspan="1000" only means "all the way"
+    slots = sum(map(len, rows)) * _SLOTS_PER_CELL + _SPARE_SLOTS
     grid: list[list[Element | None]] = []
-    cells = 0
+    width = 0
     for group in _row_groups(table):
         hanging: dict[int, tuple[Element, int]] = {}  # by column: a cell and its last row
         for number, row in enumerate(group):
@@ -100,21 +103,20 @@ def _grid(table: Element) -> list[list[Element | None]] | None:
                 while at in hanging:
                     at += 1
                 last_row = number + (_span(cell, "rowspan") or len(group)) - 1
-                for _ in range(min(_span(cell, "colspan") or 1, MAX_COLUMNS - at)):
+                for _ in range(min(_span(cell, "colspan") or 1, widest)):
                     hanging[at] = cell, last_row
                     at += 1
-                if cell is not hanging.get(at - 1, (None,))[0]:
+                if at > slots:
                     return None
-                cells += 1
-            width = max(max(hanging, default=-1) + 1, len(grid[-1]) if grid else 0)
+            width = max(width, max(hanging, default=-1) + 1)
             grid.append([hanging[at][0] if at in hanging else None for at in range(width)])
-            if len(grid) * width > cells * _ADDED_PER_CELL + 10 * MAX_COLUMNS:
+            if len(grid) * width > slots:
                 return None
     return _without_excess(grid)
 
 
 def _without_excess(grid: list[list[Element | None]]) -> list[list[Element | None]]:
-    """Drop the columns in which no cell starts, as colspan="100" for "all the way" leaves."""
+    """Drop the columns in which no cell starts, which would only repeat their neighbours."""
     starts = {
         at for row in grid for at, c in enumerate(row) if c and (not at or c is not row[at - 1])
     }
