@@ -9,12 +9,14 @@ from turbohtml import Document, Element, Html, PlainText, Text
 from w3lib.encoding import html_body_declared_encoding
 
 from batchscraper.extract.body import whole_body
+from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.opening import MAX_TEXT_CHARACTERS
 from batchscraper.extract.page import Page
 from batchscraper.model.spreadsheet import as_text
 
 MAX_TABLES = 200
 
+_SAME_PAGE = re.compile(r"\s*(?:$|#(?![/!]))")  # "#/" and "#!" start the routes of apps
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']", re.IGNORECASE)
 
 
@@ -48,17 +50,9 @@ def _text(content: Element) -> str:
 
 
 def _links(document: Document, base_url: str) -> list[str]:
-    anchors = Element("div")
-    for link in document.select("a[href], area[href]"):
-        if not (target := (link.attr("href") or "").strip()).startswith("#") or target[1:2] in "/!":
-            anchors.append(Element("a", {"href": target}))
-    anchors.resolve_links(base_url)
-    targets = (anchor.attr("href") or "" for anchor in anchors.iter_elements())
-    return [
-        re.sub(r"\s", "%20", target)
-        for target in targets
-        if target.lower().startswith(("http://", "https://")) and not target.endswith("#")
-    ]
+    targets = (link.attr("href") or "" for link in document.select("a[href], area[href]"))
+    links = (absolute(target, base_url) for target in targets if not _SAME_PAGE.match(target))
+    return [re.sub(r"\s", "%20", link) for link in links if link and _WEB_ADDRESS.match(link)]
 
 
 def _html(document: Document, source: str) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Document, Element
 from w3lib.encoding import html_to_unicode
 
 from batchscraper.extract.body import main_body
@@ -12,9 +12,11 @@ from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.model import Model
 from batchscraper.extract.kinds import is_pdf, kind_of_text
 from batchscraper.extract.markdown import to_markdown
+from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.page import Page
 from batchscraper.extract.tags import parse_html
 from batchscraper.model.capture import Capture
+from batchscraper.model.limits import MAX_URL_BYTES
 from batchscraper.model.reading import Note
 
 MAX_TAGS = 300_000
@@ -56,15 +58,21 @@ def _open_html(capture: Capture, source: str, model: Model | None) -> Opened:
         excess = next(islice(_START_TAG.finditer(source), MAX_TAGS, None), None)
     source = source[: excess.start() if excess else None].replace("\0", "")
     document = parse_html(source)
-    base_url = document.base_url(capture.final_url)
-    if not base_url.lower().startswith(("http://", "https://")):
-        base_url = capture.final_url
+    base_url = _base_url(document, capture.final_url)
     hints = Hints.of(document, capture.final_url)
     content = main_body(document, base_url, hints, model)
     heading = None if hints.title else document.select_one("h1")
     title = " ".join(heading.text[:1000].split()) if heading else hints.title
     page = Page(capture, "html", source, document, base_url, title or None, to_markdown(content))
     return Opened(page, content, f"{MAX_TAGS:,} elements" if excess else None)
+
+
+def _base_url(document: Document, url: str) -> str:
+    base = next((base for base in document.iter_elements("base") if base.attr("href")), None)
+    declared = (base and absolute(base.attr("href"), url)) or ""
+    return (
+        declared if declared.lower().startswith("http") and len(declared) <= MAX_URL_BYTES else url
+    )
 
 
 def _open_pdf(capture: Capture, body: bytes) -> Opened:

@@ -25,7 +25,16 @@ def test_saved_html_names_its_new_encoding():
 
 
 def test_links_are_absolute_distinct_and_from_the_whole_page():
-    targets = ["care", "/shop", "#top", "#/cart", "mailto:a@b.example", "javascript:a()", "/a\nb c"]
+    targets = [
+        "care",
+        "/shop",
+        "#top",
+        "//[x",
+        "#/cart",
+        "mailto:a@b.example",
+        "javascript:a()",
+        "/a\nb c",
+    ]
     html = article("".join(f'<a href="{target}">x</a>' for target in targets))
     paths = ["", "shop", "kettles/care", "kettles/tern#/cart", "ab%20c"]
     expected = "".join(f"https://shop.example/{path}\n" for path in paths)

@@ -74,6 +74,7 @@ def test_code(html, expected):
             'Press <a href="javascript:go()">here</a> or <a href="#">here</a>.',
             "Press here or here.",
         ),
+        ('A <a href="http://[bad">broken</a> link<img src="//[x">.', "A broken link."),
         ('Open <a href="data:text/html,x">it</a><a href="/x"></a>.', "Open it."),
         ('<h2><a href="#care">Care</a><a href="#care">¶</a></h2>', "## Care"),
         (
@@ -88,7 +89,11 @@ def test_links(html, expected):
 
 @pytest.mark.parametrize(
     ("base", "target"),
-    [("/docs/v2/", f"{SHOP}/docs/v2/care.html"), ("javascript:x", f"{SHOP}/kettles/care.html")],
+    [
+        ("/docs/v2/", f"{SHOP}/docs/v2/care.html"),
+        ("javascript:x", f"{SHOP}/kettles/care.html"),
+        ("//[x", f"{SHOP}/kettles/care.html"),
+    ],
 )
 def test_links_follow_a_base_that_is_a_web_address(base, target):
     markdown = markdown_of(

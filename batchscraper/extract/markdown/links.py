@@ -17,18 +17,34 @@ def tidy_links(body: Element, base_url: str) -> None:
             link.extract()
         elif len(link.attr("href") or "") < 2 or link.closest(", ".join(HEADING_TAGS)):
             link.unwrap()
-    body.resolve_links(base_url)
     for image in list(body.iter_elements("img")):
-        if not _FOLLOWABLE.match(image.attr("src") or ""):
+        if source := absolute(image.attr("src"), base_url):
+            image.attrs["src"] = source
+        else:
             image.extract()
     for link in list(body.iter_elements("a")):
-        target = link.attr("href") or ""
-        if not _FOLLOWABLE.match(target) or not (link.text.strip() or link.select_one("img")):
+        target = absolute(link.attr("href"), base_url)
+        if target is None or not (link.text.strip() or link.select_one("img")):
             link.tag = "span"
-        elif any(inner.tag in BLOCK_TAGS for inner in link.iter_elements()):
-            _move_inside(link, target)
-        elif link.attr("title") is not None:
+            continue
+        link.attrs["href"] = target
+        if link.attr("title") is not None:
             del link.attrs["title"]
+        if any(inner.tag in BLOCK_TAGS for inner in link.iter_elements()):
+            _move_inside(link, target)
+
+
+def absolute(target: str | None, base_url: str) -> str | None:
+    """None for an address that is malformed, or that only runs a script or holds data."""
+    if target is None:
+        return None
+    link = Element("a", {"href": target.strip()})
+    try:
+        link.resolve_links(base_url)
+    except ValueError:
+        return None
+    resolved = link.attr("href") or ""
+    return resolved if _FOLLOWABLE.match(resolved) else None
 
 
 def _move_inside(link: Element, target: str) -> None:
@@ -40,4 +56,3 @@ def _move_inside(link: Element, target: str) -> None:
                 element.wrap_children(Element("a", {"href": target}))
                 return
     link.tag = "a"
-    link.attrs.pop("title", None)
