@@ -31,7 +31,9 @@ class Forest:
 
     def _score(self, features: Array) -> Array:
         goes_right = features.take(self.feature, axis=0) > self.threshold[..., None]
-        ruled_out = np.bitwise_or.reduce(goes_right * self.left_leaves[..., None], axis=0)
+        by_split = goes_right.astype(np.uint16)
+        by_split *= self.left_leaves[..., None]
+        ruled_out = np.bitwise_or.reduce(by_split, axis=0)
         leaf = np.bitwise_count(ruled_out & ~(ruled_out + 1))  # its trailing ones
         first_leaf = np.arange(0, self.value.size, LEAVES)[:, None]
         return np.asarray(self.value.take(first_leaf + leaf).sum(axis=0))

@@ -1,6 +1,6 @@
 """A site's own menus hold a third of a page's elements, and need no model to be told."""
 
-from itertools import islice
+from itertools import accumulate, islice
 
 from turbohtml import Element
 
@@ -13,14 +13,16 @@ _LEAST_LEFT = 200
 
 
 def remove_menus(body: Element) -> None:
-    menus = list(filter(_is_menu, body.select(_LANDMARKS)[:_MOST_LANDMARKS]))
-    if not menus:
-        return
-    places = [(menu, Element("div")) for menu in menus]
+    places = []
+    menus: set[Element] = set()
+    for landmark in body.select(_LANDMARKS)[:_MOST_LANDMARKS]:
+        if menus.isdisjoint(landmark.ancestors) and _is_menu(landmark):
+            menus.add(landmark)
+            places.append((landmark, Element("div")))
     for menu, place in places:
         menu.replace_with(place)
     # A page that is all menu, as an index is, keeps it.
-    if sum(map(len, islice(body.stripped_strings, _LEAST_LEFT))) < _LEAST_LEFT:
+    if not any(left >= _LEAST_LEFT for left in accumulate(map(len, body.stripped_strings))):
         for menu, place in places:
             place.replace_with(menu)
 

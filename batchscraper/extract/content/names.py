@@ -1,9 +1,8 @@
 """What authors call their elements: tags, classes, ids and roles."""
 
-from itertools import count, repeat
+from itertools import count
 
 import numpy as np
-from turbohtml import Element
 
 from batchscraper.extract.content import words
 from batchscraper.extract.content.outline import Array, Outline
@@ -12,7 +11,7 @@ _LONGEST_NAME = 200
 # The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
 _NAMED = "[id]:not(h1, h2, h3, h4, h5, h6, section), [role]"
 _CONCEALING = {
-    '[hidden], [style*="display:none"], [style*="display: none"]': "<hidden",
+    '[hidden], [style*=none]:is([style*="display:none"], [style*="display: none"])': "<hidden",
     "[aria-hidden=true]": "<unseen",
 }
 
@@ -75,8 +74,8 @@ class Names:
         has_text = outline.below(np.bincount(outline.piece_parent, minlength=len(outline.own))) > 0
         has_text[0] = False  # the body's classes describe the page, not a part of it
         numbers = np.flatnonzero(has_text).tolist()
-        classes = map(Element.attr, map(outline.elements.__getitem__, numbers), repeat("class"))
-        shapes = zip(map(outline.tags.__getitem__, numbers), classes, strict=True)
+        elements, tags = outline.elements, outline.tags
+        shapes = [(tags[number], elements[number].attr("class")) for number in numbers]
         first_use: dict[tuple[str, str | None], int] = {}
         uses = np.fromiter(map(first_use.setdefault, shapes, count()), np.intp, len(numbers))
         self.shape = np.zeros(len(has_text), np.intp)

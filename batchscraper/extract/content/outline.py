@@ -4,9 +4,7 @@ Elements are numbered in document order, so a subtree is a range of numbers and 
 subtrees or ancestors are running sums. That keeps the work in numpy and out of Python loops.
 """
 
-from collections.abc import Iterable
-from itertools import compress, count, repeat
-from operator import attrgetter
+from itertools import compress, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ from batchscraper.extract.tags import BLOCK_TAGS
 Array = NDArray[Any]
 
 
-def flags(values: Iterable[bool]) -> Array:
+def _flags(values: list[bool]) -> Array:
     """The quickest way from Python's booleans to numpy's."""
     return np.frombuffer(bytearray(values), bool)
 
@@ -29,17 +27,17 @@ class Outline:
     def __init__(self, body: Element) -> None:
         """`body` holds elements and text only: see `visible_body`."""
         nodes: list[Any] = [body, *body.descendants]
-        are_elements = list(map(isinstance, nodes, repeat(Element)))
-        is_element = flags(are_elements)
+        are_elements = [type(node) is Element for node in nodes]
+        is_element = _flags(are_elements)
 
         # By element.
         self.elements: list[Element] = list(compress(nodes, are_elements))
         self.number: dict[Element, int] = dict(zip(self.elements, count()))
-        self.tags: list[str] = list(map(attrgetter("tag"), self.elements))
+        self.tags: list[str] = [element.tag for element in self.elements]
         self.parent = np.concatenate([[0], self._parents(self.elements[1:])])
         self.own = np.arange(len(self.elements))
         self.end = self._subtree_ends()
-        self.is_block = flags(map(BLOCK_TAGS.__contains__, self.tags))
+        self.is_block = _flags([tag in BLOCK_TAGS for tag in self.tags])
 
         # By piece: a text node that is not blank.
         texts = compress(nodes, (~is_element).tobytes())
@@ -74,8 +72,9 @@ class Outline:
 
     def texts(self) -> list[str]:
         """The text of each block."""
-        bounds = [*self.first_piece.tolist(), len(self.strings)]
-        return list(map(" ".join, map(self.strings.__getitem__, map(slice, bounds, bounds[1:]))))
+        bounds = pairwise([*self.first_piece.tolist(), len(self.strings)])
+        strings = self.strings
+        return [strings[a] if b == a + 1 else " ".join(strings[a:b]) for a, b in bounds]
 
     def nearest(self, marked: Array) -> Array:
         """For each element, the closest marked one among itself and its ancestors, or the body."""
@@ -106,8 +105,8 @@ class Outline:
         return np.asarray(ends - running.take(self.first_block[elements], axis=1))
 
     def _parents(self, nodes: list[Any]) -> Array:
-        parents = map(self.number.__getitem__, map(attrgetter("parent"), nodes))
-        return np.fromiter(parents, np.intp, len(nodes))
+        number = self.number
+        return np.fromiter([number[node.parent] for node in nodes], np.intp, len(nodes))
 
     def _subtree_ends(self) -> Array:
         last_child = self.own.copy()

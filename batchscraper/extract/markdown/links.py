@@ -7,6 +7,7 @@ from turbohtml import Element
 from batchscraper.extract.tags import BLOCK_TAGS, HEADING_TAGS
 
 _FOLLOWABLE = re.compile(r"(?:https?|ftp|mailto|tel):", re.IGNORECASE)
+_ALREADY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?:/[!-~]*)?")
 _BLOCKS = tuple(BLOCK_TAGS)
 _PERMALINK_SIGNS = "#¶§🔗⚓\uf0c1 \t\n"
 
@@ -36,8 +37,8 @@ def tidy_links(body: Element, base_url: str) -> None:
 
 def absolute(target: str | None, base_url: str) -> str | None:
     """None for an address that is malformed, or that only runs a script or holds data."""
-    if target is None:
-        return None
+    if target is None or _ALREADY_ABSOLUTE.fullmatch(target):
+        return target
     link = Element("a", {"href": target.strip()})
     try:
         link.resolve_links(base_url)
