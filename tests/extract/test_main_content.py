@@ -78,6 +78,12 @@ def test_a_short_paragraph_leaves_no_hole():
     assert f"Part 3. {CLOSING}\n\nK2\n\n" in markdown
 
 
+def test_noscript_is_kept_when_it_is_the_content_and_not_when_it_is_a_notice():
+    notice = f"<noscript><p>Please turn JavaScript on. {CLOSING}</p></noscript>"
+    assert "JavaScript" not in main_text(crowded(f"<h1>Kettles</h1>{notice}{paragraphs(0)}"))
+    assert "Part 3." in main_text(crowded(f"<noscript><h1>Kettles</h1>{paragraphs(0)}</noscript>"))
+
+
 def test_the_copy_for_phones_is_dropped():
     copies = (
         f"<div class='wide'>{paragraphs(4, 1)}</div><div class='small'>{paragraphs(4, 1)}</div>"

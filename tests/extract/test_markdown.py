@@ -27,9 +27,13 @@ SHOP = "https://shop.example"
             "<tr><th>Weight<td>1 kg<tr><th>Colour<td>red",
             "|  |  |\n| --- | --- |\n| Weight | 1 kg |\n| Colour | red |",
         ),
+        (
+            "<tr><th>Call<th>Gives<tr><td><pre>a()</pre><td>1",
+            "| Call | Gives |\n| --- | --- |\n| `a()` | 1 |",
+        ),
         ("<tr><td><h2>Layout</h2><p>One column only.</p>", "## Layout\n\nOne column only."),
     ],
-    ids=["rowspan", "colspan", "blocks in cells", "names and values", "layout"],
+    ids=["rowspan", "colspan", "blocks in cells", "names and values", "code in a cell", "layout"],
 )
 def test_tables(html, expected):
     assert markdown_of(f"<table>{html}</table>") == expected
@@ -57,10 +61,23 @@ def test_tables(html, expected):
             '<table><tr><td class="linenos"><pre>1\n2</pre><td><pre>a\nb</pre></table>',
             "```\na\nb\n```",
         ),
+        (
+            '<pre>a()\n<span class="marked-code-line">b()</span>c()\n<span class="line">d()</span>'
+            "\ne()</pre>",
+            "```\na()\nb()\nc()\nd()\ne()\n```",
+        ),
         ("<pre>```\n&lt;em>\n```</pre>", "````\n```\n<em>\n```\n````"),
         ("<p>Run <code>a\\_b &lt;em></code><code> c</code>.</p>", "Run `a\\_b <em> c`."),
     ],
-    ids=["white space", "language outside", "decoration", "gutter", "fence inside", "inline"],
+    ids=[
+        "white space",
+        "language outside",
+        "decoration",
+        "gutter",
+        "lines",
+        "fence inside",
+        "inline",
+    ],
 )
 def test_code(html, expected):
     assert markdown_of(html) == expected

@@ -32,6 +32,7 @@ def choose(blocks: Blocks, model: Model) -> Array:
         mending.match_headings(blocks, belief, keep)
         mending.keep_authors(blocks, keep)
         mending.drop_copies(blocks, keep)
+        mending.drop_script_notices(blocks, keep)
     mending.complete_tables_and_code(blocks, keep)
     return keep if keep.any() else ~keep
 

@@ -116,6 +116,13 @@ def drop_copies(blocks: Blocks, keep: Array) -> None:
     keep[kept[is_copy & ~blocks.have("code", "quote")[kept]]] = False
 
 
+def drop_script_notices(blocks: Blocks, keep: Array) -> None:
+    """<noscript> holds either the whole content, as on some forums, or a plea for JavaScript."""
+    in_noscript = blocks.have("noscript") & keep
+    if blocks.size[in_noscript].sum() * 4 < blocks.size[keep].sum():
+        keep &= ~in_noscript
+
+
 def complete_tables_and_code(blocks: Blocks, keep: Array) -> None:
     outline = blocks.outline
     for element in outline.elements[0].iter_elements(("table", "pre")):

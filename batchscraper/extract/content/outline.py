@@ -91,7 +91,7 @@ class Outline:
         return np.asarray((values - closed).cumsum())
 
     def inherited(self, bits: Array) -> Array:
-        """For each element, the bits that it or an ancestor has, leaving out the body's."""
+        """For each element, the bits that it or an ancestor has. The body must have none."""
         jump = self.parent
         while jump.any():
             bits, jump = bits | bits.take(jump), jump.take(jump)

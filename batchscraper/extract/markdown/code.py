@@ -10,6 +10,7 @@ _LANGUAGE = re.compile(
 )
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "auto"})
 _PROSE = re.compile(r"(?=(?:\S+ ){15})[^\n{}=<>|\\_]+[.!?…”]")
+_LINES = "span.line, span.token-line, span[class$=code-line]"
 _GUTTERS = ".linenos, .lineno, .gutter, .rouge-gutter"
 _DECORATION = (
     "button, .linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .lnt, .ln, .gutter"
@@ -24,10 +25,8 @@ def tidy_code(body: Element) -> None:
             inner.tag = "div"
         language = _language(block)
         block.remove(_DECORATION)
-        if "\n" not in block.text.strip() and not block.select_one("br"):
-            # The style sheet breaks these lines.
-            for line in block.select("span.line, span.code-line, span.token-line")[:-1]:
-                line.append(Text("\n"))
+        for line in block.select(_LINES):
+            _end_line(line)
         if not block.text.strip() or _is_gutter(block):
             block.extract()
             continue
@@ -39,6 +38,16 @@ def tidy_code(body: Element) -> None:
         block.attrs.clear()
         if language:
             block.attrs["class"] = f"language-{language}"
+
+
+def _end_line(line: Element) -> None:
+    """Some highlighters leave it to the style sheet to break a line."""
+    after = line.next_sibling
+    if after is None or line.text.endswith("\n") or line.select_one("br"):
+        return
+    is_break = isinstance(after, Element) and after.tag == "br"
+    if not is_break and not after.text.startswith("\n"):
+        line.append(Text("\n"))
 
 
 def _is_gutter(block: Element) -> bool:

@@ -66,11 +66,15 @@ def _holds_data(table: Element) -> bool:
     if table.attr("role") in ("presentation", "none") or table.select_one("table"):
         return False
     rows = [_children(row, "td", "th") for row in table.iter_elements("tr")]
-    if max(map(len, rows), default=0) < 2 or table.select_one("pre, h1"):
+    if max(map(len, rows), default=0) < 2:
         return False
+    if any("\n" in code.text.strip() for code in table.iter_elements("pre")):
+        return False  # a cell has one line, and code needs all of its own
     if table.select_one("th"):
-        return True
-    return len(rows) > 1 and all(len(cell.text.strip()) < _LONGEST_CELL for r in rows for cell in r)
+        return not table.select_one("h1")
+    if len(rows) < 2 or table.select_one("h1, h2, p + p + p"):
+        return False
+    return all(len(cell.text.strip()) < _LONGEST_CELL for row in rows for cell in row)
 
 
 def _flatten(table: Element) -> None:
@@ -144,7 +148,7 @@ def _put_on_one_line(table: Element) -> None:
             follows_item = element.tag == "li" and element.matches("span + li")
             element.insert_before(Text(" • " if follows_item else " "))
             element.insert_after(Text(" "))
-            element.tag = "span"
+            element.tag = "code" if element.tag == "pre" else "span"
 
 
 def _shows_something(cell: Element) -> bool:
