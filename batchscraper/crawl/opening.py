@@ -29,12 +29,20 @@ def open_run(options: Options, occupied_feeds: Sequence[str] = ()) -> Run:
     """Everything that can raise InputError is checked before the folder is changed."""
     contract = load_contract(options.contract)
     check_can_fetch(options, contract)
-    with open_list(options) as urls, ExitStack() as undo:
+    with open_list(options) as urls:
+        return open_run_on(urls, contract, options, occupied_feeds)
+
+
+def open_run_on(
+    urls: UrlList, contract: Contract, options: Options, occupied_feeds: Sequence[str] = ()
+) -> Run:
+    """For a caller that has the list open already, and has called check_can_fetch."""
+    with ExitStack() as undo:
         check_header_hosts(options.headers, urls.has_several_hosts)
-        folder = Path(options.out).expanduser() if options.out else _default_folder(urls)
+        folder = folder_for(urls, options)
         if not (folder / LEDGER_NAME).exists():
             _refuse_to_append(occupied_feeds)
-            _make_folder(folder)
+            make_folder(folder)
         undo.enter_context(lock_folder(folder))
         ledger = undo.enter_context(Ledger(folder, create=True))
         batch = _batch_for(ledger, urls, contract, options, occupied_feeds)
@@ -68,8 +76,10 @@ def change_options(ledger: Ledger, batch: Batch, options: Options, contract: str
             ledger.reopening.for_reading(batch.id)
 
 
-def _default_folder(urls: UrlList) -> Path:
-    """Named after the list; with a suffix where another list has that name already."""
+def folder_for(urls: UrlList, options: Options) -> Path:
+    """Unless given, named after the list; with a suffix where another list has that name."""
+    if options.out:
+        return Path(options.out).expanduser()
     plain = Path("output", urls.name)
     own = plain.with_name(f"{urls.name}-{sha256(urls.source.encode()).hexdigest()[:8]}")
     if own.exists():
@@ -87,9 +97,10 @@ def _refuse_to_append(feeds: Sequence[str]) -> None:
         raise InputError(f"The feed {feeds[0]} is not empty, and appending would break it; use -O.")
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
-        refuse_foreign_files(folder)
+        if not (folder / LEDGER_NAME).exists():
+            refuse_foreign_files(folder)
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, FileNotFoundError, PermissionError) as error:
         raise InputError(f"The output folder {folder} cannot be made: {error.strerror}.") from None
@@ -124,6 +135,8 @@ def _why_not_resume(last: Batch, urls: UrlList, contract: Contract, options: Opt
         return "the last one is finished"
     if last.list_digest != urls.digest:
         return "the list has changed"
+    if last.options.get("shard") != options.shard:
+        return "the shard has changed"
     if last.contract != contract.stored:
         return "the contract has changed"
     if options.resume is False:

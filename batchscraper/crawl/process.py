@@ -1,7 +1,8 @@
 """Runs the spider in this process, as `scrapy crawl batch` would. Possible once per process."""
 
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
@@ -9,13 +10,25 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from batchscraper.crawl.spiders.batch import BatchSpider
-from batchscraper.model.errors import ExitCode, InputError
+from batchscraper.model.errors import CommandError, ExitCode, InputError
+
+
+class Ending(NamedTuple):
+    exit_code: ExitCode
+    error: CommandError | None = None
+    folder: Path | None = None
 
 
 def crawl(
     arguments: Mapping[str, Any], overrides: Mapping[str, Any], feeds: list[str] | None = None
 ) -> ExitCode:
     """`overrides` are Scrapy settings, and `feeds` are the values of -O."""
+    return crawl_to_end(arguments, overrides, feeds).exit_code
+
+
+def crawl_to_end(
+    arguments: Mapping[str, Any], overrides: Mapping[str, Any], feeds: list[str] | None = None
+) -> Ending:
     settings = Settings({"BATCHSCRAPER_IS_COMMAND": True})
     settings.setmodule("batchscraper.settings", "project")
     settings.setdict(dict(overrides), "cmdline")
@@ -33,6 +46,9 @@ def crawl(
     process.crawl(crawler, **arguments)
     process.start()
     if process.bootstrap_failed:
-        return ExitCode.UNFINISHED
+        return Ending(ExitCode.UNFINISHED)
     spider = crawler.spider
-    return spider.exit_code if isinstance(spider, BatchSpider) else ExitCode.INTERRUPTED
+    if not isinstance(spider, BatchSpider):
+        return Ending(ExitCode.INTERRUPTED)
+    folder = spider.run.ledger.folder if spider.has_run else None
+    return Ending(spider.exit_code, spider.error, folder)

@@ -1,22 +1,23 @@
 """Opens the list that the options name: a file, standard input, inline URLs or an address."""
 
+import json
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from math import isnan
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 from urllib.parse import unquote, urlsplit
-
-from tldextract import TLDExtract
 
 from batchscraper.lists.columns import is_file_name, look_of
 from batchscraper.lists.formats import copy_bounded, read_entries
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large
 from batchscraper.lists.remote import RemoteList
+from batchscraper.lists.shards import split_host
 from batchscraper.lists.spool import UrlList
 from batchscraper.model.entry import Entry
 from batchscraper.model.errors import InputError
@@ -24,7 +25,7 @@ from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import mask_passwords, parse_target, unwrap
 
-__all__ = ["UrlList", "open_list"]
+__all__ = ["UrlList", "open_items", "open_list", "write_items"]
 
 _INLINE_SEPARATOR = re.compile(r""",*\s[\s,]*|,+(?=["']?https?://)""", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
@@ -34,12 +35,39 @@ _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
 
-# With the suffix list that comes in the package: nothing is fetched.
-_split_host = TLDExtract(suffix_list_urls=(), cache_dir=None)
-
 
 def open_list(options: Options) -> UrlList:
     """Reads the whole list. Raises InputError, with the cause, if any of it cannot be read."""
+    return _open_whole(options).narrow_to(options.shard)
+
+
+def write_items(items: Iterable[Any], file: IO[bytes]) -> None:
+    """A program's URLs or dicts as a JSON list, so that they are read as any list is."""
+    file.write(b"[")
+    for position, item in enumerate(items):
+        if isinstance(item, Mapping):
+            plain: Any = {str(name): _cell(value) for name, value in item.items()}
+        elif isinstance(item, list | tuple):
+            plain = [_cell(value) for value in item]
+        else:
+            plain = str(_cell(item))
+        file.write(b",\n" * bool(position) + json.dumps(plain, default=str).encode())
+    file.write(b"]")
+
+
+def open_items(file: IO[bytes], options: Options) -> UrlList:
+    """Opens what write_items wrote."""
+    with _reading("the list"):
+        urls = UrlList(read_entries(file, "list.json", options.url_column), is_local=True)
+    return _named_by_digest(urls, "list").narrow_to(options.shard)
+
+
+def _cell(value: Any) -> Any:
+    """Data frames write a gap as NaN."""
+    return "" if value is None or (isinstance(value, float) and isnan(value)) else value
+
+
+def _open_whole(options: Options) -> UrlList:
     if options.urls and options.urls_from:
         raise InputError("Give either urls or urls_from, not both.")
     if options.urls_from:
@@ -73,7 +101,7 @@ def _is_path(word: str) -> bool:
     is_page = rest.lower().endswith((".html", ".htm", ".pdf"))
     if os.path.isdir(first) or (is_file_name(rest.rpartition("/")[2]) and not is_page):  # noqa: PTH112
         return True
-    suffix = _split_host(first).suffix
+    suffix = split_host(first).suffix
     return suffix in ("md", "zip") or not (suffix or first.endswith(_RESERVED_SUFFIXES))
 
 

@@ -3,15 +3,17 @@
 import hashlib
 import json
 import re
+import shutil
 import threading
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from tempfile import TemporaryFile
-from typing import Self
+from typing import IO, Self
 
 import orjson
 
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large, too_many_entries
+from batchscraper.lists.shards import Shard
 from batchscraper.model.entry import Entry
 from batchscraper.model.limits import MAX_ENTRIES
 from batchscraper.model.outcomes import PageError
@@ -29,10 +31,14 @@ _PORT = re.compile(r":\d+\W*$")
 
 
 class UrlList:
-    """Iterate it any number of times; close it, or use it in a `with` block."""
+    """Iterate it any number of times; close it, or use it in a `with` block.
+
+    With a shard, iterating gives only that share. All else still describes the whole list.
+    """
 
     name: str  # safe as a folder name
     source: str  # where it came from, without secrets
+    shard: Shard | None = None
 
     def __init__(self, entries: Iterable[Entry], *, is_local: bool) -> None:
         self._file = TemporaryFile()  # noqa: SIM115
@@ -44,7 +50,8 @@ class UrlList:
             self.close()
             raise
         self._file.seek(0)
-        self.digest = hashlib.file_digest(self._file, "sha256").hexdigest()
+        # With the count, so that a merge can tell whether its shards add up to the list.
+        self.digest = f"{hashlib.file_digest(self._file, 'sha256').hexdigest()}-{self.count}"
         self.granted = frozenset(hosts.granted)
         self.has_several_hosts = len(hosts.first_two) > 1
 
@@ -57,7 +64,23 @@ class UrlList:
                 position = self._file.tell()
             if not lines:
                 return
-            yield from map(Entry._make, map(orjson.loads, lines))
+            entries = map(Entry._make, map(orjson.loads, lines))
+            if shard := self.shard:
+                yield from (entry for entry in entries if shard.holds(entry.url))
+            else:
+                yield from entries
+
+    def copy_to(self, file: IO[bytes]) -> None:
+        """The whole list, each entry a JSON array on a line."""
+        with self._lock:
+            self._file.seek(0)
+            shutil.copyfileobj(self._file, file)
+
+    def narrow_to(self, shard: str | None) -> Self:
+        if shard:
+            self.shard = Shard.parse(shard)
+            self.name += self.shard.suffix
+        return self
 
     def __enter__(self) -> Self:
         return self
@@ -84,6 +107,11 @@ class UrlList:
         if not count:
             raise ListError("it has no entries")
         return count
+
+
+def entries_in(digest: str) -> int:
+    """How many entries the whole list with this digest has."""
+    return int(digest.rpartition("-")[2])
 
 
 class _Hosts:

@@ -18,7 +18,7 @@ from batchscraper.operations.check import Manifest, ManifestRow, Totals, check
 
 _OPTIONS = (
     "urls", "urls_from", "url_column", "per_host", "delay", "timeout", "allow_private", "header",
-    "proxy", "user_agent",
+    "proxy", "user_agent", "shard",
 )  # fmt: skip
 _ROWS_ON_TERMINAL = 50
 

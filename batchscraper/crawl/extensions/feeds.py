@@ -61,7 +61,8 @@ class WholeFeeds(FeedExporter):
         stored = self._run.exported.stored
         size = path.stat().st_size if path.is_file() else 0
         # Scrapyd names the feed after the job, so what is there is this job's own.
-        start = 0 if hasattr(self._spider, "_job") else stored.feeds.get(str(path.absolute()), size)
+        is_the_jobs = self._spider.job and path.stem == self._spider.job.id
+        start = 0 if is_the_jobs else stored.feeds.get(str(path.absolute()), size)
         if start < size:
             os.truncate(path, start)
         stored.feeds[str(path.absolute())] = min(start, size)

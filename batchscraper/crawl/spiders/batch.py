@@ -1,11 +1,14 @@
 """The batch spider: `scrapy crawl batch -a urls=...`."""
 
 import logging
+import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from typing import Any, Self, cast
+from importlib import import_module
+from tempfile import TemporaryFile
+from typing import IO, Any, Self, cast
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -13,15 +16,18 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
 from twisted.python.failure import Failure
 
+from batchscraper.contracts import load_contract
 from batchscraper.crawl.command import running_command
 from batchscraper.crawl.console import say
 from batchscraper.crawl.emitter import Emitter
 from batchscraper.crawl.feed_check import check_feeds
 from batchscraper.crawl.fetching.fetch import META_KEY, Answer, Fetch, ResponseError, fetch_of
 from batchscraper.crawl.lineset import LineSet
-from batchscraper.crawl.opening import open_run
+from batchscraper.crawl.opening import check_can_fetch, open_run, open_run_on
 from batchscraper.crawl.run import Run, as_command_error
-from batchscraper.model.errors import ExitCode
+from batchscraper.crawl.scrapyd.job import Job
+from batchscraper.lists.source import open_items, write_items
+from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError, failed
 from batchscraper.model.urls import without_credentials
@@ -29,6 +35,7 @@ from batchscraper.model.urls import without_credentials
 logger = logging.getLogger(__name__)
 
 ADDON = "batchscraper.crawl.addon.Addon"
+_THIS_MODULE = "batchscraper.crawl.spiders.batch"
 
 # Scrapy's own settings give the default of the option that takes their place.
 _SETTING_OF_OPTION = {
@@ -47,6 +54,9 @@ class BatchSpider(Spider):
     name = "batch"
     run: Run
     emitter: Emitter
+    job: Job | None = None  # under Scrapyd
+    _refusal: CommandError | None = None
+    _items: IO[bytes] | None = None  # a list that a program gave, in place of urls
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         # Scrapyd adds its own arguments, such as _job. A run is passed when it is open already.
@@ -64,6 +74,10 @@ class BatchSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        if __name__ != _THIS_MODULE:
+            # `scrapy runspider` loads a second copy of this file, which the add-on would not know.
+            installed = import_module(_THIS_MODULE).BatchSpider
+            return cast(Self, installed.from_crawler(crawler, *args, **kwargs))
         spider = super().from_crawler(crawler, *args, **kwargs)
         # The spider brings its add-on along, into any project or none.
         crawler.settings["ADDONS"].setdefault(ADDON, 0)
@@ -77,8 +91,14 @@ class BatchSpider(Spider):
             if not spider._command and not crawler.settings.getbool("BATCHSCRAPER_IS_COMMAND"):
                 raise refusal from None
             say(f"Error: {refusal}")
+            spider._refusal = refusal
             spider.set_exit_code(refusal.exit_code)
         return spider
+
+    @property
+    def error(self) -> CommandError | None:
+        """What kept the run from starting, or from finishing."""
+        return self.run.error if self.has_run else self._refusal
 
     @property
     def has_run(self) -> bool:
@@ -88,6 +108,8 @@ class BatchSpider(Spider):
         self.exit_code = code
         if self._command:
             self._command.exitcode = int(code)
+        if self.job:
+            self.job.report_end(code, self.error)
 
     async def start(self) -> AsyncIterator[Any]:
         if not self.has_run:
@@ -123,10 +145,35 @@ class BatchSpider(Spider):
         fetch.finish(Answer(error.response if isinstance(error, ResponseError) else None, error))
 
     def _open(self) -> None:
+        if job_id := getattr(self, "_job", None):
+            self.job = Job(job_id, self.crawler)
         if not hasattr(self, "run"):
-            options = Options.parse(self._default_options() | self._arguments)
-            self.run = open_run(options, check_feeds(self.crawler, options.urls))
+            self.run = self._open_run()
         self.emitter = Emitter(self.run)
+        if self.job:
+            self.job.follow(self.run)
+
+    def _open_run(self) -> Run:
+        arguments = self.job.resolve(self._arguments) if self.job else self._arguments
+        given = {
+            name: os.fspath(value) if isinstance(value, os.PathLike) else value
+            for name, value in (self._default_options() | arguments).items()
+        }
+        if given.get("urls") is None or isinstance(given["urls"], str):
+            return self._open_list(given)
+        with TemporaryFile() as self._items:
+            write_items(given.pop("urls"), self._items)
+            return self._open_list(given)
+
+    def _open_list(self, given: dict[str, Any]) -> Run:
+        options = Options.parse(given)
+        occupied_feeds = check_feeds(self.crawler, options.urls)
+        if not self._items:
+            return open_run(options, occupied_feeds)
+        contract = load_contract(options.contract)
+        check_can_fetch(options, contract)
+        with open_items(self._items, options) as urls:
+            return open_run_on(urls, contract, options, occupied_feeds)
 
     def _default_options(self) -> dict[str, Any]:
         from_settings = {
@@ -135,7 +182,13 @@ class BatchSpider(Spider):
             if (self.settings.getpriority(setting) or 0) > SETTINGS_PRIORITIES["command"]
         }
         names = [name for name in Options.model_fields if hasattr(self, name)]
-        return from_settings | {name: getattr(self, name) for name in names}
+        from_class = {name: getattr(self, name) for name in names}
+        if self.start_urls:
+            from_class.setdefault("urls", self.start_urls)
+        # A list that is given takes the place of the class's, whichever option names it.
+        if self._arguments.keys() & {"urls", "urls_from"}:
+            from_class |= {"urls": None, "urls_from": None}
+        return from_settings | from_class
 
 
 def spider_of(crawler: Crawler) -> BatchSpider:

@@ -1,0 +1,149 @@
+"""One Scrapyd server, through its JSON API and the files that it serves."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import unquote, urlsplit
+
+import requests
+from requests.auth import HTTPBasicAuth
+from requests.utils import get_netrc_auth
+
+from batchscraper.export.atomic import replacing
+from batchscraper.model.errors import InputError
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.urls import mask_passwords, parse_target, without_credentials
+
+_CONNECT_SECONDS = 5
+_READ_SECONDS = 20
+# Scrapyd starts the egg once, to list its spiders, before it answers an upload.
+_UPLOAD_SECONDS = 300
+_USERNAME = "batchscraper"
+
+
+class NodeError(Exception):
+    """The node said no. Worded to follow its address."""
+
+
+class NoAnswerError(NodeError):
+    """It may only be away for a moment."""
+
+
+class Node:
+    def __init__(self, address: str) -> None:
+        try:
+            url = parse_target(address if "://" in address else f"http://{address}").url
+        except PageError:
+            shown = mask_passwords(address)[:200]
+            raise InputError(f"Bad node {shown}: write it as http://HOST:PORT.") from None
+        self.url = without_credentials(url).rstrip("/")
+        self._login = _login(url)
+
+    def __str__(self) -> str:
+        return self.url
+
+    def live_jobs(self, project: str) -> set[str]:
+        """Those that wait or run. Asked of all projects, as an unknown one would be an error."""
+        jobs = self._call("GET", "listjobs.json")
+        return {job["id"] for job in jobs["pending"] + jobs["running"] if job["project"] == project}
+
+    def upload(self, project: str, version: str, egg: IO[bytes]) -> None:
+        egg.seek(0)
+        fields = {"project": project, "version": version}
+        files = {"egg": ("project.egg", egg)}
+        self._call("POST", "addversion.json", _UPLOAD_SECONDS, data=fields, files=files)
+
+    def schedule(self, project: str, spider: str, job: str, **arguments: str) -> None:
+        fields = {"project": project, "spider": spider, "jobid": job, **arguments}
+        self._call("POST", "schedule.json", data=fields)
+
+    def cancel(self, project: str, job: str) -> None:
+        self._call("POST", "cancel.json", data={"project": project, "job": job})
+
+    def has(self, project: str) -> bool:
+        return project in self._call("GET", "listprojects.json")["projects"]
+
+    def delete(self, project: str) -> None:
+        self._call("POST", "delproject.json", data={"project": project})
+
+    def read_json(self, path: str) -> Any:
+        """None if there is no such file."""
+        with self._request("GET", path, may_miss=True) as response:
+            return response.json() if response.ok else None
+
+    def last_error(self, log: str) -> str | None:
+        """From the end of a job's log."""
+        with self._request("GET", log, may_miss=True, headers={"Range": "bytes=-8192"}) as response:
+            lines = response.content.decode(errors="replace").splitlines() if response.ok else []
+        errors = [line.rpartition("Error: ")[2] for line in lines if "Error: " in line]
+        return errors[-1] if errors else None
+
+    def download(self, path: str, to: Path) -> None:
+        with self._request("GET", path, stream=True) as response, replacing(to) as file:
+            for block in response.iter_content(2**20):
+                file.write(block)
+
+    def _call(self, method: str, path: str, seconds: float = _READ_SECONDS, **more: Any) -> Any:
+        with self._request(method, path, seconds, **more) as response:
+            answer = response.json()
+        if not isinstance(answer, dict) or "status" not in answer:
+            raise NodeError("is no Scrapyd server")
+        if answer["status"] != "ok":
+            # When an egg cannot start, the message is a whole traceback.
+            cause = str(answer.get("message")).strip().rpartition("\n")[2]
+            raise NodeError(f"refused {path}: {cause[:300]}")
+        return answer
+
+    @contextmanager
+    def _request(
+        self,
+        method: str,
+        path: str,
+        seconds: float = _READ_SECONDS,
+        may_miss: bool = False,
+        **more: Any,
+    ) -> Iterator[requests.Response]:
+        with requests.Session() as session:
+            # HTTP_PROXY is the way to the sites. The nodes' password must not go through it.
+            session.trust_env = False
+            session.auth, session.verify = self._login, os.environ.get("SSL_CERT_FILE") or True
+            try:
+                with session.request(
+                    method,
+                    f"{self.url}/{path}",
+                    timeout=(_CONNECT_SECONDS, seconds),
+                    allow_redirects=False,
+                    **more,
+                ) as response:
+                    if not (may_miss and response.status_code in (404, 416)):
+                        _check_status(response.status_code, path)
+                    yield response
+            except requests.JSONDecodeError:
+                raise NodeError("is no Scrapyd server") from None
+            except requests.exceptions.SSLError:
+                raise NodeError("could not be verified over TLS") from None
+            except requests.RequestException:
+                raise NoAnswerError("does not answer") from None
+
+
+def _check_status(status: int, path: str) -> None:
+    if status == 401:
+        raise NodeError("refused the login; set SCRAPYD_USERNAME and SCRAPYD_PASSWORD")
+    if status >= 300:
+        raise (NoAnswerError if status >= 500 else NodeError)(f"answered {path} with {status}")
+
+
+def _login(url: str) -> HTTPBasicAuth | None:
+    """From the address, else from the variables that Scrapyd itself reads, else from .netrc."""
+    parts = urlsplit(url)
+    if parts.password:
+        login = unquote(parts.username or ""), unquote(parts.password)
+    elif password := os.environ.get("SCRAPYD_PASSWORD"):
+        login = unquote(parts.username or "") or os.getenv("SCRAPYD_USERNAME", _USERNAME), password
+    elif stored := get_netrc_auth(url):
+        login = stored
+    else:
+        return None
+    return HTTPBasicAuth(login[0].encode(), login[1].encode())  # as text, it would be Latin-1

@@ -1,0 +1,155 @@
+"""From a list and some nodes to one merged folder."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import orjson
+
+from batchscraper.contracts import load_contract
+from batchscraper.crawl.console import say
+from batchscraper.crawl.opening import RESUME_HOURS, folder_for, make_folder
+from batchscraper.crawl.scrapyd.parcel import Parcel, options_to_send
+from batchscraper.export.atomic import replacing
+from batchscraper.ledger.lock import lock_folder
+from batchscraper.lists.source import open_list
+from batchscraper.model.errors import ExitCode, InputError
+from batchscraper.model.headers import check_header_hosts
+from batchscraper.model.options import Options
+from batchscraper.model.secrets import require_secrets, storable
+from batchscraper.operations.cluster.dispatch import Dispatcher
+from batchscraper.operations.cluster.node import Node, NodeError
+from batchscraper.operations.cluster.project import Project
+from batchscraper.operations.merge import merge_into_locked
+
+SHARDS_PER_NODE = 2
+MAX_SHARDS = 1000
+PATIENCE_SECONDS = 60
+
+_NOTE = "project.json"
+
+
+def run_on_nodes(
+    given: Mapping[str, Any], settings: Mapping[str, Any], addresses: str, shards: int | None
+) -> ExitCode:
+    options = Options.parse(given)
+    patience = _patience(settings)
+    _refuse_what_is_not_shared(options, shards)
+    contract = load_contract(options.contract)
+    nodes = _nodes(addresses)
+    with open_list(options) as urls, TemporaryFile() as egg_file:
+        check_header_hosts(options.headers, urls.has_several_hosts)
+        parcel = Parcel(urls, contract, options_to_send(options))
+
+        @cache
+        def egg() -> IO[bytes]:
+            parcel.write_egg(egg_file, settings)
+            return egg_file
+
+        make_folder(folder := folder_for(urls, options))
+        with lock_folder(folder):
+            work = folder / f".cluster-{sha256(urls.source.encode()).hexdigest()[:8]}"
+            project = _project_for(work, parcel, options, nodes, shards)
+            try:
+                parts = Dispatcher(project, nodes, egg, work, patience).run(urls.count)
+            except KeyboardInterrupt:
+                say(f"The nodes carry on with {project.name}: the same command reattaches.")
+                return ExitCode.INTERRUPTED
+            finally:
+                (work / _NOTE).touch()
+            code = merge_into_locked(folder, parts)
+            shutil.rmtree(work)
+            project.remove(nodes)
+            return code
+
+
+def _patience(settings: Mapping[str, Any]) -> float:
+    try:
+        return float(settings.get("BATCHSCRAPER_NODE_PATIENCE", PATIENCE_SECONDS))
+    except ValueError:
+        raise InputError("BATCHSCRAPER_NODE_PATIENCE must be a number of seconds.") from None
+
+
+def _refuse_what_is_not_shared(options: Options, shards: int | None) -> None:
+    if options.shard:
+        raise InputError("--nodes cuts the list into shards itself; leave out --shard.")
+    if options.max_pages:
+        raise InputError("Nodes cannot share a page budget; use --max-time, or a shorter list.")
+    if options.lane == "my-browser":
+        raise InputError("Nodes cannot use your own browser; choose another lane.")
+    if shards is not None and not 1 <= shards <= MAX_SHARDS:
+        raise InputError(f"--shards must be from 1 to {MAX_SHARDS:,}.")
+
+
+def _nodes(addresses: str) -> list[Node]:
+    """Raises InputError unless at least one of them can be used."""
+    named = map(Node, addresses.replace(",", " ").split())
+    nodes = list({node.url: node for node in named}.values())
+    causes = []
+    for node in nodes:
+        try:
+            node.live_jobs("")
+        except NodeError as error:
+            causes.append(f"{node} {error}.")
+        else:
+            return nodes
+    raise InputError(" ".join(causes) or "--nodes names no node.")
+
+
+def _project_for(
+    work: Path, parcel: Parcel, options: Options, nodes: list[Node], shards: int | None
+) -> Project:
+    """The one that an earlier command left on the nodes, on the terms of a resume, or a new one."""
+    traits = {
+        "the list": parcel.urls.digest,
+        "the contract": sha256(parcel.contract.stored.encode()).hexdigest(),
+        "the set of formats": sorted(options.formats),
+        "main_content": options.main_content,
+    }
+    why = ""
+    if (work / _NOTE).exists():
+        note = orjson.loads((work / _NOTE).read_bytes())
+        last = Project(note["project"], note["shards"])
+        if changed := [what for what in traits if traits[what] != note["traits"][what]]:
+            why = f"{changed[0]} has changed"
+        elif shards not in (None, last.shards):
+            why = "the number of shards has changed"
+        elif options.resume is False:
+            why = "resume is false"
+        elif not options.resume and not _was_active(last, nodes, work / _NOTE):
+            why = f"the last one was active over {RESUME_HOURS} hours ago"
+        else:
+            require_secrets(note["withheld"], options)
+            say(f"Reattaching to {last.name} on the nodes.")
+            return last
+        last.remove(nodes)
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir(mode=0o700)  # for ledgers, which are private
+    project = Project(
+        f"batchscraper-{secrets.token_hex(6)}", shards or SHARDS_PER_NODE * len(nodes)
+    )
+    note = {"project": project.name, "shards": project.shards, "traits": traits}
+    with replacing(work / _NOTE) as file:
+        file.write(orjson.dumps(note | {"withheld": storable(options)[1]}))
+    say(
+        f"Starting {parcel.urls.count:,} entries in {project.shards:,} shards as the Scrapyd "
+        f"project {project.name}{why and f', as {why}'}."
+    )
+    return project
+
+
+def _was_active(project: Project, nodes: list[Node], note: Path) -> bool:
+    """The nodes may have gone on for days after the last command left them."""
+    times = [note.stat().st_mtime]
+    for node in nodes:
+        with suppress(NodeError):
+            for number in range(1, project.shards + 1):
+                times.append(project.status(node, number).get("updated_at", 0))
+    return time.time() - max(times) <= RESUME_HOURS * 3600

@@ -1,0 +1,166 @@
+"""Join the folders of a list's shards into one ordinary folder."""
+
+import time
+from collections import Counter
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.console import say
+from batchscraper.crawl.opening import RESUME_HOURS, make_folder
+from batchscraper.crawl.stages import shortfall
+from batchscraper.export.folder import write_folder
+from batchscraper.export.summary import summarize
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.database import Database
+from batchscraper.ledger.lock import lock_folder
+from batchscraper.ledger.merging import Merging, shards_disagree
+from batchscraper.lists.shards import Shard
+from batchscraper.lists.spool import entries_in
+from batchscraper.model.batch import Batch, Ramp, StageResult
+from batchscraper.model.errors import ExitCode, InputError
+from batchscraper.model.options import Options
+
+_MISSING_SHOWN = 20
+
+
+class _Part(NamedTuple):
+    shard: Shard
+    folder: Path
+    batch: Batch
+    granted: list[str]
+
+    @property
+    def traits(self) -> dict[str, Any]:
+        """What the shards of one batch have in common, by what to call a difference."""
+        options = Options.parse(self.batch.options)
+        return {
+            "lists": self.batch.list_digest,
+            "contracts": self.batch.contract,
+            "numbers of shards": self.shard.of,
+            "formats": set(options.formats),
+            "values of main_content": options.main_content,
+        }
+
+
+def merge(out: Path, folders: Sequence[Path]) -> ExitCode:
+    """Each folder's latest batch goes in. Raises InputError before `out` is touched."""
+    parts = _checked_parts(folders)
+    if any(out.exists() and out.samefile(part.folder) for part in parts):
+        raise InputError(f"{out} is one of the parts; name a folder for the whole first.")
+    starts = [part.batch.created_at for part in parts]
+    if max(starts) - min(starts) > RESUME_HOURS * 3600:
+        oldest = parts[starts.index(min(starts))].folder
+        say(f"Warning: {oldest} was started over {RESUME_HOURS} hours before another part.")
+    make_folder(out)
+    with lock_folder(out):
+        return _merge(out, parts)
+
+
+def merge_into_locked(out: Path, folders: Sequence[Path]) -> ExitCode:
+    """For a caller that holds the lock of `out`."""
+    return _merge(out, _checked_parts(folders))
+
+
+def _checked_parts(folders: Sequence[Path]) -> list[_Part]:
+    parts = sorted(map(_read_part, folders), key=lambda part: part.shard)
+    first = parts[0]
+    for before, part in pairwise(parts):
+        for what, value in part.traits.items():
+            if value != first.traits[what]:
+                raise InputError(f"{first.folder} and {part.folder} come from different {what}.")
+        if part.shard == before.shard:
+            raise InputError(f"{before.folder} and {part.folder} both hold shard {part.shard}.")
+    if count := first.shard.of - len(parts):
+        given, of = {part.shard.number for part in parts}, first.shard.of
+        missing = (f"{number}/{of}" for number in range(1, of + 1) if number not in given)
+        more = f" and {count - _MISSING_SHOWN:,} more" if count > _MISSING_SHOWN else ""
+        raise InputError(f"Missing shards: {', '.join(islice(missing, _MISSING_SHOWN))}{more}.")
+    for part in parts:
+        if not part.batch.finished_at:
+            raise InputError(
+                f"Shard {part.shard} in {part.folder} is not finished; its command carries it on."
+            )
+    if sum(part.batch.total for part in parts) != entries_in(first.batch.list_digest):
+        raise shards_disagree()
+    return parts
+
+
+def _read_part(folder: Path) -> _Part:
+    with Ledger(folder) as ledger:
+        batch = ledger.latest_batch()
+        if "shard" not in batch.options:
+            raise InputError(f"The latest batch in {folder} is no shard; it ran without --shard.")
+        shard = Shard.parse(batch.options["shard"])
+        return _Part(shard, folder, batch, ledger.batches.granted(batch))
+
+
+def _merge(out: Path, parts: list[_Part]) -> ExitCode:
+    batches = [part.batch for part in parts]
+    whole = _whole(parts)
+    with Ledger(out, create=True) as ledger:
+        with ledger.transaction(), closing(_sources(parts)) as sources:
+            ledger.batches.create(whole, [], {each for part in parts for each in part.granted})
+            whole.total = sum(batch.total for batch in batches)
+            whole.created_at = min(batch.created_at for batch in batches)
+            whole.wall_ms = max(batch.wall_ms for batch in batches)  # they ran side by side
+            reasons = [batch.stop_reason for batch in batches if batch.stop_reason]
+            whole.stop_reason = "gate" if "gate" in reasons else next(iter(reasons), None)
+            Merging(ledger.database).join(whole, sources)
+            ledger.batches.save_settings(whole)
+            whole.finished_at = time.time()
+            ledger.batches.finish(whole)
+        report = write_folder(ledger, whole)
+        say(f"Merged {len(parts):,} shards into {out / 'results.jsonl'} and the files beside it.")
+        say(summarize(ledger, whole, report))
+        if below := shortfall(ledger, ActiveBatch(whole)):
+            say(below)
+    return ExitCode.BELOW_VALID_RATE if below else ExitCode.FINISHED
+
+
+def _sources(parts: list[_Part]) -> Generator[tuple[Database, Batch], None, None]:
+    """One open at a time, as it stands at that moment: a retry may be starting in it."""
+    for part in parts:
+        with Ledger(part.folder) as ledger, ledger.database:
+            if ledger.batches.get(part.batch.id) != part.batch:
+                raise InputError(f"{part.folder} changed during the merge; merge again.")
+            yield ledger.database, part.batch
+
+
+def _whole(parts: list[_Part]) -> Batch:
+    """The first shard's options, with every private network and header that any shard had."""
+    first, batches = parts[0], [part.batch for part in parts]
+    options = {name: value for name, value in first.batch.options.items() if name != "shard"}
+    for name in ("allow_private", "header"):
+        if values := [value for batch in batches for value in batch.options.get(name, [])]:
+            options[name] = list(dict.fromkeys(values))
+    return Batch(
+        first.batch.name.removesuffix(first.shard.suffix),
+        first.batch.source,
+        first.batch.list_digest,
+        first.batch.contract,
+        options,
+        sorted({name for batch in batches for name in batch.withheld}),
+        ramp=_joined_ramp([batch.ramp for batch in batches]),
+    )
+
+
+def _joined_ramp(ramps: list[Ramp]) -> Ramp:
+    joined = Ramp(released=max(ramp.released for ramp in ramps))
+    results = [result for ramp in ramps for result in ramp.results]
+    for stage in sorted({result["stage"] for result in results}):
+        alike = [result for result in results if result["stage"] == stage]
+        reasons = sum((Counter(result["by_reason"]) for result in alike), Counter[str]())
+        joined.results.append(
+            StageResult(
+                stage=stage,
+                rows=sum(result["rows"] for result in alike),
+                valid=sum(result["valid"] for result in alike),
+                by_reason=dict(reasons.most_common()),
+                passed=all(result["passed"] for result in alike),
+            )
+        )
+    return joined
