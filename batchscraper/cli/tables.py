@@ -1,5 +1,6 @@
-"""Tables for a person to read."""
+"""Tables and values for a person to read."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -12,10 +13,21 @@ from rich.text import Text
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
+def plain(text: str) -> str:
+    """One line, without terminal codes."""
+    return _CONTROLS.sub(" ", text)
+
+
+def show_value(value: object, longest: int = 120) -> str:
+    """As JSON, which tells 12 from "12", and null from no text."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= longest else text[:longest] + "…"
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells come from lists and pages, so they are never taken as markup or terminal codes."""
     headers = (Column(Text(name), overflow="fold") for name in columns)
     table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in rows:
-        table.add_row(*(Text("" if v is None else _CONTROLS.sub(" ", str(v))) for v in row))
+        table.add_row(*(Text("" if v is None else plain(str(v))) for v in row))
     Console(width=None if sys.stdout.isatty() else 160).print(table)

@@ -3,17 +3,20 @@
 import csv
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from batchscraper.export.atomic import replacing
+from batchscraper.export.claims import claim
 from batchscraper.export.html import write_html_report
 from batchscraper.export.report import Report, build_report, hosts, write_report
 from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
 from batchscraper.export.texts import TextFiles
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.files import LASTING
 from batchscraper.ledger.rows import StoredRow
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import CommandError, InputError
@@ -33,10 +36,11 @@ _FIXED_FILES = (
 
 def refuse_foreign_files(folder: Path) -> None:
     """For a folder without a ledger: its owner's files are never written over."""
-    for name in _FIXED_FILES:
-        if (folder / name).exists():
+    texts = (folder.glob(f"{name}/{'[0-9]' * 6}-*.md") for name in ("pages", "evidence"))
+    for path in chain((folder / name for name in _FIXED_FILES), *texts):
+        if path.exists():
             raise InputError(
-                f"{folder / name} would be overwritten, and {folder} has no ledger to show that "
+                f"{path} would be overwritten, and {folder} has no ledger to show that "
                 "batchscraper wrote it. Move it, or choose another folder."
             )
 
@@ -46,6 +50,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     folder = ledger.folder
     for name in ("pages", "evidence", "queues"):
         (folder / name).mkdir(exist_ok=True)
+    claim(ledger, _FIXED_FILES, LASTING)
     ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
     report = build_report(ledger, batch)
     texts = TextFiles(ledger, ledger.files.begin_export())

@@ -3,12 +3,15 @@
 import re
 import shlex
 
+from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.export.report import Report
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
+from batchscraper.model.options import Options
 from batchscraper.model.outcomes import Queue, Status
 
 _ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:]+?)\.?$")
+_MOST_ADDRESSES = 100
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -37,20 +40,27 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
     out = shlex.quote(str(folder))
     steps = []
     if to_fix := by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0):
+        contract = Options.parse(batch.options).contract
+        named = "CONTRACT" if contract in BUILT_IN else shlex.quote(contract)
         steps.append(
             f"{to_fix:,} to read again, with no fetch, once the contract is fixed: "
-            f"batchscraper reprocess {out} --contract CONTRACT"
+            f"batchscraper reprocess {out} --contract {named}"
         )
     left_over = report["by_status"].get(Status.BUDGET_EXCEEDED, 0)
     if to_retry := by_queue.get(Queue.DELIVERY, 0) + left_over:
         steps.append(f"{to_retry:,} to fetch again: batchscraper retry {out}")
     if private := report["by_reason"].get("private_address"):
-        details = ledger.tallies.details(batch.id, "private_address", 20)
-        addresses = {found[1] for detail in details if (found := _ALLOW_PRIVATE.search(detail))}
+        addresses: set[str] = set()
+        for detail in ledger.tallies.details(batch.id, "private_address"):
+            addresses.update(_ALLOW_PRIVATE.findall(detail))
+            if len(addresses) >= _MOST_ADDRESSES:
+                break
         steps.append(
             f"{private:,} at private addresses; if those are yours: batchscraper retry {out} "
             f"--reason private_address --allow-private {','.join(sorted(addresses))}"
         )
+    if batch.withheld and (to_retry or private):
+        steps.append(f"A retry needs the secrets again: {', '.join(batch.withheld)}.")
     if to_review := by_queue.get(Queue.COLLECTION):
         steps.append(f"{to_review:,} to review in the list: {folder / 'queues' / 'collection.csv'}")
     return steps

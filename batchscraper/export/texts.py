@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from batchscraper.export.claims import claim
 from batchscraper.ledger import Ledger
 
 _FILES_PER_CLAIM = 256
@@ -17,7 +18,7 @@ class TextFiles:
         self._export = export
         self._waiting: dict[str, bytes] = {}
         self._size = 0
-        self._partial = ledger.folder / ".text.partial"
+        self._folder = str(ledger.folder)
 
     def add(self, path: str, content: bytes) -> None:
         self._waiting[path] = content
@@ -26,24 +27,13 @@ class TextFiles:
             self.flush()
 
     def flush(self) -> None:
-        self._ledger.files.claim(self._waiting, self._export)
-        try:
-            for path, content in self._waiting.items():
-                self._write(os.path.join(self._ledger.folder, path), content)  # noqa: PTH118
-        finally:
-            self._partial.unlink(missing_ok=True)
+        new = claim(self._ledger, self._waiting, self._export)
+        for path, content in self._waiting.items():
+            # Plain strings: pathlib would take longer than the writing.
+            target = f"{self._folder}/{path}"
+            if path in new or not _holds(target, content):
+                _write(target, content)
         self._waiting, self._size = {}, 0
-
-    def _write(self, path: str, content: bytes) -> None:
-        # Plain strings: pathlib would take longer than the writing.
-        try:
-            with open(path, "rb", buffering=0) as existing:  # noqa: PTH123
-                if existing.read(len(content) + 1) == content:
-                    return
-        except FileNotFoundError:
-            pass
-        self._partial.write_bytes(content)
-        self._partial.replace(path)
 
     def remove_stale(self) -> None:
         """Remove what earlier exports wrote and this one did not."""
@@ -53,3 +43,22 @@ class TextFiles:
             if not relative.anchor and ".." not in relative.parts:
                 (self._ledger.folder / relative).unlink(missing_ok=True)
         self._ledger.files.forget_stale(self._export)
+
+
+def _holds(path: str, content: bytes) -> bool:
+    try:
+        with open(path, "rb", buffering=0) as existing:  # noqa: PTH123
+            return existing.read(len(content) + 1) == content
+    except FileNotFoundError:
+        return False
+
+
+def _write(path: str, content: bytes) -> None:
+    partial = f"{path.rpartition('/')[0]}/.partial"
+    try:
+        with open(partial, "wb", buffering=4096) as file:  # noqa: PTH123
+            file.write(content)
+        os.replace(partial, path)  # noqa: PTH105
+    except BaseException:
+        Path(partial).unlink(missing_ok=True)
+        raise

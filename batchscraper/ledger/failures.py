@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Table
-from batchscraper.ledger.values import decompress, to_json
+from batchscraper.ledger.values import to_json
 
 _SLICE = 1000
 
@@ -52,7 +52,3 @@ class Failures(Table):
                 (batch_id, to_json(lines[start : start + _SLICE])),
             )
             yield from map(Failure._make, found.fetchall())
-
-    def text(self, page_id: int) -> str:
-        query = "SELECT markdown FROM readings WHERE page = ?"
-        return decompress(self._db.execute(query, (page_id,)).get) or ""

@@ -1,8 +1,14 @@
-"""The files that exports wrote, so that no other file is ever removed."""
+"""The files that exports wrote, so that no other file is ever removed or written over."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import to_json
+
+# In place of an export's number, for a file that no later export makes stale.
+LASTING = 0
+
+_STALE = f"FROM files WHERE export NOT IN (?, {LASTING})"
 
 
 class Files(Table):
@@ -10,19 +16,20 @@ class Files(Table):
         export: int = self._db.execute("SELECT coalesce(max(export), 0) + 1 FROM files").get
         return export
 
-    def claim(self, paths: Iterable[str], export: int) -> None:
-        """Call before writing them: a crash must leave no file that is unaccounted for."""
-        with self._db.transaction():
-            self._db.executemany(
-                "INSERT OR REPLACE INTO files VALUES (?, ?)", [(path, export) for path in paths]
-            )
+    def unclaimed(self, paths: Collection[str]) -> set[str]:
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"
+        return {path for (path,) in self._db.execute(query, (to_json(list(paths)),))}
 
-    def is_ours(self, path: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).get)
+    def claim(self, paths: Collection[str], export: int) -> None:
+        """Call before writing them: a crash must leave no file that is unaccounted for."""
+        self._db.execute(
+            "INSERT OR REPLACE INTO files SELECT value, ? FROM json_each(?)",
+            (export, to_json(list(paths))),
+        )
 
     def stale(self, export: int) -> Iterator[str]:
-        for (path,) in self._db.execute("SELECT path FROM files WHERE export != ?", (export,)):
+        for (path,) in self._db.execute(f"SELECT path {_STALE}", (export,)):
             yield path
 
     def forget_stale(self, export: int) -> None:
-        self._db.execute("DELETE FROM files WHERE export != ?", (export,))
+        self._db.execute(f"DELETE {_STALE}", (export,))

@@ -21,7 +21,7 @@ class Pruning(Table):
         """
         for batch_id in batch_ids:
             self._repeat(partial(self._hide, batch_id), shared)
-        for (batch_id,) in self._db.execute("SELECT batch FROM dropping").fetchall():
+        for (batch_id,) in list(self._db.execute("SELECT batch FROM dropping")):
             for step in (self._delete_rows, self._delete_pages, self._delete_batch):
                 self._repeat(partial(step, batch_id), shared)
         self._repeat(self._free_space, shared)
@@ -50,12 +50,12 @@ class Pruning(Table):
         for table, column in self._references("batches"):
             if table != "pages":
                 key = self._primary_key(table)
-                self._db.execute(
-                    f'DELETE FROM "{table}" WHERE ({key}) IN'
-                    f' (SELECT {key} FROM "{table}" WHERE "{column}" = ? LIMIT ?)',
-                    (batch_id, _ROWS_PER_SLICE),
-                )
-                deleted += self._db.changes()
+                # In two steps: SQLite would scan the table for a key of several columns IN (...).
+                query = f'SELECT {key} FROM "{table}" WHERE "{column}" = ? LIMIT ?'
+                if rows := self._db.execute(query, (batch_id, _ROWS_PER_SLICE)).fetchall():
+                    marks = ", ".join("?" * len(rows[0]))
+                    self._db.executemany(f'DELETE FROM "{table}" WHERE ({key}) = ({marks})', rows)
+                    deleted += len(rows)
         return deleted > 0
 
     def _delete_pages(self, batch_id: int) -> bool:

@@ -44,7 +44,7 @@ class Reopening(Table):
             # As a time, attempts is long past; as an order, it puts the least tried pages first.
             self._db.execute(
                 "UPDATE pages SET state = :state, stage = NULL, tries = 0, may_fetch = 1,"
-                f" not_before = attempts WHERE id IN ({_SELECTED})",
+                f" next_lane = NULL, not_before = attempts WHERE id IN ({_SELECTED})",
                 values,
             )
             return self._uncommit_lines(batch_id)
@@ -71,13 +71,14 @@ class Reopening(Table):
         return recovered, lost
 
     def _uncommit_lines(self, batch_id: int) -> int:
+        # Until the batch is finished again, the changes of an interrupted round still count.
         self._db.execute(
-            "UPDATE lines SET earlier_status = NULL"
-            " WHERE batch = ? AND status IS NOT NULL AND earlier_status IS NOT NULL",
+            "UPDATE lines SET earlier_status = NULL WHERE batch = ?1 AND earlier_status IS NOT NULL"
+            " AND (SELECT finished_at FROM batches WHERE id = ?1) IS NOT NULL",
             (batch_id,),
         )
         self._db.execute(
-            "UPDATE lines SET earlier_status = coalesce(status, earlier_status), ready = 0,"
+            "UPDATE lines SET earlier_status = coalesce(earlier_status, status), ready = 0,"
             " seq = NULL, status = NULL, reason = NULL, detail = NULL, queue = NULL, errors = NULL,"
             " warnings = NULL WHERE batch = ? AND (seq IS NOT NULL OR ready)"
             " AND (SELECT state FROM pages WHERE id = page) != 'settled'",

@@ -99,13 +99,11 @@ class Tallies(Table):
         )
         return [SameText(*group) for group in found]
 
-    def details(self, batch_id: int, reason: str, count: int) -> list[str]:
-        """Some of the different details that rows with this reason have."""
-        found = self._db.execute(
-            "SELECT DISTINCT detail FROM lines WHERE batch = ? AND reason = ? LIMIT ?",
-            (batch_id, reason, count),
-        )
-        return [detail for (detail,) in found]
+    def details(self, batch_id: int, reason: str) -> Iterator[str]:
+        """The different details that rows with this reason have."""
+        query = "SELECT DISTINCT detail FROM lines WHERE batch = ? AND reason = ?"
+        for (detail,) in self._db.execute(query, (batch_id, reason)):
+            yield detail
 
     def find_duplicates(self, batch_id: int) -> int:
         """Count the duplicates by key and by final URL, and keep the latter for twin()."""

@@ -1,11 +1,13 @@
 """Recover rows of a batch: fetch them again (retry), or read them again (reprocess)."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from batchscraper.contracts import load_contract, restore_contract
+from batchscraper.crawl.asking.endpoint import require_model
 from batchscraper.crawl.console import say
 from batchscraper.crawl.opening import change_options, check_can_fetch
 from batchscraper.crawl.process import crawl
@@ -20,6 +22,7 @@ from batchscraper.model.outcomes import REASONS, PageError, Queue
 from batchscraper.model.secrets import require_secrets
 from batchscraper.model.urls import parse_target
 from batchscraper.operations.folders import locked_ledger
+from batchscraper.operations.trial import changed_contract_file
 
 __all__ = ["Recovery", "Selection", "reopen_to_reprocess", "reopen_to_retry", "reprocess", "retry"]
 
@@ -45,7 +48,8 @@ def retry(
         check_header_hosts(options.headers, ledger.pages.has_several_hosts(batch.id))
         check_can_fetch(options, restore_contract(batch.contract))
         rows = reopen_to_retry(ledger, batch, selection, options, "ramp" in overrides)
-        say(f"Fetching {rows:,} of the {batch.total:,} rows in {folder} again.")
+        say(_what_is_retried(ledger, batch, rows, selection))
+        _warn_of_changed_contract(folder, batch)
         run = Run(ledger, options, ledger.batches.granted(batch))
         run.exported = run.add(batch)
         return _recover(run, batch, settings)
@@ -55,12 +59,40 @@ def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str,
     with locked_ledger(folder) as ledger:
         batch = ledger.latest_batch()
         options = Options.parse(batch.options | dict(overrides))
-        contract = load_contract(options.contract).stored if "contract" in overrides else None
-        reopen_to_reprocess(ledger, batch, options, contract)
-        say(f"Reading the stored pages in {folder} again, with no request.")
-        run = Run(ledger, options)
+        if "contract" in overrides:
+            contract = load_contract(options.contract)
+        else:
+            contract = restore_contract(batch.contract)
+            _warn_of_changed_contract(folder, batch)
+        if asks_model := "model_url" in overrides:
+            require_model(options, contract)
+        # The batch's own endpoint would be a request that this command did not name.
+        run = Run(ledger, options if asks_model else options.model_copy(update={"model_url": None}))
+        reopen_to_reprocess(ledger, batch, options, contract.stored)
+        but = " but to the model" if asks_model else ""
+        say(f"Reading the stored pages in {folder} again, with no request{but}.")
         run.exported = run.add(batch, read_only=True)
         return _recover(run, batch, settings)
+
+
+def _what_is_retried(ledger: Ledger, batch: Batch, rows: int, selection: Selection) -> str:
+    if rows:
+        return f"Fetching {rows:,} of the {batch.total:,} rows in {ledger.folder} again."
+    if not ledger.batches.has_all_rows(batch):
+        return f"Carrying on the unfinished batch in {ledger.folder}."
+    if selection.queues or selection.reasons:
+        return f"No failed row in {ledger.folder} matches, so nothing is fetched."
+    of_hosts = " of these hosts" if selection.hosts else ""
+    return (
+        f"No row{of_hosts} is in the delivery queue or left over, so nothing is fetched. "
+        "--queue and --reason choose others."
+    )
+
+
+def _warn_of_changed_contract(folder: Path, batch: Batch) -> None:
+    if changed := changed_contract_file(batch):
+        command = shlex.join(["batchscraper", "reprocess", str(folder), "--contract", changed])
+        say(f"{changed} has changed; the batch keeps its stored copy until you run: {command}")
 
 
 def _options_to_retry(batch: Batch, overrides: Mapping[str, Any]) -> Options:
@@ -77,9 +109,11 @@ def reopen_to_retry(
     """Returns the number of rows that will be fetched again."""
     selection = _checked(selection)
     with ledger.transaction():
+        gated = _rows_behind_gate(ledger, batch)
         rows = ledger.reopening.for_fetching(batch.id, selection, held=options.is_staged)
         if batch.finished_at or batch.stop_reason or new_ramp:
-            batch.ramp.is_skipped = not new_ramp and batch.stop_reason != "gate"
+            # Rows that a gate held back go through the stages, whatever was retried meanwhile.
+            batch.ramp.is_skipped = not new_ramp and _rows_behind_gate(ledger, batch) == gated
             batch.ramp.released_before_round = batch.ramp.released
         ledger.batches.reopen(batch)
         change_options(ledger, batch, options, batch.contract)
@@ -96,6 +130,10 @@ def reopen_to_reprocess(
         ledger.reopening.for_reading(batch.id)
         ledger.batches.reopen(batch, batch.stop_reason)
         change_options(ledger, batch, options, contract or batch.contract)
+
+
+def _rows_behind_gate(ledger: Ledger, batch: Batch) -> int:
+    return sum(tally.rows for tally in ledger.tallies.outcomes(batch.id) if tally.reason == "gate")
 
 
 def _recover(run: Run, batch: Batch, settings: Mapping[str, Any]) -> Recovery:

@@ -6,25 +6,29 @@ body that it names.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from batchscraper.contracts import Contract
+from batchscraper.contracts import Contract, load_contract, restore_contract
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.files import split_reference
+from batchscraper.ledger import Ledger
+from batchscraper.model.batch import Batch
 from batchscraper.model.capture import Capture, iso_time
 from batchscraper.model.errors import InputError
+from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.packing import unpack
-from batchscraper.operations.trial import try_contract
+from batchscraper.operations.differences import Difference, differences
+from batchscraper.operations.trial import changed_contract_file, try_contract
 
 ENDING = ".sample.json"
 # Samples are committed to repositories, so cookies and the like stay out.
@@ -32,17 +36,18 @@ _HEADERS_KEPT = ("content-type", "content-language", "cf-mitigated")
 _BODY_ENDINGS = ("html", "json", "pdf", "xml", "csv")
 
 
-class Difference(NamedTuple):
-    path: str  # "status", "reason", "data.price", "data.reviews.0.stars"
-    expected: Any
-    actual: Any
-
-
 @dataclass(frozen=True, slots=True)
 class Replay:
     name: str
     url: str
     differences: list[Difference]  # none if the sample passes
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    paths: list[Path]
+    reference: str  # the contract, as the user names it
+    note: str | None
 
 
 class _Sample(BaseModel):
@@ -63,6 +68,34 @@ def samples_folder(contract: str) -> Path:
     """Where a contract's own samples go: shop.samples beside shop.toml."""
     path = split_reference(contract)[0]
     return path.with_name(f"{path.stem}.samples")
+
+
+def save_lines(
+    out: Path, lines: Sequence[int], reference: str | None = None, folder: Path | None = None
+) -> Saved:
+    """Keep rows of the latest batch, under its own contract unless `reference` names another."""
+    with Ledger(out) as ledger:
+        batch, note = ledger.latest_batch(), None
+        contract = load_contract(reference) if reference else restore_contract(batch.contract)
+        if not reference and (changed := changed_contract_file(batch)):
+            note = f"{changed} has changed since the batch read it; --contract saves under the new."
+        reference = reference or Options.parse(batch.options).contract
+        for line in lines:  # all of them, or none
+            _stored_capture(ledger, batch, line)
+        captures = (_stored_capture(ledger, batch, line) for line in lines)
+        folder = folder or samples_folder(reference)
+        paths = [save_sample(folder, contract, capture) for capture in captures]
+        return Saved(list(dict.fromkeys(paths)), reference, note)
+
+
+def _stored_capture(ledger: Ledger, batch: Batch, line: int) -> Capture:
+    stored = ledger.rows.at_line(batch, line) if 0 < line < 2**63 else None
+    if not stored:
+        raise InputError(f"The list has no entry at line {line}; results.csv gives each row's.")
+    if capture := ledger.attempts.capture(stored.page_id):
+        return capture
+    outcome = stored.row["reason"] or stored.row["status"]
+    raise InputError(f"Line {line} has no response to keep ({outcome}).")
 
 
 def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
@@ -124,8 +157,8 @@ def _replay(contract: Contract, folder: Traversable, name: str) -> Replay:
         raise InputError(f"Bad sample {file}: {place}: {first['msg']}.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"Bad sample {file}: {error}.") from None
-    differences = list(_differences("", sample.expected, _row(contract, capture)))
-    return Replay(name.removesuffix(ENDING), sample.url, differences)
+    found = list(differences("", sample.expected, _row(contract, capture)))
+    return Replay(name.removesuffix(ENDING), sample.url, found)
 
 
 def _capture(sample: _Sample, body: bytes) -> Capture:
@@ -151,14 +184,3 @@ def _row(contract: Contract, capture: Capture) -> dict[str, Any]:
         "wants_browser": trial.wants_browser,
         "data": trial.data,
     }
-
-
-def _differences(path: str, expected: Any, actual: Any) -> Iterator[Difference]:
-    if isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
-        expected, actual = dict(enumerate(expected)), dict(enumerate(actual))
-    if isinstance(expected, dict) and isinstance(actual, dict):
-        for key in {**expected, **actual}:
-            below = f"{path}.{key}" if path else str(key)
-            yield from _differences(below, expected.get(key), actual.get(key))
-    elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
-        yield Difference(path, expected, actual)

@@ -1,17 +1,30 @@
-"""Write a folder's files again from its ledger."""
+"""Write a folder's files again from its ledger, or its latest batch as one WARC or Parquet file."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from batchscraper.cli import flags
-from batchscraper.model.errors import ExitCode
-from batchscraper.operations.folders import export_folder
+from batchscraper.model.errors import ExitCode, InputError
+from batchscraper.operations.folders import FILE_NAMES, export_file, export_folder
 
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
+    parser.add_argument(
+        "--format",
+        choices=list(FILE_NAMES),
+        type=str.lower,
+        help=f"Write {' or '.join(FILE_NAMES.values())} into the folder, and nothing else.",
+    )
+    parser.add_argument("--to", type=Path, metavar="FILE", help="A new file to write that to.")
 
 
 def execute(arguments: Namespace) -> ExitCode:
-    report = export_folder(arguments.folder)
-    print(f"Wrote {report['requested']:,} rows to {arguments.folder}.")
+    if arguments.format:
+        path, rows = export_file(arguments.folder, arguments.format, arguments.to)
+    elif arguments.to:
+        raise InputError("--to needs --format.")
+    else:
+        path, rows = arguments.folder, export_folder(arguments.folder)["requested"]
+    print(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {path}.")
     return ExitCode.FINISHED

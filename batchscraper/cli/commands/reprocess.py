@@ -1,5 +1,5 @@
 """Read the stored pages again, with no request: under the contract that the batch has stored, or
-under the one that --contract names."""
+under the one that --contract names. A model is asked only if --model-url is given here."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -11,7 +11,9 @@ from batchscraper.operations.recover import reprocess
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
-    flags.add_options(parser, ["contract", "formats", "main_content"], defaults=False)
+    flags.add_options(
+        parser, ["contract", "formats", "main_content", "model_url", "model_name"], defaults=False
+    )
     flags.add_settings(parser)
 
 

@@ -9,6 +9,7 @@ import orjson
 from batchscraper.export.steps import next_step
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.failures import Failure, Failures, Kind
+from batchscraper.ledger.observations import Observations
 from batchscraper.ledger.tallies import Tally
 from batchscraper.model.batch import Batch
 from batchscraper.model.row import markdown_file
@@ -19,12 +20,13 @@ MAX_BYTES = 30 * 10**6
 _EXCERPTS_PER_KIND = 200
 _LONGEST_TEXT = 400
 _MOST_ERRORS = 8
-_HEADING_MARKS = re.compile(r"^#+ ", re.MULTILINE)
+# A heading's mark, or the backslash that keeps a sign from being Markdown.
+_MARKDOWN_MARKS = re.compile(r"^#+ |\\([^\w\s]|_)", re.MULTILINE)
 
 
 def write_failures(file: IO[bytes], ledger: Ledger, batch: Batch, tallies: list[Tally]) -> None:
     """Every kind of failure gets its share of the limits, so a rare one is never crowded out."""
-    failures = Failures(ledger.database)
+    failures, observations = Failures(ledger.database), Observations(ledger.database)
     allowances = _allowances(tallies)
     numbers = {kind: number for number, kind in enumerate(allowances)}
     bytes_per_row = MAX_BYTES // max(1, sum(allowances.values()))
@@ -39,7 +41,8 @@ def write_failures(file: IO[bytes], ledger: Ledger, batch: Batch, tallies: list[
             continue
         listed[kind] += 1
         quoted = failure.has_text and listed[kind] <= _EXCERPTS_PER_KIND
-        text = _json(_row(failure, numbers[kind], failures.text(failure.page_id) if quoted else ""))
+        evidence = observations.text(failure.page_id) if quoted else ""
+        text = _json(_row(failure, numbers[kind], evidence))
         # A rare kind has few rows, and may have long ones.
         if listed[kind] > _EXCERPTS_PER_KIND:
             room[kind] -= len(text)
@@ -73,7 +76,7 @@ def _row(failure: Failure, kind: int, text: str) -> list[Any]:
         failure.attempts,
         _cut(failure.final_url or ""),
         file if failure.has_text else "",
-        _cut(" ".join(_HEADING_MARKS.sub("", text[: 4 * _LONGEST_TEXT]).split())),
+        _cut(" ".join(_MARKDOWN_MARKS.sub(r"\1", text[: 4 * _LONGEST_TEXT]).split())),
         [_cut(f"{error['path']}: {error['message']}".removeprefix(": ")) for error in others],
     ]
 

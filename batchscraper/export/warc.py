@@ -1,0 +1,102 @@
+"""A batch as a WARC 1.1 file: each page's response, and each entry's row as metadata."""
+
+import gzip
+import re
+from base64 import b32encode
+from hashlib import sha256
+from http.client import responses
+from typing import IO
+from urllib.parse import quote
+from uuid import NAMESPACE_URL, uuid5
+
+import orjson
+
+from batchscraper import __version__
+from batchscraper.export.folder import exported_rows
+from batchscraper.ledger import Ledger
+from batchscraper.model.batch import Batch
+from batchscraper.model.capture import Capture, iso_time
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.packing import unpack
+
+# The first three describe the transfer, not the body as written here; a cookie is a secret.
+_LEFT_OUT = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
+_URL_CHARACTERS = "%/:?#[]@!$&'()*+,;=~"
+
+
+def write_warc(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
+    created = iso_time(batch.created_at)
+    about = {"software": f"batchscraper/{__version__}", "format": "WARC File Format 1.1"}
+    info = _header_lines(about | {"isPartOf": batch.uid})
+    _write(file, "warcinfo", _id(batch.uid), created, "application/warc-fields", info, {})
+    for stored in exported_rows(ledger, batch):
+        row, fields = stored.row, {}
+        date = row["fetched_at"] or created
+        if url := row["final_url"] or row["normalized_url"]:
+            fields["WARC-Target-URI"] = quote(url, _URL_CHARACTERS)
+        # A pending row shows no attempt.
+        if row["fetched_at"] and (capture := ledger.attempts.capture(stored.page_id)):
+            response_id = _id(f"{batch.uid}/{row['url_hash']}/{date}")
+            if ledger.rows.first_line(batch.id, row["url_hash"] or "") == row["line"]:
+                _write_capture(file, capture, response_id, fields)
+            fields["WARC-Refers-To"] = response_id
+        block = orjson.dumps({key: value for key, value in row.items() if key != "markdown"})
+        record_id = _id(f"{batch.uid}/{row['line']}/{_digest(block)}")
+        _write(file, "metadata", record_id, date, "application/json", block, fields)
+
+
+def _write_capture(
+    file: IO[bytes], capture: Capture, record_id: str, fields: dict[str, str]
+) -> None:
+    headers = {name: value for name, value in capture.headers.items() if name not in _LEFT_OUT}
+    try:
+        body = unpack(capture.body, capture.packing)
+    except PageError:
+        body, headers["content-encoding"] = capture.body, capture.packing
+    fields = fields | {"WARC-Payload-Digest": _digest(body)}
+    date = iso_time(capture.fetched_at)
+    if capture.lane != "http":
+        # No server sent this: it is the page as a browser left it.
+        _write(file, "resource", record_id, date, "text/html; charset=utf-8", body, fields)
+        return
+    status = f"HTTP/1.1 {capture.http_status} {responses.get(capture.http_status, '')}\r\n"
+    head = status.encode() + _header_lines(headers | {"content-length": str(len(body))})
+    content_type = "application/http; msgtype=response"
+    _write(file, "response", record_id, date, content_type, head + b"\r\n" + body, fields)
+
+
+def _write(
+    file: IO[bytes],
+    kind: str,
+    record_id: str,
+    date: str,
+    content_type: str,
+    block: bytes,
+    fields: dict[str, str],
+) -> None:
+    head = {
+        "WARC-Type": kind,
+        "WARC-Record-ID": record_id,
+        "WARC-Date": date,
+        **fields,
+        "WARC-Block-Digest": _digest(block),
+        "Content-Type": content_type,
+        "Content-Length": str(len(block)),
+    }
+    record = b"WARC/1.1\r\n%b\r\n%b\r\n\r\n" % (_header_lines(head), block)
+    # Each record is a gzip member of its own, so that readers can seek to it.
+    file.write(gzip.compress(record, compresslevel=3, mtime=0))
+
+
+def _header_lines(headers: dict[str, str]) -> bytes:
+    lines = (_CONTROLS.sub(" ", f"{name}: {value}") + "\r\n" for name, value in headers.items())
+    return "".join(lines).encode()
+
+
+def _id(name: str) -> str:
+    return f"<{uuid5(NAMESPACE_URL, name).urn}>"
+
+
+def _digest(content: bytes) -> str:
+    return f"sha256:{b32encode(sha256(content).digest()).decode()}"

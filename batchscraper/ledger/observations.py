@@ -1,0 +1,80 @@
+"""What a batch saw of each of its pages, in the little detail that comparing batches needs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import decompress, from_json
+
+_SELECT = """
+SELECT p.batch, p.id, p.hash, l.line, l.url, l.custom_id, coalesce(l.status, 'pending'), l.reason,
+    a.http_status, a.fetched_at, r.raw_sha256, r.markdown_sha256, r.data
+FROM {tables} LEFT JOIN attempts a ON a.id = p.attempt LEFT JOIN readings r ON r.page = p.id
+"""
+_OF_BATCH = _SELECT.format(tables="lines l CROSS JOIN pages p ON p.id = l.page")
+_OF_URL = _SELECT.format(
+    tables="pages p CROSS JOIN lines l ON l.batch = p.batch AND l.line = p.first_line"
+)
+_FETCHABLE = "SELECT 1 FROM pages WHERE hash = p.hash AND batch = p.batch AND url IS NOT NULL"
+
+
+class Observation(NamedTuple):
+    batch_id: int
+    page_id: int
+    hash: bytes | None  # None for an entry that is no URL
+    line: int
+    url: str  # as written, with any password
+    custom_id: str | None
+    status: str
+    reason: str | None
+    http_status: int | None
+    fetched_at: float | None
+    raw_sha256: str | None
+    markdown_sha256: str | None
+    data: str | None  # JSON
+
+
+class Observations(Table):
+    def of_batch(self, batch_id: int) -> Iterator[Observation]:
+        """In the list's order, without duplicates."""
+        found = self._db.execute(
+            f"{_OF_BATCH} WHERE l.batch = ? AND l.line = p.first_line"
+            f" AND (p.url IS NOT NULL OR NOT EXISTS ({_FETCHABLE})) ORDER BY l.line",
+            (batch_id,),
+        )
+        return map(Observation._make, found)
+
+    def of_url(self, url_hash: bytes, up_to_batch: int) -> Iterator[Observation]:
+        """Newest first."""
+        found = self._db.execute(
+            f"{_OF_URL} WHERE p.hash = ? AND p.batch <= ? AND p.url IS NOT NULL"
+            " ORDER BY p.batch DESC",
+            (url_hash, up_to_batch),
+        )
+        return map(Observation._make, found)
+
+    def index_ineligible(self, batch_id: int) -> None:
+        """For lists(): the index of pages leaves out those that are never fetched."""
+        self._db.execute(
+            "DROP TABLE IF EXISTS temp.ineligible;"
+            " CREATE TEMP TABLE ineligible (hash BLOB PRIMARY KEY) WITHOUT ROWID;"
+            " INSERT OR IGNORE INTO ineligible SELECT hash FROM pages"
+            " WHERE batch = ? AND url IS NULL AND hash IS NOT NULL",
+            (batch_id,),
+        )
+
+    def lists(self, batch_id: int, url_hash: bytes) -> bool:
+        query = (
+            "SELECT EXISTS (SELECT 1 FROM pages WHERE hash = ?1 AND batch = ?2 AND url IS NOT NULL)"
+            " OR ?1 IN ineligible"
+        )
+        return bool(self._db.execute(query, (url_hash, batch_id)).get)
+
+    def text(self, page_id: int) -> str:
+        query = "SELECT markdown FROM readings WHERE page = ?"
+        return decompress(self._db.execute(query, (page_id,)).get) or ""
+
+    def sources(self, page_id: int) -> dict[str, str]:
+        """Where each field's value came from."""
+        query = "SELECT sources FROM readings WHERE page = ?"
+        return dict(from_json(self._db.execute(query, (page_id,)).get, {}))
