@@ -74,11 +74,13 @@ class Node:
             return response.json() if response.ok else None
 
     def last_error(self, log: str) -> str | None:
-        """From the end of a job's log."""
-        with self._request("GET", log, may_miss=True, headers={"Range": "bytes=-8192"}) as response:
-            lines = response.content.decode(errors="replace").splitlines() if response.ok else []
-        errors = [line.rpartition("Error: ")[2] for line in lines if "Error: " in line]
-        return errors[-1] if errors else None
+        """From a job's log, which is read whole: Twisted fails on a range longer than the file."""
+        error = None
+        with self._request("GET", log, may_miss=True, stream=True) as response:
+            for line in response.iter_lines(2**16) if response.ok else ():
+                if b"Error: " in line:
+                    error = line.partition(b"Error: ")[2].decode(errors="replace")[:300]
+        return error
 
     def download(self, path: str, to: Path) -> None:
         with self._request("GET", path, stream=True) as response, replacing(to) as file:
@@ -117,7 +119,7 @@ class Node:
                     allow_redirects=False,
                     **more,
                 ) as response:
-                    if not (may_miss and response.status_code in (404, 416)):
+                    if not (may_miss and response.status_code == 404):
                         _check_status(response.status_code, path)
                     yield response
             except requests.JSONDecodeError:
