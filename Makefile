@@ -2,12 +2,12 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install browser
 
 demo: $(VENV)/.runtime
 	$(BIN)/batchscraper demo
 
-test: install
+test: install browser
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: install
@@ -17,6 +17,19 @@ lint: install
 	$(BIN)/lint-imports
 
 install: $(VENV)/.dev
+
+# Playwright's own Chromium if there is none, or the system's package where that cannot be had.
+# Without either, the browser tests are skipped; with CI set, they fail.
+FIND_BROWSER := $(BIN)/python -m batchscraper.crawl.browser.finding
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+APT := $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+browser: | $(VENV)/.dev
+	@$(FIND_BROWSER) \
+	|| { $(BIN)/playwright install --no-shell chromium \
+		&& { $(BIN)/playwright install-deps chromium || true; }; } \
+	|| { $(APT) update && $(APT) install -y --no-install-recommends chromium chromium-sandbox procps; } \
+	|| { echo "No browser could be installed; install Chromium or Chrome."; test -z "$$CI"; }
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

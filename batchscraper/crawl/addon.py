@@ -1,6 +1,7 @@
 """The add-on: every setting that the batch spider depends on."""
 
 import logging
+import os
 import sys
 from contextlib import suppress
 from typing import Any, Self
@@ -21,6 +22,7 @@ _DEFAULTS = {
     "BATCHSCRAPER_NETWORK_PATIENCE": 300,
     "BATCHSCRAPER_READERS": 0,
     "BATCHSCRAPER_READ_SECONDS": SECONDS_PER_PAGE,
+    "BATCHSCRAPER_TABS": min(2 * (os.cpu_count() or 1), 8),
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "FEED_EXPORT_ENCODING": "utf-8",
     "LOGSTATS_INTERVAL": 0,
@@ -33,6 +35,8 @@ _REQUIRED = {
     "SCHEDULER": f"{_CRAWL}.scheduling.scheduler.LedgerScheduler",
     "ITEM_PROCESSOR": f"{_CRAWL}.pipelines.RowKeeper",
     "JOBDIR": None,
+    # Scrapy starts this many tasks for each response, and our callbacks yield nothing.
+    "CONCURRENT_ITEMS": 1,
     "DOWNLOAD_MAXSIZE": MAX_BODY_BYTES,
     # The scheduler keeps the limits; the downloader only gets what may go at once.
     "CONCURRENT_REQUESTS": 0,
@@ -43,6 +47,7 @@ _REQUIRED = {
 _COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         f"{_CRAWL}.middlewares.blocks.BlocksMiddleware": 60,
+        f"{_CRAWL}.middlewares.rendering.RenderingMiddleware": 65,
         f"{_CRAWL}.middlewares.redirects.RedirectsMiddleware": 70,
         f"{_CRAWL}.middlewares.errors.ErrorsMiddleware": 80,
         f"{_CRAWL}.middlewares.headers.HeadersMiddleware": 90,
@@ -55,6 +60,7 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
         f"{_CRAWL}.extensions.feeds.WholeFeeds": 0,
+        f"{_CRAWL}.browser.escalation.Escalation": 0,
         f"{_CRAWL}.extensions.reading.ReadStage": 0,
         f"{_CRAWL}.asking.stage.AskStage": 0,
         f"{_CRAWL}.extensions.supervisor.Supervisor": 0,

@@ -35,6 +35,15 @@ KETTLE = product("Enamel kettle", "39.00", "Holds two litres, and suits gas and 
 TEAPOT = product("Glass teapot", "24.50", "Heatproof glass with a steel filter, for four cups.")
 GRINDER = product("Hand grinder", "58.00", "Ceramic burrs with twelve steps, from fine to coarse.")
 TRIVET = product("Cork trivet", "0.00", "Keeps a hot pot off the table, and wipes clean.")
+# Its content is in a script, so only a browser shows it.
+SCALE = page(
+    "Practice Shop",
+    '<div id="app">Loading…</div>',
+    '<script src="/scale.js" defer></script>',
+)
+SCALE_SCRIPT = "document.documentElement.innerHTML = " + json.dumps(
+    product("Kitchen scale", "19.90", "Weighs up to five kilos, to the gram.")
+)
 NOT_FOUND = page("Page not found", "<h1>Page not found</h1><p>We no longer have this page.</p>")
 BUSY = page("Busy", "<h1>Service unavailable</h1>")
 LOGIN = page(

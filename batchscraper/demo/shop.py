@@ -13,6 +13,7 @@ _TRICKS = {
     "/teapot": "none",
     "/kettle?utm_source=mail": "a tracking link",
     "/grinder": "503 the first time",
+    "/scale": "built by JavaScript",
     "/toaster": "404",
     "/staff/prices": "robots.txt forbids it",
     "/trade/kettle": "a login page, as 200",
@@ -24,6 +25,8 @@ _PAGES = {
     "/kettle": pages.KETTLE,
     "/teapot": pages.TEAPOT,
     "/grinder": pages.GRINDER,
+    "/scale": pages.SCALE,
+    "/scale.js": pages.SCALE_SCRIPT,
     "/trivet": pages.TRIVET,
     "/whisk": pages.NOT_FOUND,
     "/login": pages.LOGIN,
@@ -69,6 +72,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = text.encode()
         self.send_response(status)
         kind = "html" if text.startswith("<") else "plain"
+        if self.path.endswith(".js"):
+            kind = "javascript"
         self.send_header("Content-Type", f"text/{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         if location:

@@ -20,35 +20,45 @@ class Earlier(NamedTuple):
     attempt_id: int
     fetched_at: float
     lane: str
+    has_screenshot: bool
     final_url: str
     headers: dict[str, str]
 
 
 class Attempts(Table):
     def record(self, page_id: int, attempt: Attempt, tries: int) -> None:
-        """Store an attempt with its body, which then waits to be read."""
+        """Store an attempt with its body, which then waits to be read.
+
+        After a 304 for a body that was pruned meanwhile, the page just stays queued.
+        """
         with self._db.transaction():
             body = self._store_body(attempt)
+            if attempt.unchanged_since and not body:
+                return
+            screenshot = self._store(attempt.http_status, "", attempt.screenshot)
             self._db.execute(
                 "INSERT INTO attempts (page, url, fetched_at, lane, robots_decision, audience,"
-                " final_url, redirects, http_status, content_type, body, headers)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                " final_url, redirects, http_status, content_type, body, screenshot, headers)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (page_id, attempt.url, attempt.fetched_at, attempt.lane, attempt.robots_decision,
                  attempt.audience, attempt.final_url, to_json_or_null(attempt.redirects),
-                 attempt.http_status, attempt.headers.get("content-type"), body,
+                 attempt.http_status, attempt.headers.get("content-type"), body, screenshot,
                  to_json_or_null(attempt.headers)),
             )  # fmt: skip
-            self._pin(page_id, self._db.last_insert_rowid(), tries, cached=False)
+            self.pin(page_id, self._db.last_insert_rowid(), tries, cached=False)
 
     def reuse(self, page_id: int, attempt_id: int) -> None:
+        """If the attempt was pruned meanwhile, the page just stays queued."""
         with self._db.transaction():
-            self._pin(page_id, attempt_id, tries=0, cached=True)
+            if self._db.execute("SELECT 1 FROM attempts WHERE id = ?", (attempt_id,)).get:
+                self.pin(page_id, attempt_id, tries=0, cached=True)
 
     def earlier(self, url_hash: bytes, batch_id: int, audience: str) -> list[Earlier]:
         """Other batches' last responses for this URL that were asked for alike, newest first."""
         found = self._db.execute(
             "SELECT p.batch, l.status, p.state = 'fetched' OR l.ready, a.id, a.fetched_at, a.lane,"
-            " a.final_url, a.headers FROM pages p JOIN attempts a ON a.id = p.attempt"
+            " a.screenshot IS NOT NULL, a.final_url, a.headers"
+            " FROM pages p JOIN attempts a ON a.id = p.attempt"
             " JOIN lines l ON l.batch = p.batch AND l.line = p.first_line"
             " WHERE p.hash = ? AND p.url IS NOT NULL AND p.batch != ? AND a.audience = ?"
             " AND a.body IS NOT NULL ORDER BY p.batch DESC LIMIT 8",
@@ -74,17 +84,20 @@ class Attempts(Table):
     def _store_body(self, attempt: Attempt) -> int | None:
         if attempt.unchanged_since:
             query = "SELECT body FROM attempts WHERE id = ?"
-            body: int = self._db.execute(query, (attempt.unchanged_since,)).get
+            body: int | None = self._db.execute(query, (attempt.unchanged_since,)).get
             return body
-        if attempt.body is None:
+        return self._store(attempt.http_status, attempt.packing, attempt.body)
+
+    def _store(self, status: int | None, packing: str, data: bytes | None) -> int | None:
+        if data is None:
             return None
         self._db.execute(
             "INSERT INTO bodies (http_status, packing, data) VALUES (?, ?, ?)",
-            (attempt.http_status, attempt.packing, attempt.body),
+            (status, packing, data),
         )
         return self._db.last_insert_rowid()
 
-    def _pin(self, page_id: int, attempt_id: int, tries: int, cached: bool) -> None:
+    def pin(self, page_id: int, attempt_id: int, tries: int, cached: bool) -> None:
         url, final_url, has_body = self._db.execute(
             "SELECT url, final_url, body IS NOT NULL FROM attempts WHERE id = ?", (attempt_id,)
         ).get

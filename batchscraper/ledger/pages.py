@@ -5,6 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Table
+from batchscraper.ledger.renders import OWN_TRIES
 from batchscraper.ledger.values import outcome_to_json, to_json
 from batchscraper.model.outcomes import Outcome
 
@@ -22,6 +23,7 @@ class QueuedPage(NamedTuple):
     scheme_guessed: bool
     not_before: float
     tries: int
+    is_to_render: bool  # in the auto lane
 
 
 class Pages(Table):
@@ -39,7 +41,8 @@ class Pages(Table):
         skipped = to_json(list(skip))
         for earliest, latest in ((_FIRST_RETRY_TIME, now), (0, inf)):
             if found := self._db.execute(
-                f"SELECT id, url, host, hash, scheme_guessed, not_before, tries FROM {_QUEUED}"
+                f"SELECT id, url, host, hash, scheme_guessed, not_before, {OWN_TRIES},"
+                f" next_lane IS 'browser' FROM {_QUEUED}"
                 " AND host = ? AND not_before BETWEEN ? AND ?"
                 " AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY not_before, id LIMIT 1",
                 (batch_id, host, earliest, latest, skipped),

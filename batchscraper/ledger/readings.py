@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Table
+from batchscraper.ledger.renders import OWN_TRIES
 from batchscraper.ledger.values import compress, decompress, from_json, to_json, to_json_or_null
 from batchscraper.model.reading import Reading
 
@@ -13,12 +14,14 @@ class UnreadPage(NamedTuple):
     host: str
     tries: int
     may_fetch: bool
+    is_rendered: bool  # in the auto lane
 
 
 class Readings(Table):
     def unread(self, batch_id: int, count: int, skip: Collection[int]) -> list[UnreadPage]:
         found = self._db.execute(
-            "SELECT id, host, tries, may_fetch FROM pages WHERE batch = ? AND state = 'fetched'"
+            f"SELECT id, host, {OWN_TRIES}, may_fetch, next_lane IS 'browser'"
+            " FROM pages WHERE batch = ? AND state = 'fetched'"
             " AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT ?",
             (batch_id, to_json(list(skip)), count),
         )
@@ -46,11 +49,17 @@ class Readings(Table):
 
     def files(self, page_id: int) -> dict[str, bytes]:
         """The page's other formats, by the end of their file name."""
-        packed = self._db.execute("SELECT files FROM readings WHERE page = ?", (page_id,)).get
+        packed, screenshot = self._db.execute(
+            "SELECT r.files, b.data FROM readings r JOIN pages p ON p.id = r.page"
+            " JOIN attempts a ON a.id = p.attempt LEFT JOIN bodies b ON b.id = a.screenshot"
+            " WHERE r.page = ?",
+            (page_id,),
+        ).get or (None, None)
         # The byte-order mark is what makes Excel read a CSV file as UTF-8.
-        return {
+        files = {
             ending: text.removeprefix("\ufeff").encode(
                 "utf-8-sig" if ending.endswith(".csv") else "utf-8"
             )
             for ending, text in from_json(decompress(packed), {}).items()
         }
+        return files | {".png": screenshot} if screenshot else files

@@ -75,6 +75,9 @@ CREATE TABLE pages (
     may_fetch INTEGER NOT NULL DEFAULT 1,  -- 0 while it is only being read again
     attempt INTEGER REFERENCES attempts,
     cached INTEGER NOT NULL DEFAULT 0,
+    next_lane TEXT,  -- in auto: browser once it is to be rendered, http if that gave less
+    plain_attempt INTEGER,  -- with next_lane: the attempt to go back to, unless pruned
+    plain_fields INTEGER,  -- with next_lane: the fields that it gave; NULL for a shell
     outcome TEXT  -- before the contract has judged the data
 ) STRICT;
 CREATE UNIQUE INDEX pages_by_hash ON pages (hash, batch) WHERE url IS NOT NULL;
@@ -82,7 +85,7 @@ CREATE INDEX pages_by_batch ON pages (batch, state);
 CREATE INDEX pages_queued ON pages (batch, host, not_before) WHERE state = 'queued';
 
 CREATE TABLE attempts (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- so a pruned attempt's id never names another
     page INTEGER NOT NULL,  -- that it was made for; pages of later batches may pin it too
     url TEXT NOT NULL,
     fetched_at REAL,
@@ -94,6 +97,7 @@ CREATE TABLE attempts (
     http_status INTEGER,
     content_type TEXT,
     body INTEGER REFERENCES bodies,
+    screenshot INTEGER REFERENCES bodies,
     headers TEXT
 ) STRICT;
 

@@ -20,4 +20,5 @@ class Attempt:
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes | None = None  # None when no final response arrived
     packing: str = ""
+    screenshot: bytes | None = None  # PNG
     unchanged_since: int | None = None  # after a 304: the attempt whose body still holds

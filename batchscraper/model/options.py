@@ -15,7 +15,7 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.headers import Header
 from batchscraper.model.urls import mask_passwords
 
-Format = Literal["markdown", "text", "html", "links", "tables"]
+Format = Literal["markdown", "text", "html", "links", "tables", "screenshot"]
 Lane = Literal["auto", "http", "browser", "my-browser"]
 
 USER_AGENT = f"batchscraper/{__version__} (fetches listed URLs only)"
@@ -45,6 +45,10 @@ class Options(BaseModel):
     """False keeps the whole page in the Markdown."""
     lane: Lane = "auto"
     """How pages are fetched; auto renders only those that need it."""
+    wait_for: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    """A CSS selector that each page must show in the browser before it is read."""
+    cdp_url: str = "http://127.0.0.1:9222"
+    """Where your own Chrome listens for remote debugging, for the lane my-browser."""
     concurrency: Annotated[int, Field(ge=1, le=4096)] = 128
     """Requests in flight over all hosts."""
     per_host: Annotated[int, Field(ge=1, le=4096)] = 2
@@ -93,6 +97,15 @@ class Options(BaseModel):
         return [Header.parse(text) for text in self.header]
 
     @property
+    def needs_rendering(self) -> bool:
+        return bool(self.wait_for) or "screenshot" in self.formats
+
+    @property
+    def fetch_lane(self) -> Lane:
+        """The lane in effect: only a browser can wait for a selector or take a screenshot."""
+        return "browser" if self.lane == "auto" and self.needs_rendering else self.lane
+
+    @property
     def is_staged(self) -> bool:
         """Whether pages are held back, to be released a stage or a budget at a time."""
         return bool(self.ramp or self.max_pages)
@@ -138,6 +151,21 @@ class Options(BaseModel):
     def _check_proxy(cls, value: str | None) -> str | None:
         return value and proxy_url(value)
 
+    @field_validator("cdp_url")
+    @classmethod
+    def _check_cdp_url(cls, value: str) -> str:
+        """It is stored with the batch, so it may hold no secret."""
+        address = f"127.0.0.1:{value}" if value.isdigit() else value
+        parts = urlsplit(address if "://" in address else f"http://{address}")
+        if "@" in value or parts.query:
+            raise ValueError(
+                "it takes no password or token; reach a remote Chrome through a tunnel"
+            )
+        schemes = ("http", "https", "ws", "wss")
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError("write it as http://127.0.0.1:9222")
+        return parts.geturl()
+
     @field_validator("shard")
     @classmethod
     def _check_shard(cls, value: str | None) -> str | None:
@@ -167,5 +195,6 @@ def _complaint(error: Any) -> str:
     if error["type"] == "extra_forbidden":
         close = get_close_matches(name, Options.model_fields, n=1)
         return f"Unknown option {name}" + (f"; did you mean {close[0]}?" if close else ".")
-    shown = "" if name in ("header", "proxy") else f"={mask_passwords(str(error['input']))[:80]}"
+    may_be_secret = name in ("header", "proxy", "cdp_url")
+    shown = "" if may_be_secret else f"={mask_passwords(str(error['input']))[:80]}"
     return f"Bad option {name}{shown}: {error['msg'].removeprefix('Value error, ')}."

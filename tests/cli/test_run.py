@@ -1,9 +1,11 @@
 import json
 import os
 import pty
+import re
 
 import pytest
 
+from tests.support.browsers import needs_browser
 from tests.support.runs import BATCHSCRAPER, Folder, finish, start, write_list
 from tests.support.site import Reply, article
 
@@ -88,10 +90,19 @@ def test_check_prints_the_manifest_and_fetches_no_page(batchscraper, site, tmp_p
     assert site.paths == []
 
 
+@needs_browser
 def test_the_demo_shows_each_case(batchscraper, tmp_path):
     result = batchscraper("demo")
     assert (result.returncode, "39.00 EUR" in result.stdout) == (0, True)
+    assert re.search(r"/scale .* \(rendered\) +19.90 EUR", result.stdout)
     assert Folder(tmp_path / "output/demo").outcomes == [
-        *["success"] * 4,
+        *["success"] * 5,
         *["http_error", "robots_disallowed", "login_wall", "soft_404", "rule_violation"],
     ]
+
+
+def test_the_demo_says_how_to_get_a_missing_browser(batchscraper, tmp_path):
+    result = batchscraper("demo", env={"BATCHSCRAPER_BROWSER": "/no/chrome"})
+    assert result.returncode == 0
+    assert "/scale: The content is built by JavaScript. BATCHSCRAPER_BROWSER" in result.stdout
+    assert Folder(tmp_path / "output/demo").outcomes[4] == "needs_browser"

@@ -32,6 +32,9 @@ def execute(arguments: Namespace) -> ExitCode:
             for row, trick in zip(rows, shop.urls.values(), strict=True)
         ],
     )
+    for row in rows:
+        if row["reason"] in ("needs_browser", "browser_unavailable"):
+            print(f"\n{row['url'].removeprefix(shop.origin)}: {row['detail']}")
     print(f"\nOne row for each entry. Open {arguments.out / 'report.html'}, or results.csv.")
     print("The shop is closed now. For your own list: batchscraper run LIST")
     return exit_code
@@ -40,6 +43,8 @@ def execute(arguments: Namespace) -> ExitCode:
 def _why(row: Row) -> str | None:
     if row["duplicate_of"]:
         return f"(duplicate of {row['duplicate_of']})"
+    if row["lane"] == "browser" and not row["reason"]:
+        return "(rendered)"
     if row["attempts"] > 1 and not row["reason"]:
         return f"(attempt {row['attempts']})"
     return row["reason"]

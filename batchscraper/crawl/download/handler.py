@@ -1,8 +1,6 @@
 """The download handler for http and https."""
 
-import asyncio
 import logging
-from contextlib import suppress
 from typing import Any, cast
 
 from scrapy import Request
@@ -17,9 +15,6 @@ from twisted.web.iweb import IPolicyForHTTPS
 from batchscraper.crawl.download.connections import BoundedPool, GuardedEndpoints, SharedTrust
 from batchscraper.crawl.fetching.fetch import fetch_of
 from batchscraper.crawl.spiders.batch import spider_of
-from batchscraper.model.outcomes import PageError
-
-_LOCAL_LOOKUP_SECONDS = 2
 
 
 class GuardedDownloadHandler(http11.HTTP11DownloadHandler):
@@ -45,7 +40,8 @@ class GuardedDownloadHandler(http11.HTTP11DownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         if proxy := self._run.proxies.route(request.url):
-            await self._check_locally(urlparse_cached(request).hostname or "")
+            host = urlparse_cached(request).hostname or ""
+            await self._endpoints.resolver.check_locally(host, self._run.guard)
             request.meta["proxy"] = proxy.url
             if proxy.authorization:
                 request.headers["Proxy-Authorization"] = proxy.authorization
@@ -69,15 +65,6 @@ class GuardedDownloadHandler(http11.HTTP11DownloadHandler):
             return await maybe_deferred_to_future(download)
         finally:
             fetch.answer.remove_done_callback(abandon)
-
-    async def _check_locally(self, host: str) -> None:
-        """The proxy resolves the name itself, so one that we cannot resolve is let through."""
-        addresses = []
-        with suppress(PageError, TimeoutError):
-            async with asyncio.timeout(_LOCAL_LOOKUP_SECONDS):
-                addresses = await self._endpoints.resolver.addresses(host)
-        for address in addresses:
-            self._run.guard.permitted(host, [address])
 
 
 class _Agent(http11._ScrapyAgent):

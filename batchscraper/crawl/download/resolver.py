@@ -1,16 +1,18 @@
 """Name lookups: IPv4 and IPv6, each in its own thread so that a slow name delays no other."""
 
 import asyncio
-import threading
 import time
 from collections import OrderedDict
-from concurrent.futures import Future
+from contextlib import suppress
 from ipaddress import ip_address
 
-from batchscraper.net.addresses import resolve
+from batchscraper.crawl.threads import in_daemon_thread
+from batchscraper.model.outcomes import PageError
+from batchscraper.net.addresses import AddressGuard, resolve
 
 _MAX_NAMES = 10_000
 _SECONDS_KEPT = 300
+_LOCAL_LOOKUP_SECONDS = 2
 
 
 class Resolver:
@@ -23,23 +25,21 @@ class Resolver:
             return [host]
         expires, addresses = self._found.get(host, (0.0, []))
         if expires <= time.monotonic():
-            lookup: Future[list[str]] = Future()
-            # A daemon, as a lookup cannot be cancelled and must not keep the process alive.
-            threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
-            addresses = await asyncio.wrap_future(lookup)
+            addresses = await in_daemon_thread(resolve, host)
             self._found.pop(host, None)
             self._found[host] = (time.monotonic() + _SECONDS_KEPT, addresses)
             if len(self._found) > _MAX_NAMES:
                 self._found.popitem(last=False)
         return addresses
 
-
-def _look_up(host: str, lookup: Future[list[str]]) -> None:
-    if lookup.set_running_or_notify_cancel():
-        try:
-            lookup.set_result(resolve(host))
-        except Exception as error:
-            lookup.set_exception(error)
+    async def check_locally(self, host: str, guard: AddressGuard) -> None:
+        """For a proxy or a browser that resolves the name itself: one that we cannot is let by."""
+        addresses = []
+        with suppress(PageError, TimeoutError):
+            async with asyncio.timeout(_LOCAL_LOOKUP_SECONDS):
+                addresses = await self.addresses(host)
+        for address in addresses:
+            guard.permitted(host, [address])
 
 
 def _is_literal(host: str) -> bool:

@@ -1,6 +1,7 @@
 """The read stage: stored responses go to the pool, and their readings to the ledger."""
 
 import os
+import time
 from functools import partial
 from typing import Self
 
@@ -10,7 +11,8 @@ from scrapy.crawler import Crawler
 from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.asking.questions import needs_model
-from batchscraper.crawl.fetching.visits import conclude
+from batchscraper.crawl.browser.escalation import Escalation, escalation_of
+from batchscraper.crawl.fetching.backoff import retry_delay
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.extract.pool import ReaderPool
 from batchscraper.ledger.answers import Answers
@@ -38,6 +40,7 @@ class ReadStage:
         return stage
 
     def _open(self) -> None:
+        self._escalation: Escalation = escalation_of(self._crawler)
         settings = self._crawler.settings
         size = settings.getint("BATCHSCRAPER_READERS") or min(_cores(), _MAX_READERS)
         self._pool = ReaderPool(
@@ -85,19 +88,36 @@ class ReadStage:
             return
         with self._run.ledger.transaction():
             for batch, page, headers, reading in finished:
-                self._run.ledger.readings.store(page.id, reading)
                 self._in_pool.remove(page.id)
-                tries = page.tries if page.may_fetch else None
-                if needs_model(batch.contract, reading):
-                    Answers(self._run.ledger.database).await_model(page.id, reading.outcome)
-                    batch.changed = True
-                elif conclude(self._run, page.id, reading.outcome, tries, headers):
-                    self._run.note_rows(batch)
-                else:
-                    batch.changed = True
-                    self._crawler.signals.send_catch_log(
-                        signals.pages_queued, batch=batch, hosts=[page.host]
-                    )
+                self._conclude(batch, page, headers, reading)
+                batch.changed = True
+
+    def _conclude(
+        self, batch: ActiveBatch, page: UnreadPage, headers: dict[str, str], reading: Reading
+    ) -> None:
+        """The page is fetched again, rendered, read in its plain form, asked about or settled."""
+        ledger, escalation = self._run.ledger, self._escalation
+        delay, to_render = None, False
+        if page.may_fetch:
+            delay = retry_delay(reading.outcome, page.tries, self._run.options.retries, headers)
+        if page.may_fetch and delay is None:
+            if page.is_rendered and escalation.fall_back(batch, page.id, page.host, reading):
+                self._run.note_unread(batch)
+                return
+            if reading.wants_browser:
+                to_render = escalation.queue_render(batch, page.id, page.host, reading)
+        ledger.readings.store(page.id, reading)
+        if delay is not None:
+            ledger.pages.requeue(page.id, reading.outcome, time.time() + delay)
+        if to_render or delay is not None:
+            self._crawler.signals.send_catch_log(
+                signals.pages_queued, batch=batch, hosts=[page.host]
+            )
+        elif needs_model(batch.contract, reading):
+            Answers(ledger.database).await_model(page.id, reading.outcome)
+        else:
+            ledger.pages.settle(page.id, reading.outcome)
+            self._run.note_rows(batch)
 
 
 def _cores() -> int:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from batchscraper.ledger.attempts import Earlier
 
 META_KEY = "batchscraper_fetch"
+# A future, on a request that a browser will send: the scheduler sets it when the turn has come.
+TURN_KEY = "batchscraper_turn"
 
 _SILENT = frozenset({"timeout", "dns_error", "connection_error"})
 
@@ -38,6 +40,14 @@ class RefusalError(PageError):
     """We sent no request, and another try in this run would end alike."""
 
 
+class RenderError(PageError):
+    """The page failed in the browser, which says nothing about its host or the network."""
+
+
+class BrowserLostError(RenderError):
+    """The browser, its driver or the tab died, most likely through no fault of this page."""
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     response: Response | None
@@ -50,7 +60,7 @@ class Answer:
     @property
     def is_silence(self) -> bool:
         """A request went out, and no whole response came back."""
-        if not self.error or self.response or isinstance(self.error, RefusalError):
+        if not self.error or self.response or isinstance(self.error, RefusalError | RenderError):
             return False
         return self.error.outcome.reason in _SILENT
 
@@ -63,6 +73,7 @@ class Fetch:
     is_retry: bool = False
     sends_secrets: bool = True
     earlier: "Earlier | None" = None  # a stored response to revalidate
+    lane: str = "http"
 
     answer: asyncio.Future[Answer] = field(init=False, default_factory=asyncio.Future)
     url: str = field(init=False)  # of the current hop
@@ -74,6 +85,10 @@ class Fetch:
     robots_decision: str | None = field(init=False, default=None)
     refusal: Outcome | None = field(init=False, default=None)
     awaited_origin: bool = field(init=False, default=False)
+    lane_used: str = field(init=False, default="http")  # until a browser has the page
+    screenshot: bytes | None = field(init=False, default=None)
+    has_tab: bool = field(init=False, default=False)
+    takes_place: bool = field(init=False, default=True)  # a frame is part of its page's place
     # While a request is in flight: the host that it counts against, and how to give its place back.
     host: Host | None = field(init=False, default=None)
     leave: Callable[[], None] | None = field(init=False, default=None)

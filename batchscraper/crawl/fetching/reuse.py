@@ -20,14 +20,18 @@ def audience_of(options: Options) -> str | None:
     return sha256(repr((sorted(map(repr, headers)), agent, proxy)).encode()).hexdigest()[:8]
 
 
-def stand_in(batch: ActiveBatch, earlier: list[Earlier]) -> Earlier | None:
+def stand_in(batch: ActiveBatch, earlier: list[Earlier], lane: str) -> Earlier | None:
     """A success younger than max_age, or one fetched while this batch was waiting for it."""
     if batch.stored.force or not earlier or earlier[0].status != Status.SUCCESS:
         return None
-    newest = earlier[0]
-    since = min(time.time() - batch.options.max_age, batch.started_at)
-    lane = batch.options.lane
-    return newest if newest.fetched_at >= since and lane in ("auto", newest.lane) else None
+    newest, options = earlier[0], batch.options
+    since = min(time.time() - options.max_age, batch.started_at)
+    made_alike = (
+        lane in ("auto", newest.lane)
+        and newest.has_screenshot == ("screenshot" in options.formats)
+        and not options.wait_for  # the stored page may have been read before it appeared
+    )
+    return newest if newest.fetched_at >= since and made_alike else None
 
 
 def to_revalidate(batch: ActiveBatch, earlier: list[Earlier]) -> Earlier | None:

@@ -5,8 +5,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.browser.escalation import Escalation
 from batchscraper.crawl.fetching.backoff import retry_delay
-from batchscraper.crawl.fetching.fetch import Answer, Fetch, RefusalError, headers_of
+from batchscraper.crawl.fetching.fetch import (
+    Answer,
+    BrowserLostError,
+    Fetch,
+    RefusalError,
+    headers_of,
+)
 from batchscraper.crawl.fetching.network import Network
 from batchscraper.crawl.fetching.origins import Origins
 from batchscraper.crawl.fetching.reuse import audience_of, stand_in, to_revalidate
@@ -15,26 +22,41 @@ from batchscraper.ledger.pages import QueuedPage
 from batchscraper.model.attempt import Attempt
 from batchscraper.model.outcomes import Outcome, Queue
 from batchscraper.model.packing import pack
+from batchscraper.model.reading import Reading
 from batchscraper.model.urls import without_credentials
 
 _TWIN_WAIT_SECONDS = 0.1
+# Further tries that cost no retry. They are few, as the page itself may be what crashes it.
+_TRIES_AFTER_CRASH = 2
 _HTTPS_UNAVAILABLE = frozenset({"connection_error", "tls_error", "timeout"})
 
 
 class Visits:
     def __init__(
-        self, run: Run, send: Callable[[Fetch], None], network: Network, origins: Origins
+        self,
+        run: Run,
+        send: Callable[[Fetch], None],
+        network: Network,
+        origins: Origins,
+        escalation: Escalation,
     ) -> None:
         self._run, self._ledger = run, run.ledger
         self._send, self._network, self._origins = send, network, origins
+        self._escalation, self._retries = escalation, run.options.retries
         self._audience = audience_of(run.options)
         self._under_way: set[bytes] = set()
 
     def begin(self, batch: ActiveBatch, page: QueuedPage, ended: Callable[[], None]) -> bool:
         """Returns False, and never calls `ended`, if the page needs no request now."""
-        audience = self._audience_for(page.url)
+        lane = batch.options.fetch_lane
+        if lane == "auto" and page.is_to_render:
+            lane = "browser"
+            if self._escalation.withdraw(batch, page.id, page.host):
+                self._run.note_unread(batch)
+                return False
+        audience = self._audience_for(page.url, lane)
         earlier = self._ledger.attempts.earlier(page.hash, batch.id, audience) if audience else []
-        if reusable := stand_in(batch, earlier):
+        if reusable := stand_in(batch, earlier, lane):
             self._ledger.attempts.reuse(page.id, reusable.attempt_id)
             self._run.note_unread(batch)
             return False
@@ -44,7 +66,10 @@ class Visits:
             return False
 
         fetch = Fetch(batch, page.url, is_retry=page.tries > 0)
-        fetch.earlier = to_revalidate(batch, earlier)
+        if lane in ("auto", "http"):
+            fetch.earlier = to_revalidate(batch, earlier)
+        else:
+            fetch.lane = lane
         self._send(fetch)
         self._under_way.add(page.hash)
         visit = self._run.spawn(self._visit(page, fetch))
@@ -74,6 +99,11 @@ class Visits:
 
     async def _answer_to(self, fetch: Fetch) -> tuple[Fetch, Answer]:
         fetch, answer = await self._network.answer_to(fetch)
+        for _ in range(_TRIES_AFTER_CRASH):
+            if isinstance(answer.error, BrowserLostError):
+                fetch = fetch.again()
+                self._send(fetch)
+                fetch, answer = await self._network.answer_to(fetch)
         self._origins.note(fetch, answer)
         return fetch, answer
 
@@ -85,24 +115,32 @@ class Visits:
             return
         assert outcome
         refused = isinstance(answer.error, RefusalError)
-        if refused and page.tries and not fetch.tries and outcome.queue == Queue.DELIVERY:
-            # Its host was given up while it waited for a retry: its own failure says more.
-            ledger.pages.settle(page.id, None)
-        else:
-            with ledger.transaction():
+        unsent = refused and not fetch.tries and outcome.queue == Queue.DELIVERY
+        # Its host was given up while it waited for a retry: its own failure says more.
+        keeps_own = unsent and page.tries
+        delay = None if refused else retry_delay(outcome, page.tries + 1, self._retries, {})
+        with ledger.transaction():
+            if not keeps_own:
                 ledger.attempts.record(page.id, self._attempt(fetch, answer), fetch.tries)
-                tries = None if refused else page.tries + 1
-                conclude(self._run, page.id, outcome, tries, {})
+            if delay is not None:
+                ledger.pages.requeue(page.id, outcome, time.time() + delay)
+            elif page.is_to_render and self._escalation.fall_back(
+                batch, page.id, page.host, Reading(outcome)
+            ):
+                self._run.note_unread(batch)
+            else:
+                ledger.pages.settle(page.id, None if keeps_own else outcome)
         self._run.note_rows(batch)
 
     def _attempt(self, fetch: Fetch, answer: Answer) -> Attempt:
         attempt = Attempt(
             url=without_credentials(fetch.first_url),
             fetched_at=time.time() if fetch.tries else None,
-            lane="http" if fetch.tries else None,
+            lane=fetch.lane_used if fetch.tries else None,
             robots_decision=fetch.robots_decision,
-            audience=self._audience_for(fetch.first_url),
+            audience=self._audience_for(fetch.first_url, fetch.lane),
             redirects=fetch.redirects,
+            screenshot=fetch.screenshot,
         )
         response = answer.response
         if response or fetch.last_status:
@@ -120,20 +158,9 @@ class Visits:
             attempt.body, attempt.packing = pack(response.body, packing)
         return attempt
 
-    def _audience_for(self, url: str) -> str | None:
-        return self._audience if without_credentials(url) == url else None
-
-
-def conclude(
-    run: Run, page_id: int, outcome: Outcome, tries: int | None, headers: dict[str, str]
-) -> bool:
-    """Settle the page, or queue it for another attempt (never without `tries`), and say which."""
-    delay = None if tries is None else retry_delay(outcome, tries, run.options.retries, headers)
-    if delay is None:
-        run.ledger.pages.settle(page_id, outcome)
-    else:
-        run.ledger.pages.requeue(page_id, outcome, time.time() + delay)
-    return delay is None
+    def _audience_for(self, url: str, lane: str) -> str | None:
+        is_signed_in = lane == "my-browser" or without_credentials(url) != url
+        return None if is_signed_in else self._audience
 
 
 def _reason(answer: Answer) -> str | None:

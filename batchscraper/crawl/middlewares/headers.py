@@ -1,15 +1,16 @@
 """Gives each hop its own headers and limits, so that nothing follows a redirect by accident."""
 
 from typing import Self
+from urllib.parse import urlsplit
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
-from scrapy.utils.httpobj import urlparse_cached
 
 from batchscraper.crawl.fetching.fetch import Fetch, fetch_of
 from batchscraper.crawl.fetching.reuse import validators
 from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.model.headers import Header
 from batchscraper.model.options import Options
 from batchscraper.model.packing import ACCEPT_ENCODING
 from batchscraper.model.urls import origin_of, without_credentials
@@ -48,14 +49,9 @@ class HeadersMiddleware:
             request.meta.update(download_maxsize=0, bytes_wanted=MAX_ROBOTS_BYTES)
 
     def _add_given(self, request: Request, fetch: Fetch) -> None:
-        if fetch.redirects and origin_of(fetch.url) != origin_of(fetch.first_url):
-            return
-        if "@" in fetch.first_url and (credentials := basic_authorization(fetch.first_url)):
-            request.headers["Authorization"] = credentials
-        for header in self._given:
-            is_for_host = header.host in (None, urlparse_cached(request).hostname)
-            if is_for_host and (fetch.sends_secrets or not header.is_secret):
-                request.headers[header.name] = header.value
+        if not fetch.redirects or origin_of(fetch.url) == origin_of(fetch.first_url):
+            for name, value in given_headers(self._given, fetch).items():
+                request.headers[name] = value
 
     def _add_cookies(self, request: Request, fetch: Fetch) -> None:
         if fetch.cookies is None:
@@ -71,3 +67,15 @@ class HeadersMiddleware:
             request.meta["bytes_wanted"] -= len(data)
             if request.meta["bytes_wanted"] < 0:
                 raise StopDownload(fail=False)
+
+
+def given_headers(given: list[Header], fetch: Fetch) -> dict[str, str]:
+    """The user's headers and the URL's credentials: for the origin of the first URL alone."""
+    headers = {}
+    if "@" in fetch.first_url and (credentials := basic_authorization(fetch.first_url)):
+        headers["Authorization"] = credentials
+    for header in given:
+        is_for_host = header.host in (None, urlsplit(fetch.first_url).hostname)
+        if is_for_host and (fetch.sends_secrets or not header.is_secret):
+            headers[header.name.title()] = header.value
+    return headers

@@ -34,7 +34,8 @@ class RedirectsMiddleware:
         return cls(spider_of(crawler))
 
     def process_response(self, request: Request, response: Response) -> Response | Request:
-        if not (fetch := fetch_of(request)):
+        fetch = fetch_of(request)
+        if not fetch or fetch.lane_used != "http":  # a browser has followed its own
             return response
         if response.status in _REDIRECTS and (location := response.headers.get("Location")):
             return self._follow(request, response, fetch, location)

@@ -19,12 +19,14 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.fetching.fetch import Fetch, fetch_of
+from batchscraper.crawl.browser.escalation import escalation_of
+from batchscraper.crawl.fetching.fetch import TURN_KEY, Fetch, fetch_of
 from batchscraper.crawl.fetching.network import Network
 from batchscraper.crawl.fetching.origins import Origins
 from batchscraper.crawl.fetching.visits import Visits
 from batchscraper.crawl.scheduling.hosts import Host, Share
 from batchscraper.crawl.scheduling.rota import Rota
+from batchscraper.crawl.scheduling.tabs import Tabs
 from batchscraper.crawl.spiders.batch import spider_of
 
 logger = logging.getLogger(__name__)
@@ -47,7 +49,8 @@ class LedgerScheduler(BaseScheduler):
         self._network = Network(run, self.send, patience)
         obey_robots = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._origins = Origins(run, self.send, self._network, obey_robots)
-        self._visits = Visits(run, self.send, self._network, self._origins)
+        self._visits = Visits(run, self.send, self._network, self._origins, escalation_of(crawler))
+        self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._wake_soon)
         self._in_flight = 0
         # For each batch with hosts not opened yet, the last one opened.
         self._unopened: dict[ActiveBatch, str] = {}
@@ -73,6 +76,9 @@ class LedgerScheduler(BaseScheduler):
         if not (fetch := fetch_of(request)):
             logger.warning("Ignored %s: this spider fetches only the URLs of its list.", request)
             return False
+        if not fetch.takes_place:
+            self._run.spawn(self._judge_only(fetch, request.meta[TURN_KEY]))
+            return True
         fetch.leave_host()
         host = self._rota.host(urlparse_cached(request).hostname or "")
         host.share(fetch.batch).waiting.append(request)
@@ -95,7 +101,7 @@ class LedgerScheduler(BaseScheduler):
                 self._rota.place(turn[0], now)
                 if request:
                     return request
-            elif not self._open_hosts(now, needed=True):
+            elif not self._tabs.resume_one() and not self._open_hosts(now, needed=True):
                 self._wake_at(self._rota.next_time)
                 return None
         self._wake_soon()
@@ -113,7 +119,8 @@ class LedgerScheduler(BaseScheduler):
         request = share.waiting.popleft()
         fetch = fetch_of(request)
         assert fetch
-        if fetch.answer.done():
+        turn = request.meta.get(TURN_KEY)
+        if fetch.answer.done() or (turn and turn.done()):
             return None
         crawl_delay = 0.0
         if fetch.is_page:
@@ -123,13 +130,26 @@ class LedgerScheduler(BaseScheduler):
                 learning.add_done_callback(partial(self._unpark, host, request))
                 return None
             crawl_delay = self._origins.judge(fetch)
+        if not fetch.refusal and not self._tabs.take(fetch):
+            host.parked += 1
+            self._tabs.wait(fetch, partial(self._unpark, host, request))
+            return None
+        if turn:
+            turn.set_result(None)
         # A refused request ends in a middleware, so its host need not wait for it.
         if not fetch.refusal:
             host.start(share, now, crawl_delay)
             fetch.host, fetch.tries = host, 1
         self._in_flight += 1
         fetch.leave = partial(self._left, fetch, fetch.host, now)
-        return request
+        return None if turn else request
+
+    async def _judge_only(self, fetch: Fetch, turn: asyncio.Future[None]) -> None:
+        while learning := self._origins.pending(fetch):
+            await asyncio.shield(learning)
+        self._origins.judge(fetch)
+        if not turn.done():
+            turn.set_result(None)
 
     def _take_page(self, host: Host, share: Share, now: float) -> None:
         """Begin a visit, which adds its request to the share; or note when to look again."""
@@ -152,7 +172,7 @@ class LedgerScheduler(BaseScheduler):
         share.pages_at = 0.0  # it may be queued for a retry
         self._changed(host)
 
-    def _unpark(self, host: Host, request: Request, _: object) -> None:
+    def _unpark(self, host: Host, request: Request, _: object = None) -> None:
         host.parked -= 1
         self.enqueue_request(request)
 
@@ -185,7 +205,9 @@ class LedgerScheduler(BaseScheduler):
         batches = [
             batch
             for batch in self._unopened
-            if self._may_go(batch) and (has_space or not self._rota.is_due(batch))
+            if self._may_go(batch)
+            and (has_space or not self._rota.is_due(batch))
+            and not self._tabs.is_crowded(batch)
         ]
         for batch in batches:
             if name := self._run.ledger.pages.next_host(batch.id, self._unopened[batch]):

@@ -1,0 +1,106 @@
+"""How scrapy-playwright gets its browser: one that we start, or the user's own."""
+
+import json
+import os
+import re
+import signal
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.async_api import Browser
+from scrapy_playwright.handler import Config
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from batchscraper.crawl.browser.finding import find_browser, how_to_get_one
+
+_DISABLED_FEATURES = (
+    # Each tab's unseen window would render its own address bar, at a third of the tab's cost.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,"
+    # This list replaces Playwright's, so these are repeated from it.
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
+_FLAGS = (
+    f"--disable-features={_DISABLED_FEATURES}",
+    # Tabs go through their gateways. All else, such as Chromium's own calls home, goes nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--block-new-web-contents",
+    "--disable-gpu",
+    "--js-flags=--max-old-space-size=1024",
+)
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----(.*?)-----END", re.DOTALL)
+_NO_PRELOADING = 2
+
+
+class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._profile: TemporaryDirectory[str] | None = None
+        self._browser_id: int | None = None
+
+    async def launch_browser(self) -> Browser:
+        if self.config.cdp_url:
+            # Without no_defaults, Playwright would change downloads and colours in the user's tabs.
+            connect = self.browser_type.connect_over_cdp
+            connected: Browser = await connect(self.config.cdp_url, no_defaults=True)
+            return connected
+        if not (executable := find_browser()):
+            raise FileNotFoundError(how_to_get_one())
+        # No page is opened in this profile. It is there for its preferences, which tabs inherit.
+        self._profile = TemporaryDirectory(prefix="batchscraper-", ignore_cleanup_errors=True)
+        _write_preferences(Path(self._profile.name, "Default"))
+        context = await self.browser_type.launch_persistent_context(
+            self._profile.name,
+            executable_path=executable,
+            args=_FLAGS,
+            ignore_default_args=["--disable-popup-blocking"],
+            # Chromium refuses to start its sandbox as root.
+            chromium_sandbox=not hasattr(os, "geteuid") or os.geteuid() != 0,
+            # Else Ctrl-C would close the browser under its pages, and fail them.
+            handle_sigint=False,
+        )
+        browser: Browser = context.browser
+        session = await browser.new_browser_cdp_session()
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        self._browser_id = next(each["id"] for each in processes if each["type"] == "browser")
+        browser.on("disconnected", self._forget_browser)
+        return browser
+
+    def kill(self) -> None:
+        """For a driver or a browser that no longer listens. The user's own is never touched."""
+        if self._browser_id:
+            with suppress(OSError):
+                os.kill(self._browser_id, getattr(signal, "SIGKILL", signal.SIGTERM))
+        with suppress(AttributeError, ProcessLookupError):
+            self.playwright_context_manager._connection._transport._proc.kill()
+
+    def remove_profile(self) -> None:
+        if self._profile:
+            self._profile.cleanup()
+
+    def _forget_browser(self, _: Browser) -> None:
+        self._browser_id = None
+
+
+def _write_preferences(folder: Path) -> None:
+    trusted = ""
+    with suppress(KeyError, OSError):
+        trusted = Path(os.environ["SSL_CERT_FILE"]).read_text("latin-1")
+    preferences = {
+        # What the policy CACertificates sets; Chromium itself ignores SSL_CERT_FILE.
+        "certificates": {
+            "ca_certificates": ["".join(each.split()) for each in _CERTIFICATE.findall(trusted)]
+        },
+        # A preloaded page would be requested without a look at robots.txt.
+        "net": {"network_prediction_options": _NO_PRELOADING},
+    }
+    folder.mkdir()
+    (folder / "Preferences").write_text(json.dumps(preferences))

@@ -1,0 +1,121 @@
+"""When a page has settled: its text has stopped changing, and nothing is about to change it.
+
+Neither a fixed wait nor a silent network would do: a page may fill in late, or poll for ever.
+"""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from math import inf
+from typing import NamedTuple
+
+from playwright.async_api import CDPSession, Error, Page, Request
+
+from batchscraper.crawl.browser.traffic import Traffic
+
+_WATCH = files(__package__).joinpath("watch.js").read_text("utf-8")
+_LOOK_SECONDS = 0.05
+# How long unchanged text is watched: with nothing under way, and with a timer or a request.
+_QUIET_SECONDS = 0.25
+_BUSY_SECONDS = 3.0
+# The same for a page that still shows a placeholder. A blank one waits out its requests.
+_WAITING_QUIET_SECONDS = 2.0
+_WAITING_BUSY_SECONDS = 10.0
+# A page whose text never stops changing is taken as it is after this long.
+_RESTLESS_SECONDS = 10.0
+# Kept back from the timeout for reading the page.
+_READING_SECONDS = 1.5
+
+_AWAITED = frozenset({"script", "xhr", "fetch", "stylesheet"})
+_AWAITED_FOR_PICTURE = _AWAITED | {"image", "font", "document"}
+
+
+class _Look(NamedTuple):
+    document: float  # tells one document from the next
+    text: int  # a hash
+    is_parsed: bool
+    is_blank: bool
+    has_placeholder: bool
+    has_timers: bool
+    has_selector: bool
+
+
+class Settling:
+    def __init__(self, wait_for: str | None, for_picture: bool) -> None:
+        self._wait_for = wait_for
+        self._call = f"__batchscraper({json.dumps(wait_for)}, {json.dumps(for_picture)})"
+        self._awaited = _AWAITED_FOR_PICTURE if for_picture else _AWAITED
+        self._requests: set[Request] = set()
+        self._lacks_selector = False
+
+    async def start(self, page: Page) -> None:
+        page.on("request", self._requested)
+        page.on("requestfinished", lambda request: self._requests.discard(request))
+        page.on("requestfailed", lambda request: self._requests.discard(request))
+        await page.add_init_script(_WATCH)
+
+    async def wait(
+        self, session: CDPSession, traffic: Traffic, seconds_left: Callable[[], float]
+    ) -> None:
+        """Never returns for a page that does not get ready: the tab's deadline ends that."""
+        document, seen = None, set[int]()
+        began = changed = busy = 0.0
+        while True:
+            look, now = await self._look(session), time.monotonic()
+            if not look or not look.is_parsed or traffic.is_navigating:
+                document = None
+            else:
+                if look.document != document:
+                    document, seen, began, busy = look.document, set(), now, now
+                # A text that was there before is a carousel's or a spinner's, and no news.
+                if look.text not in seen:
+                    seen.add(look.text)
+                    changed = now
+                if look.has_timers or self._requests:
+                    busy = now
+                self._lacks_selector = not look.has_selector
+                quiet, patience = self._patience(look)
+                is_late = seconds_left() < _READING_SECONDS or now - began > _RESTLESS_SECONDS
+                if look.has_selector and (
+                    now - max(changed, busy) >= quiet
+                    or now - changed >= patience
+                    or (is_late and not look.is_blank)
+                ):
+                    return
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    def why_late(self) -> str:
+        if self._lacks_selector:
+            return f"Nothing matched wait_for ({self._wait_for}) in time; check the selector."
+        return "The page did not finish in the browser in time; retry with a longer timeout."
+
+    def _patience(self, look: _Look) -> tuple[float, float]:
+        if self._wait_for:
+            return _QUIET_SECONDS, 1.0
+        if look.is_blank or look.has_placeholder:
+            waits_it_out = look.is_blank and self._requests
+            return _WAITING_QUIET_SECONDS, inf if waits_it_out else _WAITING_BUSY_SECONDS
+        return _QUIET_SECONDS, _BUSY_SECONDS
+
+    def _requested(self, request: Request) -> None:
+        if request.is_navigation_request() and not request.frame.parent_frame:
+            self._requests.clear()
+        elif request.resource_type in self._awaited:
+            self._requests.add(request)
+
+    async def _look(self, session: CDPSession) -> _Look | None:
+        """None between two documents."""
+        try:
+            answer = await session.send(
+                "Runtime.evaluate", {"expression": self._call, "returnByValue": True}
+            )
+        except Error as error:
+            if "closed" in error.message.replace("navigated or closed", ""):
+                raise
+            return None
+        with suppress(KeyError, TypeError):
+            return _Look(*answer["result"]["value"])
+        return None

@@ -1,0 +1,132 @@
+"""One page in one tab, from its first request to its answer, within a hard deadline."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+from playwright.async_api import Dialog, Error, Page
+
+from batchscraper.crawl.browser.gateway import Gateway
+from batchscraper.crawl.browser.job import Document, Job
+from batchscraper.crawl.browser.settling import Settling
+from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
+from batchscraper.crawl.browser.traffic import Traffic
+from batchscraper.crawl.download.resolver import Resolver
+from batchscraper.crawl.fetching.fetch import BrowserLostError, RenderError
+from batchscraper.model.outcomes import PageError, failed
+from batchscraper.net.addresses import AddressGuard
+from batchscraper.net.proxies import Proxies
+
+logger = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 0.25
+_TAB_LOST = failed("browser_unavailable", "The page's tab crashed or was closed; retry later.")
+
+
+class Tab:
+    def __init__(self, job: Job, guard: AddressGuard, proxies: Proxies, resolver: Resolver) -> None:
+        self.job = job
+        self.gateway = Gateway(guard, proxies, resolver, lambda why: self.end(RenderError(why)))
+        self.opening: asyncio.Future[Page] | None = None
+        self.closing: asyncio.Task[bool] | None = None
+        self._loop = asyncio.get_running_loop()
+        self._answer: asyncio.Future[Document | BaseException] = asyncio.Future()
+        self._deadline = inf
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._settling = Settling(job.wait_for, job.wants_screenshot)
+
+    async def answer(self, showing: Coroutine[Any, Any, None]) -> Document:
+        """Raises PageError."""
+        # Until the tab is open, a slow machine is no fault of the page.
+        self._deadline = self._loop.time() + max(self.job.seconds, 30)
+        self.spawn(showing)
+        try:
+            while not self._answer.done() and self.seconds_left > 0:
+                await asyncio.wait([self._answer], timeout=min(self.seconds_left, _WATCH_SECONDS))
+        finally:
+            self.end(RenderError(failed("timeout", self._settling.why_late())))
+            for task in self._tasks:
+                task.cancel()
+        if isinstance(answer := self._answer.result(), BaseException):
+            raise answer
+        return answer
+
+    def end(self, answer: Document | BaseException) -> None:
+        if not self._answer.done():
+            self._answer.set_result(answer)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """A task that ends with the tab, and whose error ends the tab."""
+        if self._answer.done():
+            work.close()
+            return
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._task_ended)
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - self._loop.time()
+
+    @contextmanager
+    def clock_stopped(self) -> Iterator[None]:
+        """As in the plain lane, waiting for a host's turn is not part of the timeout."""
+        left, self._deadline = self.seconds_left, inf
+        try:
+            yield
+        finally:
+            self._deadline = self._loop.time() + left
+
+    async def attach(self, page: Page) -> None:
+        """Before the page is sent anywhere."""
+        page.on("crash", lambda _: self.end(BrowserLostError(_TAB_LOST)))
+        page.on("close", lambda _: self.end(BrowserLostError(_TAB_LOST)))
+        page.on("dialog", lambda dialog: self.spawn(_dismiss(dialog)))
+        page.on("popup", lambda popup: self.spawn(popup.close()))
+        page.on("download", lambda download: self.spawn(download.cancel()))
+        if not self.job.is_users_browser:
+            for cookie in self.job.cookies:
+                with suppress(Error):  # one that no browser would have kept
+                    await page.context.add_cookies([cookie])  # type: ignore[list-item]
+        self._session = await page.context.new_cdp_session(page)
+        self._traffic = Traffic(self, self._session)
+        await self._traffic.start(page)
+        await self._settling.start(page)
+        self._deadline = self._loop.time() + self.job.seconds
+
+    async def read(self, page: Page) -> None:
+        """Give the answer when the page has settled."""
+        traffic = self._traffic
+        while True:
+            await self._settling.wait(self._session, traffic, lambda: self.seconds_left)
+            if traffic.freeze():
+                break
+        assert traffic.shown
+        url, html = await html_of(self._session, traffic.main_frame)
+        rendered = replace(traffic.shown, url=url, body=html)
+        if self.job.wants_screenshot:
+            rendered.screenshot = await screenshot_of(self._session)
+        self.end(rendered)
+        # scrapy-playwright would go on to wait for the load event, which may never come.
+        await asyncio.Future()
+
+    def _task_ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if task.cancelled() or not (error := task.exception()):
+            return
+        if isinstance(error, PageError):
+            self.end(error)
+        elif isinstance(error, Error) and "net::ERR_" in error.message:
+            self.end(self._traffic.failure(error.message))
+        else:
+            logger.info("The browser failed on a page: %r", error)
+            self.end(BrowserLostError(_TAB_LOST))
+
+
+async def _dismiss(dialog: Dialog) -> None:
+    with suppress(Error):
+        await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())

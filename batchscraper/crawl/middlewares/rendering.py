@@ -1,0 +1,163 @@
+"""Sends a fetch of a browser lane through the browser.
+
+In `browser`, the page is fetched plainly first and handed to the tab, so that what is no HTML page
+never reaches a browser. In `my-browser`, the user's Chrome makes every request itself.
+"""
+
+import asyncio
+from contextlib import suppress
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+
+from batchscraper.crawl.browser.job import Document, Job
+from batchscraper.crawl.browser.renderer import Renderer
+from batchscraper.crawl.fetching.fetch import (
+    TURN_KEY,
+    Fetch,
+    RefusalError,
+    RenderError,
+    fetch_of,
+)
+from batchscraper.crawl.middlewares.headers import given_headers
+from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.model.capture import Redirect
+from batchscraper.model.outcomes import PageError, failed
+from batchscraper.model.packing import unpack
+from batchscraper.model.urls import origin_of, parse_target, without_credentials
+
+# These describe the bytes that were sent, which the browser neither gets nor returns.
+_OF_TRANSFER = frozenset({"content-encoding", "content-length", "transfer-encoding"})
+
+
+class RenderingMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider = spider_of(crawler)
+        self._options = self._spider.run.options
+        self._renderer = Renderer(crawler, self._spider.run)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = cls(crawler)
+        crawler.signals.connect(middleware._renderer.close, signals.spider_closed)
+        return middleware
+
+    async def process_request(self, request: Request) -> Response | None:
+        fetch = fetch_of(request)
+        if fetch and fetch.lane == "my-browser" and not fetch.refusal:
+            return await self._render(request, fetch, None)
+        return None
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        fetch = fetch_of(request)
+        if not fetch or fetch.lane != "browser" or not (first := _to_render(response)):
+            return response
+        return await self._render(request, fetch, first)
+
+    async def _render(self, request: Request, fetch: Fetch, first: Document | None) -> Response:
+        fetch.lane_used = fetch.lane
+        before = list(fetch.redirects)
+        rendering = self._renderer.render(self._job(request, fetch, first))
+        fetch.answer.add_done_callback(lambda _: rendering.cancel())
+        await asyncio.wait([rendering])
+        if rendering.cancelled():
+            raise RenderError(failed("browser_unavailable", "The render was called off."))
+        page = rendering.result()
+        with suppress(PageError):
+            fetch.url = without_credentials(parse_target(page.url).url)
+        fetch.redirects, fetch.screenshot = before + page.redirects, page.screenshot
+        headers = Headers()
+        for name, value in page.headers:
+            if name.lower() not in _OF_TRANSFER:
+                headers.appendlist(name, value.encode("latin-1", "replace"))
+        return Response(fetch.url, page.status, headers, page.body, request=request)
+
+    def _job(self, request: Request, fetch: Fetch, first: Document | None) -> Job:
+        loop, before = asyncio.get_running_loop(), list(fetch.redirects)
+
+        async def go_on(url: str, redirects: list[Redirect]) -> None:
+            fetch.url, fetch.awaited_origin = url, False
+            fetch.redirects = before + redirects
+            fetch.last_status = redirects[-1]["status"] if redirects else fetch.last_status
+            await self._turn(fetch)
+
+        async def check_frame(url: str) -> None:
+            frame = Fetch(fetch.batch, url, sends_secrets=False)
+            frame.takes_place = False
+            await self._turn(frame)
+
+        # The browser calls these in its own thread.
+        async def admit_page(url: str, redirects: list[Redirect]) -> None:
+            await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(go_on(url, redirects), loop))
+
+        async def admit_frame(url: str) -> None:
+            await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(check_frame(url), loop))
+
+        options, headers = fetch.batch.options, given_headers(self._options.headers, fetch)
+        given_cookies = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
+        used = fetch.seconds_used + request.meta.get("download_latency", 0.0)
+        return Job(
+            url=request.url,
+            seconds=max(self._options.timeout - used, 0.01),
+            is_users_browser=fetch.lane == "my-browser",
+            wait_for=options.wait_for,
+            wants_screenshot="screenshot" in options.formats,
+            first=first,
+            cookies=_cookies(fetch, given_cookies),
+            headers=headers,
+            headers_origin=origin_of(fetch.first_url),
+            admit_page=admit_page,
+            admit_frame=admit_frame,
+        )
+
+    async def _turn(self, fetch: Fetch) -> None:
+        """Wait until the scheduler would send this request, which the browser then sends."""
+        request = self._spider.request_for(fetch)
+        turn = request.meta[TURN_KEY] = asyncio.Future()
+        if self._spider.run.stopped:
+            turn.cancel()
+        else:
+            self._crawler.engine.crawl(request)
+        await turn
+        if fetch.refusal:
+            raise RefusalError(fetch.refusal)
+
+
+def _to_render(response: Response) -> Document | None:
+    """None for what the plain fetch answers: errors, blocks, and all that is no HTML."""
+    headers = [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+    ]
+    page = Document(response.url, response.status, headers)
+    if page.status not in (200, 203) or not page.is_html or page.header("cf-mitigated"):
+        return None
+    try:
+        page.body = unpack(response.body, page.header("content-encoding"))
+    except PageError:
+        return None
+    opening = page.body[:1024].lstrip()
+    if b"<" not in opening or opening.startswith((b"%PDF-", b"{", b"[")):
+        return None
+    dropped = _OF_TRANSFER | {"content-disposition"}
+    page.headers = [(name, value) for name, value in headers if name.lower() not in dropped]
+    return page
+
+
+def _cookies(fetch: Fetch, given: list[str]) -> list[dict[str, object]]:
+    """Those that the user gave, and those that the redirects to this page have set."""
+    cookies: list[dict[str, object]] = []
+    for pair in ";".join(given).split(";"):
+        name, equals, value = pair.strip().partition("=")
+        if equals:
+            cookies.append({"name": name, "value": value, "url": origin_of(fetch.first_url)})
+    for each in fetch.cookies or ():
+        # The jar adds ".local" to a host name without dots.
+        domain = each.domain.replace("localhost.local", "localhost")
+        where = {"domain": domain, "path": each.path, "secure": each.secure}
+        cookies.append({"name": each.name, "value": each.value or "", **where})
+    return cookies
