@@ -18,6 +18,8 @@ _PAGES = "SELECT id FROM pages WHERE batch = :batch"
 _ATTEMPTS = f"page IN ({_PAGES}) OR id IN (SELECT attempt FROM pages WHERE batch = :batch)"
 _LAST_SEQ = "SELECT last_seq FROM batches WHERE id = ?"
 _WITH_IDS = ("pages", "attempts", "bodies")
+# Numbered like a reference, though the schema declares none: what they name may have been pruned.
+_UNDECLARED = {"page": "pages", "plain_attempt": "attempts", "seq": "seq"}
 
 
 class Merging(Table):
@@ -25,6 +27,12 @@ class Merging(Table):
         """`whole` has been created without entries, in the transaction that this is called in."""
         for source, part in parts:
             self._copy(source, part, whole)
+        # An attempt of an earlier batch passes to the page that pins it, to be pruned with it.
+        self._db.execute(
+            "UPDATE attempts SET page = p.id FROM pages p"
+            " WHERE p.batch = ? AND p.cached AND p.attempt = attempts.id",
+            (whole.id,),
+        )
         whole.columns = self._columns(whole)
         self._db.execute(
             "UPDATE batches SET total = ?, created_at = ?, wall_ms = ?, stop_reason = ?,"
@@ -105,6 +113,6 @@ def _targets(db: Database, table: str) -> dict[str, str | None]:
     references: Iterable[Any] = db.execute(
         'SELECT "from", "table" FROM pragma_foreign_key_list(?)', (table,)
     )
-    numbered = {"id": table, "page": "pages", "seq": "seq"} | dict(references)
+    numbered = {"id": table} | _UNDECLARED | dict(references)
     columns: Iterable[Any] = db.execute("SELECT name FROM pragma_table_info(?)", (table,))
     return {name: numbered.get(name) for (name,) in columns}

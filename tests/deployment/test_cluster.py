@@ -4,6 +4,7 @@ import pytest
 
 from batchscraper.model.errors import InputError
 from batchscraper.operations.cluster.run import run_on_nodes
+from tests.support.browsers import fill, needs_browser, shell
 from tests.support.runs import BATCHSCRAPER, Folder, finish, start, wait_for
 from tests.support.scrapyd import PASSWORD
 from tests.support.site import Reply
@@ -83,6 +84,19 @@ def test_an_interrupted_command_reattaches_and_a_restarted_node_resumes(
     assert finish(second).returncode == 0
     assert Folder(tmp_path / "out").outcomes == ["success"] * 3
     assert sorted(site.paths) == ["/p0", "/p1", "/p2", "/p2"]
+
+
+@needs_browser
+def test_a_page_is_rendered_from_the_egg_and_its_screenshot_merged(new_node, site, tmp_path):
+    site.routes["/app"] = shell(fill("Rendered kettle"))
+    options = [site.url("/app"), "--formats", "screenshot", "--out", "out", "--shards", "1"]
+    result = finish(start_on([new_node()], tmp_path, *options))
+    assert result.returncode == 0, result.stdout
+    row = Folder(tmp_path / "out").row
+    assert (row["status"], row["lane"]) == ("success", "browser")
+    assert "Rendered kettle" in row["markdown"]
+    (screenshot,) = (path for path in tmp_path.glob("out/pages/*") if path.suffix != ".md")
+    assert screenshot.stat().st_size > 1000
 
 
 def test_a_node_that_cannot_be_used_says_why(new_node, site, tmp_path, monkeypatch):

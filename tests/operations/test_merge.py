@@ -5,6 +5,7 @@ import pytest
 from batchscraper.crawl.opening import open_run
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.merging import records_of_a_batch
+from batchscraper.ledger.pruning import Pruning
 from batchscraper.lists.shards import Shard
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
@@ -55,7 +56,7 @@ def test_merged_shards_equal_a_single_run(crawl, new_site, tmp_path):
         assert [stored.seq for stored in in_order] == list(range(1, len(urls) + 1))
 
 
-def test_retry_reprocess_and_diff_work_on_a_merged_folder(crawl, batchscraper, new_site, tmp_path):
+def test_retry_reprocess_diff_and_prune_work_on_a_merged_folder(crawl, batchscraper, new_site, tmp_path):
     sites = [new_site({"/p1": in_turn(Reply("", 503), Reply("", 503), article())}) for _ in "abc"]
     urls = [url for site in sites for url in site.urls(2)]
     options = {"retries": 0, "max_age": 999}
@@ -71,6 +72,10 @@ def test_retry_reprocess_and_diff_work_on_a_merged_folder(crawl, batchscraper, n
     assert [row["data"]["title"] for row in merged.rows] == ["Kettle /p0", "Enamel kettle"] * 3
     assert [len(site.paths) for site in sites] == [4] * 3
     assert sites[0].url("/p1") in batchscraper("diff", "merged").stdout
+
+    with Ledger(merged.path) as ledger:
+        Pruning(ledger.database).drop([batch.id for batch in ledger.batches.all()], shared=False)
+        assert ledger.database.execute("SELECT count(*) FROM bodies").get == 0
 
 
 def test_what_any_shard_was_given_carries_over(crawl, tmp_path):
