@@ -3,6 +3,8 @@
 import argparse
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 
@@ -19,6 +21,7 @@ from benchmarks.examples import examples_of
 from benchmarks.train import train
 
 FOLDS = 5
+_SPEC = ReadSpec(load_contract("page").stored)
 
 
 def fold_models(samples: list[wcxb.Sample]) -> list[Model]:
@@ -30,40 +33,48 @@ def fold_models(samples: list[wcxb.Sample]) -> list[Model]:
     ]
 
 
+def ours(capture: Capture, model: Model | None = None) -> str | None:
+    reading = read(capture, _SPEC, model)
+    return reading.markdown if reading.outcome.status in WITH_CONTENT else None
+
+
+def theirs(capture: Capture) -> str | None:
+    return trafilatura.extract(capture.body, url=capture.url, output_format="markdown")
+
+
+def timed(tool: Callable[[Capture], str | None], samples: list[wcxb.Sample]) -> tuple[list, float]:
+    """What a tool makes of each page, and its mean CPU time in milliseconds."""
+    tool(samples[0].capture())  # what loads once per process is no page's cost
+    texts, seconds = [], 0.0
+    for sample in samples:
+        capture = sample.capture()
+        start = time.process_time()
+        texts.append(tool(capture))
+        seconds += time.process_time() - start
+    return texts, seconds / len(samples) * 1000
+
+
 def report(data: Path) -> None:
     samples = wcxb.load(data / "wcxb")
+    peer = f"trafilatura {trafilatura.__version__}"
+    # The packaged model was trained on these pages: it is timed, but not scored.
+    _, our_time = timed(ours, samples)
+    their_texts, their_time = timed(theirs, samples)
+    print(f"CPU a page: batchscraper {our_time:.1f} ms, {peer} {their_time:.1f} ms")
+
     print(f"Training {FOLDS} models for cross-validation; this takes a few minutes.", flush=True)
     models = fold_models(samples)
-    spec = ReadSpec(load_contract("page").stored)
-
-    def ours(sample: wcxb.Sample, capture: Capture) -> str | None:
-        reading = read(capture, spec, models[sample.fold(FOLDS)])
-        return reading.markdown if reading.outcome.status in WITH_CONTENT else None
-
-    def theirs(sample: wcxb.Sample, capture: Capture) -> str | None:
-        return trafilatura.extract(capture.body, url=sample.url, output_format="markdown")
-
-    tools = {"batchscraper": ours, f"trafilatura {trafilatura.__version__}": theirs}
-    scores = {name: defaultdict(list) for name in tools}
-    seconds = dict.fromkeys(tools, 0.0)
-    for name, tool in tools.items():
-        tool(samples[0], samples[0].capture())  # what loads once per process is no page's cost
-        for sample in samples:
-            capture = sample.capture()
-            start = time.process_time()
-            markdown = tool(sample, capture)
-            seconds[name] += time.process_time() - start
-            score = wcxb.f1(markdown or "", sample.main_text)
-            scores[name][sample.page_type].append(score)
-            scores[name]["all"].append(score)
+    scores = defaultdict(list)
+    for sample, their_text in zip(samples, their_texts, strict=True):
+        texts = ours(sample.capture(), models[sample.fold(FOLDS)]), their_text
+        scores[sample.page_type].append([wcxb.f1(text or "", sample.main_text) for text in texts])
 
     print(f"\nMain text: word-level F1, cross-validated by site in {FOLDS} folds")
-    print(f"{'page type':<18}{'pages':>6}", *(f"{name:>18}" for name in tools))
-    for page_type in [*sorted({sample.page_type for sample in samples}), "all"]:
-        columns = [by_type[page_type] for by_type in scores.values()]
-        print(f"{page_type:<18}{len(columns[0]):>6}", *(f"{mean(c):>18.3f}" for c in columns))
-    times = (f"{total / len(samples) * 1000:>18.1f}" for total in seconds.values())
-    print(f"{'ms of CPU a page':<24}", *times, end="\n\n", flush=True)
+    print(f"{'page type':<14}{'pages':>6}{'batchscraper':>14}{peer:>19}")
+    for page_type, pairs in [*sorted(scores.items()), ("all", list(chain(*scores.values())))]:
+        our_score, their_score = map(mean, zip(*pairs, strict=True))
+        print(f"{page_type:<14}{len(pairs):>6}{our_score:>14.3f}{their_score:>19.3f}")
+    print(flush=True)
 
 
 def main() -> None:
