@@ -21,6 +21,7 @@ class ActiveBatch:
         self.contract = restore_contract(stored.contract)
         self.read_spec = ReadSpec(stored.contract, options.formats, options.main_content)
         self.read_only = read_only
+        self.wants_files = False  # a command began it, and the service is to write its folder
         self.started = time.monotonic()
         self.started_at = time.time()
         self.visits: set[asyncio.Task[Any]] = set()

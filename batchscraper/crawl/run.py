@@ -28,6 +28,8 @@ class Run:
         self.proxies = Proxies(options.proxy)
         self.batches: dict[int, ActiveBatch] = {}
         self.exported: ActiveBatch | None = None  # the batch that the folder and the feeds show
+        self.stays_open = False  # for batches yet to come, when it has none
+        self.outage: str | None = None  # while the network is lost, a sentence that says so
         self.to_read = asyncio.Event()
         self.to_emit = asyncio.Event()
         self.stopped = False
@@ -43,6 +45,10 @@ class Run:
         self.note_unread(batch)
         self.note_rows(batch)
         return batch
+
+    def owes_files(self, batch: ActiveBatch) -> bool:
+        """Such a batch is finished only once the folder's files are written."""
+        return batch is self.exported or batch.wants_files
 
     def in_turn(self) -> list[ActiveBatch]:
         """The batches, urgent ones first; each call starts with another."""

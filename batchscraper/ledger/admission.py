@@ -3,14 +3,28 @@
 This is done a slice at a time, so that a long list is being fetched long before it is all judged.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from batchscraper.ledger.database import Table
-from batchscraper.ledger.values import outcome_to_json
+from batchscraper.ledger.values import outcome_to_json, to_json
 from batchscraper.model.outcomes import Outcome, PageError, rejected
 from batchscraper.model.urls import Target, parse_target
 
 _NOT_ELIGIBLE = rejected("not_eligible", "The list marks this entry as not eligible.")
+
+
+class Judged(NamedTuple):
+    line: int
+    target: Target | None
+    refusal: Outcome | None
+
+
+def judge(line: int, url: str, eligible: bool) -> Judged:
+    try:
+        return Judged(line, parse_target(url), None if eligible else _NOT_ELIGIBLE)
+    except PageError as error:
+        return Judged(line, None, error.outcome if eligible else _NOT_ELIGIBLE)
 
 
 class Admission(Table):
@@ -19,67 +33,69 @@ class Admission(Table):
 
     def admit(self, batch_id: int, count: int, held: bool) -> set[str]:
         """Judge the next lines, and return their hosts. Held pages wait for a stage to begin."""
-        hosts = set()
         with self._db.transaction():
             lines: list[Any] = self._db.execute(
                 "SELECT line, url, eligible FROM lines WHERE batch = ? AND line > ?"
                 " ORDER BY line LIMIT ?",
                 (batch_id, self._admitted_through(batch_id), count),
             ).fetchall()
-            links = []
-            for line, url, eligible in lines:
-                target, refusal = _judge(url, eligible)
-                if target and not refusal:
-                    hosts.add(target.host)
-                    page, settled = self._page_for(batch_id, line, target, held)
-                else:
-                    page, settled = self._rejected_page(batch_id, line, target, refusal), True
-                links.append((page, settled, batch_id, line))
-            self._db.executemany(
-                "UPDATE lines SET page = ?, ready = ? WHERE batch = ? AND line = ?", links
-            )
-            through = lines[-1][0] if len(lines) == count else None
-            self._db.execute(
-                "UPDATE batches SET admitted_through = ? WHERE id = ?", (through, batch_id)
-            )
-        return hosts
+            judged = [judge(*line) for line in lines]
+            self.enter(batch_id, judged, held, is_last=len(lines) < count)
+        return {each.target.host for each in judged if each.target and not each.refusal}
 
     def admit_all(self, batch_id: int, held: bool) -> None:
         while not self.is_complete(batch_id):
             self.admit(batch_id, 20_000, held)
+
+    def enter(self, batch_id: int, judged: Sequence[Judged], held: bool, is_last: bool) -> None:
+        """Give the next stored lines their pages. The caller holds a transaction."""
+        pages = [_page(each, "held" if held else "queued") for each in judged]
+        newest = self._db.execute("SELECT coalesce(max(id), 0) FROM pages").get
+        # One line written with https keeps the page from falling back to http for all.
+        self._db.execute(
+            "INSERT INTO pages (batch, first_line, url, scheme_guessed, host, normalized_url, hash,"
+            " state, outcome) SELECT ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3,"
+            " value ->> 4, unhex(value ->> 5), value ->> 6, value ->> 7 FROM json_each(?)"
+            " WHERE true ON CONFLICT"
+            " DO UPDATE SET scheme_guessed = scheme_guessed AND excluded.scheme_guessed",
+            (batch_id, to_json(pages)),
+        )
+        self._db.execute(
+            "WITH links AS MATERIALIZED ("
+            " SELECT j.value ->> 0 AS number, p.id, p.state FROM json_each(?2) j CROSS JOIN pages p"
+            " ON p.hash = unhex(j.value ->> 1) AND p.batch = ?1 AND p.url IS NOT NULL"
+            " UNION ALL SELECT first_line, id, state FROM pages WHERE id > ?3 AND url IS NULL)"
+            " UPDATE lines SET page = links.id, ready = links.state = 'settled' FROM links"
+            " WHERE batch = ?1 AND line = links.number AND line IN (SELECT number FROM links)",
+            (batch_id, to_json([(page[0], page[5]) for page in pages if page[1]]), newest),
+        )
+        through = None if is_last else judged[-1].line
+        self._db.execute(
+            "UPDATE batches SET admitted_through = ? WHERE id = ?", (through, batch_id)
+        )
+
+    def known_elsewhere(self, batch_id: int, url_hashes: Sequence[str]) -> list[tuple[int, str]]:
+        """The batch's waiting pages with these hashes that another batch has an attempt for."""
+        found = self._db.execute(
+            "SELECT DISTINCT p.id, j.value FROM json_each(?2) j CROSS JOIN pages p"
+            " ON p.hash = unhex(j.value) AND p.batch = ?1 AND p.url IS NOT NULL"
+            " WHERE +p.state IN ('held', 'queued') AND EXISTS (SELECT 1 FROM pages o"
+            " WHERE o.hash = p.hash AND o.url IS NOT NULL AND o.attempt IS NOT NULL)",
+            (batch_id, to_json(url_hashes)),
+        )
+        return list(found)
 
     def _admitted_through(self, batch_id: int) -> int | None:
         query = "SELECT admitted_through FROM batches WHERE id = ?"
         line: int | None = self._db.execute(query, (batch_id,)).get
         return line
 
-    def _page_for(self, batch_id: int, line: int, target: Target, held: bool) -> tuple[int, bool]:
-        # One line written with https keeps the page from falling back to http for all.
-        page, state = self._db.execute(
-            "INSERT INTO pages (batch, first_line, url, scheme_guessed, host, normalized_url, hash,"
-            " state) VALUES (?, ?, ?, ?, ?, ?, unhex(?), ?)"
-            " ON CONFLICT DO UPDATE SET scheme_guessed = scheme_guessed AND excluded.scheme_guessed"
-            " RETURNING id, state",
-            (batch_id, line, target.url, target.scheme_guessed, target.host, target.normalized,
-             target.hash, "held" if held else "queued"),
-        ).get  # fmt: skip
-        return page, state == "settled"
 
-    def _rejected_page(
-        self, batch_id: int, line: int, target: Target | None, refusal: Outcome | None
-    ) -> int:
-        assert refusal
-        key = (target.host, target.normalized, target.hash) if target else (None, None, None)
-        self._db.execute(
-            "INSERT INTO pages (batch, first_line, scheme_guessed, host, normalized_url, hash,"
-            " state, outcome) VALUES (?, ?, 0, ?, ?, unhex(?), 'settled', ?)",
-            (batch_id, line, *key, outcome_to_json(refusal)),
-        )
-        return self._db.last_insert_rowid()
-
-
-def _judge(url: str, eligible: bool) -> tuple[Target | None, Outcome | None]:
-    try:
-        return parse_target(url), None if eligible else _NOT_ELIGIBLE
-    except PageError as error:
-        return None, error.outcome if eligible else _NOT_ELIGIBLE
+def _page(judged: Judged, waiting: str) -> tuple[Any, ...]:
+    line, target, refusal = judged
+    state = ("settled", outcome_to_json(refusal)) if refusal else (waiting, None)
+    if not target:
+        return line, None, False, None, None, None, *state
+    # A page without a URL is never fetched. A private address may be allowed later, and retried.
+    url = None if refusal and refusal.reason != "private_address" else target.url
+    return line, url, target.scheme_guessed, target.host, target.normalized, target.hash, *state

@@ -1,6 +1,7 @@
 """Batches, and their entries as they were written."""
 
 import secrets
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -21,7 +22,24 @@ _SELECT = f"SELECT {', '.join(_PLAIN + _JSON)} FROM batches JOIN batch_settings 
 class Batches(Table):
     def create(self, batch: Batch, entries: Iterable[Entry], granted: Iterable[str] = ()) -> None:
         """Store a new batch with all its entries, or nothing; fills in its id and totals."""
-        columns: dict[str, str] = {}
+        with self._db.transaction():
+            self.draft(batch)
+            self.add_entries(batch, entries)
+            self.publish(batch, granted)
+
+    def draft(self, batch: Batch) -> None:
+        """Begin a batch. Until it is published it has no settings, and no query finds it."""
+        batch.uid = f"{'scrape' if batch.urgent else 'batch'}_{secrets.token_hex(8)}"
+        batch.created_at = batch.active_at = time.time()
+        batch.id = self._db.execute(
+            "INSERT INTO batches (uid, name, source, list_digest, urgent, force, created_at,"
+            " active_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7) RETURNING id",
+            (batch.uid, batch.name, batch.source, batch.list_digest, batch.urgent, batch.force,
+             batch.created_at),
+        ).get  # fmt: skip
+
+    def add_entries(self, batch: Batch, entries: Iterable[Entry]) -> None:
+        columns = dict.fromkeys(batch.columns, "")
 
         def lines() -> Iterator[tuple[Any, ...]]:
             for line, url, custom_id, eligible, other in entries:
@@ -30,27 +48,20 @@ class Batches(Table):
                     columns.update(other)
                 yield batch.id, line, url, custom_id, eligible, to_json_or_null(other)
 
-        batch.uid = f"batch_{secrets.token_hex(8)}"
-        batch.created_at = batch.active_at = time.time()
-        with self._db.transaction():
-            batch.id = self._db.execute(
-                "INSERT INTO batches (uid, name, source, list_digest, urgent, force, created_at,"
-                " active_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7) RETURNING id",
-                (batch.uid, batch.name, batch.source, batch.list_digest, batch.urgent, batch.force,
-                 batch.created_at),
-            ).get  # fmt: skip
-            self._db.executemany(
-                "INSERT INTO lines (batch, line, url, custom_id, eligible, input)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
-                lines(),
-            )
-            batch.columns = list(columns)
-            self._db.execute("UPDATE batches SET total = ? WHERE id = ?", (batch.total, batch.id))
-            self._db.execute(
-                f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON)})"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (batch.id, to_json(sorted(granted)), batch.contract, *_json_values(batch)),
-            )
+        self._db.executemany(
+            "INSERT INTO lines (batch, line, url, custom_id, eligible, input)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            lines(),
+        )
+        batch.columns = list(columns)
+
+    def publish(self, batch: Batch, granted: Iterable[str] = ()) -> None:
+        self._db.execute("UPDATE batches SET total = ? WHERE id = ?", (batch.total, batch.id))
+        self._db.execute(
+            f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON)})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (batch.id, to_json(sorted(granted)), batch.contract, *_json_values(batch)),
+        )
 
     def save_settings(self, batch: Batch) -> None:
         self._db.execute(
@@ -62,8 +73,27 @@ class Batches(Table):
     def get(self, batch_id: int) -> Batch | None:
         return next(iter(self._where("id = ?", batch_id)), None)
 
+    def named(self, uid: str) -> Batch | None:
+        return next(iter(self._where("uid = ?", uid)), None)
+
     def latest(self) -> Batch | None:
-        return next(iter(self._where("id = (SELECT max(id) FROM batches)")), None)
+        return next(iter(self._where("id = (SELECT max(batch) FROM batch_settings)")), None)
+
+    def newest(self, before_id: int | None, count: int) -> list[Batch]:
+        """Newest first, without single scrapes."""
+        ids = (
+            "SELECT id FROM batches JOIN batch_settings ON batch = id"
+            " WHERE id < ? AND NOT urgent ORDER BY id DESC LIMIT ?"
+        )
+        return self._where(f"id IN ({ids})", before_id or sys.maxsize, count)[::-1]
+
+    def unfinished(self) -> dict[int, str | None]:
+        """The id of each, with its stop reason."""
+        found = self._db.execute(
+            "SELECT id, stop_reason FROM batches INDEXED BY batches_unfinished"
+            " CROSS JOIN batch_settings ON batch = id WHERE finished_at IS NULL"
+        )
+        return dict(found)
 
     def all(self) -> list[Batch]:
         """Oldest first."""
@@ -98,8 +128,10 @@ class Batches(Table):
 
     def finish(self, batch: Batch) -> None:
         batch.finished_at = batch.finished_at or time.time()
+        batch.waiting_for = None
         self._db.execute(
-            "UPDATE batches SET finished_at = ? WHERE id = ?", (batch.finished_at, batch.id)
+            "UPDATE batches SET finished_at = ?, waiting_for = NULL WHERE id = ?",
+            (batch.finished_at, batch.id),
         )
 
     def reopen(self, batch: Batch, stop_reason: str | None = None) -> None:

@@ -1,5 +1,6 @@
 """The SQLite connection, and the migrations that bring a file to the current format."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -13,11 +14,20 @@ from batchscraper.model.errors import InputError
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BSCR")
 
+_LOCK_POLL_SECONDS = 0.001
+_LOCK_POLLS = 60_000
+
+
+def _wait_for_lock(polls: int) -> bool:
+    """SQLite's own wait grows to 100 ms, and so misses the gaps between a busy writer's commits."""
+    time.sleep(_LOCK_POLL_SECONDS)
+    return polls < _LOCK_POLLS
+
 
 class Database(apsw.Connection):
     def __init__(self, path: Path) -> None:
         super().__init__(str(path), statementcachesize=200)
-        self.set_busy_timeout(60_000)
+        self.set_busy_handler(_wait_for_lock)
         try:
             self._prepare(path)
         except (apsw.NotADBError, apsw.CorruptError):
@@ -41,6 +51,27 @@ class Database(apsw.Connection):
             # On a full disk SQLite may already have rolled back.
             if self.in_transaction:
                 self.execute("ROLLBACK")
+
+    @contextmanager
+    def durable_transaction(self) -> Iterator[None]:
+        """A transaction that, with all before it, survives a power cut once it has ended."""
+        self.pragma("synchronous", "full")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.pragma("synchronous", "normal")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads that all see the same moment. It holds up no writer."""
+        with self:
+            yield
+
+    def outside_version(self) -> int:
+        """A number that changes whenever another connection commits."""
+        version: int = self.execute("PRAGMA data_version").get
+        return version
 
     def _prepare(self, path: Path) -> None:
         version, application, tables = self.execute(

@@ -8,6 +8,8 @@ from filelock import FileLock, Timeout
 from batchscraper.model.errors import InputError
 
 LOCK_NAME = ".ledger.lock"
+_KEEPER_LOCK_NAME = ".keeper.lock"
+_SETUP_LOCK_NAME = ".setup.lock"
 
 
 class FolderBusyError(InputError):
@@ -25,6 +27,19 @@ def lock_folder(folder: Path) -> AbstractContextManager[object]:
             f"{folder} is busy: another batchscraper is working in it. "
             "Wait for that one, or choose another folder."
         ) from None
+
+
+def lock_keeping(folder: Path) -> AbstractContextManager[object] | None:
+    """Of the services that share a folder, the one that gets this keeps its crawler running."""
+    try:
+        return FileLock(folder / _KEEPER_LOCK_NAME, thread_local=False).acquire(timeout=0)
+    except Timeout:
+        return None
+
+
+def lock_setup(folder: Path) -> AbstractContextManager[object]:
+    """Services that start together make the folder's ledger and secrets one at a time."""
+    return FileLock(folder / _SETUP_LOCK_NAME)
 
 
 def is_busy(folder: Path) -> bool:

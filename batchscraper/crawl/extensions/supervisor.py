@@ -53,7 +53,7 @@ class Supervisor:
             self._run.abort(error)
 
     async def _work(self) -> None:
-        while self._run.batches:
+        while self._run.batches or self._run.stays_open:
             for batch in list(self._run.batches.values()):
                 self._tend(batch)
             await asyncio.sleep(_TICK_SECONDS)
@@ -109,8 +109,7 @@ class Supervisor:
         if not has_all_rows and not batch.read_only:
             raise CommandError("The ledger has entries that are neither rows nor work to do.")
         self._note_activity(batch)
-        # The exported batch is finished only once its files are written: see closing.
-        if has_all_rows and batch is not self._run.exported:
+        if has_all_rows and not self._run.owes_files(batch):
             self._ledger.batches.finish(batch.stored)
         del self._run.batches[batch.id], self._noted[batch]
         self._send(signals.batch_ended, batch=batch)

@@ -1,0 +1,1 @@
+"""The service's crawler: the batch spider, kept running for every batch that a ledger gets."""

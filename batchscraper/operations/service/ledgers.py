@@ -1,0 +1,46 @@
+"""Calls blocking operations from an event loop, each in a thread with a connection to itself."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import TypeVar, TypeVarTuple
+
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.errors import LedgerError, disk_error
+from batchscraper.model.errors import CommandError
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_THREADS = 32
+
+
+class Ledgers:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._idle: SimpleQueue[Ledger] = SimpleQueue()
+        self._threads = ThreadPoolExecutor(_THREADS)
+
+    async def call(self, operation: Callable[[Ledger, *Arguments], T], *arguments: *Arguments) -> T:
+        def with_a_ledger() -> T:
+            try:
+                ledger = self._idle.get_nowait()
+            except Empty:
+                ledger = Ledger(self.folder)
+            try:
+                return operation(ledger, *arguments)
+            finally:
+                self._idle.put(ledger)
+
+        try:
+            return await asyncio.wrap_future(self._threads.submit(with_a_ledger))
+        except (OSError, LedgerError) as error:
+            cause = str(disk_error(error)).partition(" Nothing is lost")[0]
+            raise CommandError(f"{cause} Nothing accepted is lost; ask again later.") from error
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        while not self._idle.empty():
+            self._idle.get().close()

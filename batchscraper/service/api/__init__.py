@@ -1,0 +1,1 @@
+"""The HTTP API: Olostep's routes and fields, and ours beside them."""

@@ -1,0 +1,109 @@
+"""/v1/batches."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from batchscraper.operations.service import batches, downloads
+from batchscraper.operations.service.submit import submit
+from batchscraper.service import wishes
+from batchscraper.service.api import bodies, views
+from batchscraper.service.api.context import Served
+
+router = APIRouter(prefix="/v1/batches", tags=["batches"])
+
+
+@router.post("", response_model=views.ReceiptView)
+async def submit_batch(
+    body: bodies.NewBatch,
+    served: Served,
+    request: Request,
+    idempotency_key: Annotated[wishes.IdempotencyKey, Header()] = None,
+) -> Response:
+    """Answers once the batch is on disk, with an entry for each item. A bad item is rejected by
+    itself, and still gets its row."""
+    order = await asyncio.to_thread(body.order, idempotency_key)
+    receipt = await served.call(submit, served.terms, order)
+    view = views.batch_view(await served.call(batches.standing, receipt.batch.uid))
+    return views.batch_reply(request, {**view, **receipt.counts, "items": receipt.items})
+
+
+@router.get("", response_model=views.BatchList)
+async def list_batches(query: Annotated[bodies.ListQuery, Query()], served: Served) -> Response:
+    """Newest first, without single scrapes."""
+    found, cursor = await served.call(batches.newest, query.cursor, query.limit)
+    view = views.BatchList(object="list", batches=list(map(views.batch_view, found)))
+    if cursor:
+        view["cursor"] = cursor
+    return views.reply(view)
+
+
+@router.get("/{batch_id}", response_model=views.BatchView)
+async def get_batch(
+    batch_id: str, query: Annotated[bodies.BatchQuery, Query()], served: Served, request: Request
+) -> Response:
+    """Its counts; and while it is unfinished, why it waits and when to ask again."""
+    await served.wait(batch_id, query.wait)
+    standing = await served.call(batches.standing, batch_id)
+    return views.batch_reply(request, views.batch_view(standing))
+
+
+@router.post("/{batch_id}/cancel", response_model=views.BatchView)
+async def cancel_batch(batch_id: str, served: Served) -> Response:
+    """Rows that are done stay; the others become budget_exceeded, with the reason cancelled."""
+    return views.reply(views.batch_view(await served.call(batches.cancel, batch_id)))
+
+
+@router.post("/{batch_id}/retry", response_model=views.RetryView)
+async def retry_batch(batch_id: str, served: Served, body: bodies.Retry | None = None) -> Response:
+    """Fetch rows of a finished batch again, into the same batch."""
+    selection = batches.Selection(**(body.model_dump() if body else {}))
+    rows = await served.call(batches.retry, served.terms, batch_id, selection)
+    standing = await served.call(batches.standing, batch_id)
+    return views.reply({**views.batch_view(standing), "retried_rows": rows})
+
+
+@router.post("/{batch_id}/reprocess", response_model=views.BatchView)
+async def reprocess_batch(
+    batch_id: str, served: Served, body: bodies.Reading | None = None
+) -> Response:
+    """Read a finished batch's stored pages again, under another contract say, with no request."""
+    body = body or bodies.Reading()
+    changes = {"main_content": body.main_content}
+    await served.call(batches.reprocess, served.terms, batch_id, body.contract_choice, changes)
+    return views.reply(views.batch_view(await served.call(batches.standing, batch_id)))
+
+
+@router.get("/{batch_id}/results.jsonl", response_class=StreamingResponse)
+async def download_jsonl(batch_id: str, served: Served) -> Response:
+    """One row for each item, in the order submitted."""
+    batch = await served.call(batches.find, batch_id)
+    rows = downloads.results_jsonl(served.path, batch)
+    return StreamingResponse(rows, 200, _attachment(f"{batch.uid}.jsonl"), "application/x-ndjson")
+
+
+@router.get("/{batch_id}/results.csv", response_class=StreamingResponse)
+async def download_csv(batch_id: str, served: Served) -> Response:
+    """The same rows without their Markdown, for a spreadsheet."""
+    batch = await served.call(batches.find, batch_id)
+    rows = downloads.results_csv(served.path, batch)
+    return StreamingResponse(rows, 200, _attachment(f"{batch.uid}.csv"), "text/csv")
+
+
+@router.get("/{batch_id}/report.json")
+async def report_as_json(batch_id: str, served: Served) -> Response:
+    """The figures that a run writes to report.json."""
+    report = await served.call(downloads.report_json, batch_id)
+    return Response(report, media_type="application/json")
+
+
+@router.get("/{batch_id}/report.html", response_class=Response)
+async def report_as_page(batch_id: str, served: Served) -> Response:
+    """The report as one page that needs no other file."""
+    return Response(await served.call(downloads.report_html, batch_id), media_type="text/html")
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}

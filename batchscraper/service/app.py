@@ -1,0 +1,67 @@
+"""The web application: the API, MCP at /mcp, the dashboard at /, and /healthz."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI, Response, Security
+from fastapi.security import HTTPBearer
+from mcp.server.transport_security import TransportSecuritySettings
+
+from batchscraper import __version__
+from batchscraper.operations.service.served import ServedFolder
+from batchscraper.service import dashboard
+from batchscraper.service.api import batch_routes, result_routes, views
+from batchscraper.service.api.context import Served
+from batchscraper.service.api.gate import MAX_BODY_BYTES, Gate
+from batchscraper.service.api.problems import Problem, answer_errors
+from batchscraper.service.tools.server import tool_server
+
+_WITHOUT_DATA = frozenset({"/healthz", "/docs", "/openapi.json", *dashboard.PATHS})
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "A refusal; detail names its cause."}
+}
+
+
+def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
+    """`hosts` are the names that it is reached by, besides loopback's."""
+    tools = tool_server(served)
+    over_http = tools.streamable_http_app(
+        json_response=True,
+        stateless_http=True,
+        max_request_body_size=MAX_BODY_BYTES,
+        # The gate checks Host and Origin, for this path as for all.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with served.running(), tools.session_manager.run():
+            yield
+
+    app = FastAPI(
+        title="batchscraper",
+        summary="A list of URLs in, exactly one row per entry out.",
+        version=__version__,
+        lifespan=lifespan,
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+    )
+    app.state.served = served
+    answer_errors(app)
+    # This only tells the docs of the key: the gate has checked it by then.
+    keyed = [Security(HTTPBearer(auto_error=False))]
+    for router in (batch_routes.router, result_routes.router):
+        app.include_router(router, dependencies=keyed, responses=_ERRORS)
+    app.include_router(dashboard.router)
+    app.get("/healthz", tags=["service"])(health)
+    app.router.routes.extend(over_http.routes)
+    app.add_middleware(Gate, key=key, hosts=hosts, open_paths=_WITHOUT_DATA)
+    return app
+
+
+async def health(served: Served) -> Response:
+    """200, with the crawler running or starting; 503 while it keeps failing."""
+    crawler = served.crawler_state
+    status, code = ("failing", 503) if crawler == "failing" else ("ok", 200)
+    return views.reply({"status": status, "crawler": crawler, "version": __version__}, code)
