@@ -51,7 +51,8 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     for name in ("pages", "evidence", "queues"):
         (folder / name).mkdir(exist_ok=True)
     claim(ledger, _FIXED_FILES, LASTING)
-    ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
+    options = Options.parse(batch.options)
+    ledger.admission.admit_all(batch.id, options.is_staged)
     report = build_report(ledger, batch)
     texts = TextFiles(ledger, ledger.files.begin_export())
     with ExitStack() as stack:
@@ -60,7 +61,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
         html_file = stack.enter_context(replacing(folder / "report.html"))
         for stored in exported_rows(ledger, batch):
             files.add(stored)
-            _add_texts(texts, ledger, stored)
+            _add_texts(texts, ledger, stored, options.formats != ("markdown",))
         if files.count != batch.total:
             raise CommandError(f"The ledger has {files.count} rows for {batch.total} entries.")
         texts.flush()
@@ -123,12 +124,12 @@ class _RowFiles:
         return writer
 
 
-def _add_texts(texts: TextFiles, ledger: Ledger, stored: StoredRow) -> None:
+def _add_texts(texts: TextFiles, ledger: Ledger, stored: StoredRow, other_formats: bool) -> None:
     path, line = stored.row["markdown_file"], stored.row["line"]
     # A duplicate names the file of the line that it repeats.
     if not path or not stored.text or f"/{line:06d}-" not in path:
         return
     texts.add(path, stored.text.encode())
-    if path.startswith("pages/"):
+    if other_formats and path.startswith("pages/"):
         for ending, content in ledger.readings.files(stored.page_id).items():
             texts.add(path.removesuffix(".md") + ending, content)

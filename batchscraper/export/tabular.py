@@ -8,7 +8,7 @@ import orjson
 from batchscraper.contracts import restore_contract
 from batchscraper.model.batch import Batch
 from batchscraper.model.row import ROW_KEYS, Row
-from batchscraper.model.spreadsheet import as_text
+from batchscraper.model.spreadsheet import MAX_CELL_CHARACTERS, as_text
 
 # The byte-order mark is what makes Excel read the file as UTF-8.
 CSV_ENCODING = "utf-8-sig"
@@ -33,7 +33,16 @@ class ResultColumns:
     def cells(self, row: Mapping[str, Any]) -> list[str]:
         data, other = row.get("data") or {}, row.get("input") or {}
         values = [*map(row.get, _PLAIN_KEYS), *map(data.get, self._fields)]
-        return [*map(cell, values), *map(cell, map(other.get, self._inputs))]
+        values += map(other.get, self._inputs)
+        # Most cells are null, or text that starts harmlessly, and are not worth a call.
+        return [
+            ""
+            if value is None
+            else value[:MAX_CELL_CHARACTERS]
+            if type(value) is str and value[:1].isalnum()
+            else cell(value)
+            for value in values
+        ]
 
 
 class QueueColumns:

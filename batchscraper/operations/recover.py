@@ -26,6 +26,8 @@ from batchscraper.operations.trial import changed_contract_file
 
 __all__ = ["Recovery", "Selection", "reopen_to_reprocess", "reopen_to_retry", "reprocess", "retry"]
 
+# These say what the folder holds, or whose a network is. Other overrides are for one retry.
+_LASTING = ("formats", "main_content", "allow_private")
 _ADDED_TO = ("header", "allow_private")
 _KNOWN_REASONS = sorted({reason for reasons in REASONS.values() for reason in reasons if reason})
 
@@ -47,11 +49,17 @@ def retry(
         ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
         check_header_hosts(options.headers, ledger.pages.has_several_hosts(batch.id))
         check_can_fetch(options, restore_contract(batch.contract))
-        rows = reopen_to_retry(ledger, batch, selection, options, "ramp" in overrides)
+        run = Run(ledger, options, ledger.batches.granted(batch))
+        own, withheld = batch.options, batch.withheld
+        with ledger.transaction():
+            rows = reopen_to_retry(ledger, batch, selection, options, "ramp" in overrides)
+            run.exported = run.add(batch)
+            # The run has taken its options; the batch goes back to its own.
+            lasting = options.model_dump(mode="json", include={*_LASTING} & {*overrides})
+            batch.options, batch.withheld = own | lasting, withheld
+            ledger.batches.save_settings(batch)
         say(_what_is_retried(ledger, batch, rows, selection))
         _warn_of_changed_contract(folder, batch)
-        run = Run(ledger, options, ledger.batches.granted(batch))
-        run.exported = run.add(batch)
         return _recover(run, batch, settings)
 
 

@@ -70,11 +70,12 @@ def test_the_summarys_command_allows_a_private_address(crawl, batchscraper, new_
 def test_each_retry_has_the_budget_anew_and_takes_untried_pages_first(crawl, batchscraper, site):
     site.routes["/p0"] = Reply("", 500)
     out = crawl(site.urls(6), max_pages=2, retries=0)
+    batchscraper("retry", "out", "--max-pages", "1", "--header", "Cookie: a=b")
+    assert out.outcomes == ["http_error"] + ["success"] * 2 + ["pages"] * 3
+    # What was given for that retry is not the batch's own.
     batchscraper("retry", "out")
-    assert out.outcomes == ["http_error"] + ["success"] * 3 + ["pages"] * 2
-    batchscraper("retry", "out", "--max-pages", "100")
-    assert out.outcomes == ["http_error"] + ["success"] * 5
-    assert sorted(site.paths) == ["/p0", *(f"/p{n}" for n in range(6))]
+    assert out.outcomes == ["http_error"] + ["success"] * 4 + ["pages"]
+    assert sorted(site.paths) == [f"/p{n}" for n in range(5)]
 
 
 def test_the_gate_still_holds_after_a_retry_of_other_rows(crawl, batchscraper, site, tmp_path):

@@ -98,11 +98,10 @@ def _by_host(ledger: Ledger, batch: Batch) -> str:
         return rows - host[1].get(Status.SUCCESS, 0) - host[1].get(Status.PENDING, 0), rows
 
     top = nlargest(_MOST_HOSTS + 1, hosts(ledger, batch), key=weight)
-    largest = max((sum(counts.values()) for _, counts in top[:_MOST_HOSTS]), default=0)
     rows = [
         _chart_row(
             _filter("host", host, host) if host else "no host",
-            _bar(_in_order(counts), largest),
+            _bar(_in_order(counts), sum(counts.values())),
             f"{counts.get(Status.SUCCESS, 0):,} <small>of {sum(counts.values()):,}</small>",
         )
         for host, counts in top[:_MOST_HOSTS]
