@@ -90,7 +90,7 @@ class Escalation:
     def _record(self, batch: ActiveBatch, host: str, plain_fields: int | None) -> _Record:
         records = self._records.setdefault(batch, {})
         key = (host, plain_fields is None)
-        records[key] = records.pop(key, None) or _Record()
+        records[key] = records.pop(key, _Record())
         if len(records) > _MAX_HOSTS:
             del records[next(iter(records))]
         return records[key]

@@ -28,7 +28,7 @@ _CONNECT_SECONDS = 3
 def find_browser() -> str | None:
     """The one that the setting names, else the system's Chromium or Chrome, else Playwright's."""
     if named := os.environ.get(SETTING):
-        return shutil.which(Path(named).expanduser())
+        return shutil.which(str(Path(named).expanduser()))
     candidates = [*_COMMANDS, *map(os.path.expandvars, _INSTALLED), *_playwrights_own()]
     return next(filter(None, map(shutil.which, candidates)), None)
 

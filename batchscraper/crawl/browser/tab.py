@@ -17,7 +17,7 @@ from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
 from batchscraper.crawl.browser.traffic import Traffic
 from batchscraper.crawl.download.resolver import Resolver
 from batchscraper.crawl.fetching.fetch import BrowserLostError, RenderError
-from batchscraper.model.outcomes import PageError, failed
+from batchscraper.model.outcomes import failed
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
 
@@ -118,7 +118,8 @@ class Tab:
         self._tasks.discard(task)
         if task.cancelled() or not (error := task.exception()):
             return
-        if isinstance(error, PageError):
+        # A dead driver raises a bare Exception.
+        if not isinstance(error, Error) and type(error) is not Exception:
             self.end(error)
         elif isinstance(error, Error) and "net::ERR_" in error.message:
             self.end(self._traffic.failure(error.message))

@@ -1,25 +1,34 @@
 // Runs before the page's own scripts, and tells settling.py how far the page has come.
 (() => {
   const LONGEST_TIMER = 10000;
+  const REPEATS = 3;
   const BLANK = 25; // characters outside menus
   const PLACEHOLDER = /^\P{L}*(loading|please wait|one moment|lädt|wird geladen|chargement|cargando|caricamento|carregando|laden|загрузка|読み込み中|加载中)(?!\p{L})|\{\{.+\}\}/iu;
   const UNREAD = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE"]);
   const MENUS = new Set(["NAV", "HEADER", "FOOTER", "ASIDE"]);
-  const timers = new Set(); // that have yet to fire for the first time
   const later = setTimeout.bind(window);
+  const timers = new Set(); // that have yet to fire, and are not the same one over again
+  const ticking = new Set(); // all that will fire
+  const armed = new Map(); // how often each was
 
   for (const kind of ["Timeout", "Interval"]) {
     const set = window[`set${kind}`], clear = window[`clear${kind}`];
     window[`set${kind}`] = function (action, delay, ...rest) {
       const id = set.call(window, action, delay, ...rest);
-      if (!(delay > LONGEST_TIMER)) {
-        timers.add(id);
-        later(() => timers.delete(id), delay);
-      }
+      if (delay > LONGEST_TIMER) return id;
+      const name = `${delay} ${String(action).slice(0, 200)}`;
+      armed.set(name, (armed.get(name) ?? 0) + 1);
+      if (armed.get(name) <= REPEATS) timers.add(id);
+      ticking.add(id);
+      later(() => {
+        timers.delete(id);
+        if (kind === "Timeout") ticking.delete(id);
+      }, delay);
       return id;
     };
     window[`clear${kind}`] = function (id) {
       timers.delete(id);
+      ticking.delete(id);
       clear.call(window, id);
     };
   }
@@ -49,10 +58,12 @@
       }
     }
     const refresh = document.querySelector('meta[http-equiv="refresh" i]');
-    const hasTimers = timers.size > 0 || (!!refresh && parseFloat(refresh.content) <= 2);
+    const refreshIn = 1000 * parseFloat(refresh?.content);
+    const hasTimers = timers.size > 0 || refreshIn <= 2000;
+    const isTicking = ticking.size > 0 || refreshIn <= LONGEST_TIMER;
     const isParsed = document.readyState !== "loading";
     const origin = performance.timeOrigin;
-    return [origin, hash, isParsed, size < BLANK, hasPlaceholder, hasTimers, hasSelector];
+    return [origin, hash, isParsed, size < BLANK, hasPlaceholder, hasTimers, isTicking, hasSelector];
   }
 
   Object.defineProperty(window, "__batchscraper", { value: look });

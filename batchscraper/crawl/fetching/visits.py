@@ -12,6 +12,7 @@ from batchscraper.crawl.fetching.fetch import (
     BrowserLostError,
     Fetch,
     RefusalError,
+    RenderError,
     headers_of,
 )
 from batchscraper.crawl.fetching.network import Network
@@ -20,7 +21,7 @@ from batchscraper.crawl.fetching.reuse import audience_of, stand_in, to_revalida
 from batchscraper.crawl.run import Run
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.outcomes import Outcome, Queue
+from batchscraper.model.outcomes import Queue
 from batchscraper.model.packing import pack
 from batchscraper.model.reading import Reading
 from batchscraper.model.urls import without_credentials
@@ -168,4 +169,6 @@ def _reason(answer: Answer) -> str | None:
 
 
 def _lacks_https(fetch: Fetch, answer: Answer) -> bool:
+    if isinstance(answer.error, RenderError):
+        return False  # a slow page is no reason to send the user's session unencrypted
     return not answer.response and not fetch.last_status and _reason(answer) in _HTTPS_UNAVAILABLE

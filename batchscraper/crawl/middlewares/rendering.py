@@ -5,6 +5,7 @@ never reaches a browser. In `my-browser`, the user's Chrome makes every request 
 """
 
 import asyncio
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from typing import Self
 
@@ -140,8 +141,9 @@ def _to_render(response: Response) -> Document | None:
         page.body = unpack(response.body, page.header("content-encoding"))
     except PageError:
         return None
-    opening = page.body[:1024].lstrip()
-    if b"<" not in opening or opening.startswith((b"%PDF-", b"{", b"[")):
+    opening = page.body.lstrip()[:1024]
+    is_binary = b"\0" in opening and not opening.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if is_binary or b"<" not in opening or opening.startswith((b"%PDF-", b"{", b"[")):
         return None
     dropped = _OF_TRANSFER | {"content-disposition"}
     page.headers = [(name, value) for name, value in headers if name.lower() not in dropped]

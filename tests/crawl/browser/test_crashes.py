@@ -14,7 +14,7 @@ pytestmark = needs_browser
 
 @pytest.fixture
 def stuck(site, tmp_path):
-    """A command whose second page is in the browser, waiting for an answer that a later try gets."""
+    """A command whose second page is in the browser, and waits for what only a later try gets."""
     site.routes |= {"/p1": shell(f"fetch('/api').then(() => {{{fill()}}})"), "/api": HANG}
     command = [*BATCHSCRAPER, "run", *site.urls(2), "--out", "out", "--retries", "0"]
     process = start([*command, "--timeout", "100"], tmp_path, start_new_session=True)

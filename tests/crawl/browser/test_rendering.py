@@ -14,8 +14,10 @@ def by_path(site, out):
 
 def test_a_page_is_read_when_its_content_has_settled(crawl, site):
     after_api = "fetch('/api').then(r => r.json()).then(data => {" + fill(extra="data.word") + "})"
-    widget = """customElements.define('x-note', class extends HTMLElement { connectedCallback() {
-        this.attachShadow({mode: 'open'}).innerHTML = '<p>The lid is <slot></slot> now.</p>' } });"""
+    widget = """customElements.define('x-note', class extends HTMLElement {
+        connectedCallback() {
+            this.attachShadow({mode: 'open'}).innerHTML = '<p>The lid is <slot></slot> now.</p>'
+        } });"""
     japanese = shell(fill(extra="word.textContent"), "<p id=word>日本語のやかん</p>")
     pages = {
         "/timer": shell(f"setTimeout(() => {{{fill(extra='`late`')}}}, 1500)", "Loading…"),
@@ -27,6 +29,7 @@ def test_a_page_is_read_when_its_content_has_settled(crawl, site):
             fill(extra="'<b id=clock></b>'")
             + "setInterval(() => clock.textContent = Date.now(), 20); new EventSource('/never')"
         ),
+        "/countdown": shell(f"let n = 3; setInterval(() => {{if (!--n) {{{fill()}}}}}, 1000)"),
         "/dialogs": shell("alert(1); confirm(2); onbeforeunload = () => 'stay';" + fill()),
         "/shadow": shell(widget + fill(extra="'<x-note>enamelled</x-note>'")),
         "/legacy": Reply(
