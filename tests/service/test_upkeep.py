@@ -1,0 +1,109 @@
+"""Webhook attempts, retention and obstacles, on a ledger with no crawler."""
+
+import time
+from contextlib import closing
+from math import inf
+
+import pytest
+
+from batchscraper.crawl.resident.obstacles import obstacle
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.outbox import Outbox
+from batchscraper.model.batch import Batch
+from batchscraper.model.entry import Entry
+from batchscraper.model.options import Options
+from batchscraper.operations.service.items import read_items
+from batchscraper.operations.service.keeper import drop_expired
+from batchscraper.operations.service.ledgers import Ledgers
+from batchscraper.operations.service.submit import Order, Submission, submit
+from batchscraper.operations.service.terms import Terms
+from batchscraper.operations.service.webhooks import Webhooks
+from tests.service.serving import WEBHOOK_SECRET, run_async
+
+TERMS = Terms.of({"allow_private": "127.0.1.0/24"}, {})
+DAY = 86400
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    with Ledger(tmp_path, create=True) as ledger:
+        yield ledger
+
+
+def submitted(ledger, finished_at=None, webhook=None):
+    order = Order(read_items(["no url"]), submission=Submission(webhook))
+    batch = submit(ledger, TERMS, order).batch
+    if finished_at:
+        batch.finished_at = finished_at
+        ledger.batches.finish(batch)
+    return batch
+
+
+def of_a_command(ledger, options=None, granted=()):
+    batch = Batch("list", "list.txt", "", TERMS.contract(None).stored, options or {})
+    ledger.batches.create(batch, [Entry(1, "no url")], granted)
+    return batch
+
+
+def attempt_all(ledger, terms):
+    """Makes each attempt at once, and returns the seconds that each would have waited for."""
+    outbox, webhooks, waits = Outbox(ledger.database), Webhooks(terms, WEBHOOK_SECRET), []
+    with closing(Ledgers(ledger.folder)) as ledgers:
+        while due := outbox.due(inf, [], 1):
+            waits.append(max(0, due[0].due_at - time.time()))
+            run_async(webhooks.attempt(ledgers, due[0]))
+    return waits
+
+
+def test_a_webhook_is_tried_five_times_in_half_an_hour(ledger, receiver):
+    receiver.status = 302
+    batch = submitted(ledger, time.time(), receiver.url)
+    assert sum(attempt_all(ledger, TERMS)) == pytest.approx(30 * 60, abs=60)
+    assert [event["delivery_attempt"] for event in receiver.events] == [f"{n}/5" for n in "12345"]
+    assert len({event["id"] for event in receiver.events}) == 1
+    assert "302" in Outbox(ledger.database).latest(batch.id).error
+
+
+def test_the_address_guard_holds_at_delivery_too(ledger, receiver):
+    batch = submitted(ledger, time.time(), receiver.url)
+    attempt_all(ledger, Terms.of({}, {}))
+    assert not receiver.posts
+    assert Outbox(ledger.database).latest(batch.id).error.startswith("private_address")
+
+
+def test_retention_drops_only_what_was_submitted_and_is_long_finished(ledger, receiver):
+    now = time.time()
+    submitted(ledger, now - 8 * DAY)
+    commands = of_a_command(ledger)
+    commands.finished_at = now - 8 * DAY
+    ledger.batches.finish(commands)
+    owing = submitted(ledger, now - 8 * DAY, receiver.url)
+    recent, running = submitted(ledger, now - 6 * DAY), submitted(ledger)
+    drafts = [Batch("draft", "", "", "", {}) for _ in range(2)]
+    for draft in drafts:
+        ledger.batches.draft(draft)
+    ledger.database.execute("UPDATE batches SET created_at = 0 WHERE id != ?", (drafts[1].id,))
+    assert ledger.batches.latest().id == running.id
+
+    drop_expired(ledger.folder, 7 * DAY)
+    left = [
+        batch_id for (batch_id,) in ledger.database.execute("SELECT id FROM batches ORDER BY 1")
+    ]
+    assert left == [batch.id for batch in (commands, owing, recent, running, drafts[1])]
+
+
+@pytest.mark.parametrize(
+    ("options", "granted", "cause"),
+    [
+        ({"lane": "my-browser"}, [], "your own browser"),
+        ({"proxy": "http://127.0.1.1:3128"}, [], "--proxy"),
+        ({"header": ["Accept-Language: de"]}, [], "--header 'Accept-Language: de'"),
+        ({"allow_private": ["127.0.2.0/24"]}, [], "--allow-private 127.0.2.0/24"),
+        ({}, ["127.0.2.1"], "--allow-private 127.0.2.1"),
+    ],
+)
+def test_a_batch_is_left_alone_if_it_would_be_fetched_otherwise(ledger, options, granted, cause):
+    batch = of_a_command(ledger, options, granted)
+    assert cause in obstacle(ledger, batch, TERMS.options)
+    alike = Options.parse({"allow_private": "127.0.2.0/24"} | options)
+    assert bool(obstacle(ledger, batch, alike)) == ("lane" in options)
