@@ -52,8 +52,20 @@ def define(declared: Declaration, name: str, function: Function | None = None) -
         _adopt_schema(definition, own, shapes)
     if declared.max_age:
         definition["max_age"] = declared.max_age
+    if declared.ask_model:
+        definition["ask_model"] = _askable(declared.ask_model, definition)
     _add_rules(declared, definition)
     return definition
+
+
+def _askable(named: bool | list[str], definition: Definition) -> list[str]:
+    """Unless named: the user's own fields, and the required ones of a built-in contract."""
+    if not isinstance(named, list):
+        wanted = {*definition["fields"], *definition["required"]} - set(_CAPTURE_TYPES)
+        return [key for key in definition["columns"] if key in wanted]
+    if unknown := [key for key in named if key not in definition["columns"]]:
+        raise DeclarationError(f"ask_model: the contract has no field {unknown[0]}")
+    return named
 
 
 def _starting_point(declared: Declaration) -> Definition:

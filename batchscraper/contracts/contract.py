@@ -22,6 +22,7 @@ class Contract:
         self.schema_version = self.definition["schema_version"]
         self.fields = tuple(self.definition["columns"])
         self.required = tuple(self.definition["required"])
+        self.model_fields = tuple(self.definition.get("ask_model", ()))
 
     @staticmethod
     def of(definition: Definition) -> "Contract":

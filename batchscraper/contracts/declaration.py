@@ -143,6 +143,7 @@ class Declaration(_Table):
     extends: Literal["page", "article", "product"] | None = None
     max_age: Annotated[float, Field(gt=0), BeforeValidator(_seconds)] | None = None
     python: _Text | None = None
+    ask_model: bool | list[_Name] = False
     json_schema: dict[str, JsonValue] | None = Field(None, alias="schema")
     fields: _Fields = {}
     sites: dict[_Text, _Fields] = {}

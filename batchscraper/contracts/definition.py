@@ -43,6 +43,7 @@ class Definition(TypedDict):
     sites: NotRequired[dict[str, dict[str, Field]]]
     function: NotRequired[Function]
     max_age: NotRequired[float]
+    ask_model: NotRequired[list[str]]  # the fields that a language model may fill
     omit_if_null: NotRequired[list[str]]  # where the user's schema allows no null
 
 

@@ -1,7 +1,52 @@
-from typing import Any
+"""The pages that wait for a language model, and its answers, kept so that none is asked twice."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from batchscraper.ledger.database import Table
+from batchscraper.ledger.values import from_json, outcome_to_json, to_json
+from batchscraper.model.outcomes import Outcome
 
 
-class Answers:
-    def __init__(self, db: Any) -> None: ...
+class AskingPage(NamedTuple):
+    id: int
+    raw_sha256: str
 
-    def await_model(self, page: Any, outcome: Any) -> None: ...
+
+class Answers(Table):
+    def await_model(self, page_id: int, outcome: Outcome) -> None:
+        self._db.execute(
+            "UPDATE pages SET state = 'asking', outcome = ? WHERE id = ?",
+            (outcome_to_json(outcome), page_id),
+        )
+
+    def waiting(self, batch_id: int, count: int, skip: Collection[int]) -> list[AskingPage]:
+        found = self._db.execute(
+            "SELECT id, raw_sha256 FROM pages JOIN readings ON page = id WHERE batch = ?"
+            " AND state = 'asking' AND id NOT IN (SELECT value FROM json_each(?)) LIMIT ?",
+            (batch_id, to_json(list(skip)), count),
+        )
+        return [AskingPage(*page) for page in found]
+
+    def known(self, batch_id: int, raw_sha256: str, model: str) -> dict[str, Any]:
+        """The batch's answers about a body. It takes over those that this model gave to others."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO answers SELECT ?, raw_sha256, question, model, answer"
+            " FROM answers WHERE raw_sha256 = ? AND model = ?",
+            (batch_id, raw_sha256, model),
+        )
+        found = self._db.execute(
+            "SELECT question, answer FROM answers WHERE raw_sha256 = ? AND batch = ?",
+            (raw_sha256, batch_id),
+        )
+        return {question: from_json(answer) for question, answer in found}
+
+    def store(self, batch_id: int, raw_sha256: str, model: str, answers: Mapping[str, Any]) -> None:
+        with self._db.transaction():
+            self._db.executemany(
+                "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)",
+                [
+                    (batch_id, raw_sha256, key, model, to_json(said))
+                    for key, said in answers.items()
+                ],
+            )

@@ -1,5 +1,6 @@
 """What the reader made of a capture."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -15,12 +16,22 @@ class Note(TypedDict):
 
 
 @dataclass(frozen=True, slots=True)
+class Question:
+    """What to ask a language model about a page."""
+
+    text: str  # of the page
+    schema: dict[str, Any]  # of the answer: an object with a property for each field
+    keys: dict[str, str]  # for each field, the key that its answer is stored under
+
+
+@dataclass(frozen=True, slots=True)
 class ReadSpec:
     """How to read: all that a reading depends on besides its capture."""
 
     contract: str  # Contract.stored
     formats: tuple[str, ...] = ("markdown",)
     main_content: bool = True
+    answers: Mapping[str, Any] = field(default_factory=dict)  # a model's, by Question.keys
 
 
 @dataclass(slots=True)
@@ -38,3 +49,4 @@ class Reading:
     # The other formats, by the end of their file name: ".txt", ".table-1.csv".
     files: dict[str, str] = field(default_factory=dict)
     wants_browser: bool = False  # rendering the page may give a better reading
+    question: Question | None = None  # about the fields that are still empty

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from batchscraper.model.outcomes import Outcome
-from batchscraper.model.reading import Note
+from batchscraper.model.reading import Note, Question
 
 # A value and where it came from.
 Found = tuple[Any, str]
@@ -18,6 +18,7 @@ class Parsed:
     warnings: list[Note] = field(default_factory=list)
     wants_browser: bool = False  # scripts evidently fill in what is missing
     outcome: Outcome | None = None  # set when a parser raised
+    question: Question | None = None
 
     def put(self, name: str, found: Found | None) -> None:
         self.data[name] = found[0] if found else None

@@ -1,10 +1,12 @@
 """Runs a contract on a page: the built-in parser, the declared fields, then the function."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from batchscraper.contracts import Contract, restore_contract
 from batchscraper.contracts.definition import Field, Function
 from batchscraper.contracts.functions import describe_failure, run_module
+from batchscraper.extract.fields.answers import use_answers
 from batchscraper.extract.fields.by_name import built_in_parser
 from batchscraper.extract.fields.declared import fields_for_site, fill
 from batchscraper.extract.fields.facts import Facts
@@ -18,7 +20,7 @@ from batchscraper.model.outcomes import Outcome, Status
 from batchscraper.model.reading import Note
 
 
-def parse(page: Page, contract: str) -> Parsed:
+def parse(page: Page, contract: str, answers: Mapping[str, Any] | None = None) -> Parsed:
     """The fields of the page under a stored contract. Never raises for what a parser does."""
     restored = restore_contract(contract)
     definition = restored.definition
@@ -28,6 +30,8 @@ def parse(page: Page, contract: str) -> Parsed:
     function = definition.get("function")
     try:
         _run(restored, fields, facts, parsed)
+        if restored.model_fields:
+            use_answers(restored, fields, answers or {}, facts, parsed)
     except (Exception, SystemExit) as error:
         _record(describe_failure(error, function["file"] if function else restored.name), parsed)
     for name in definition.get("omit_if_null", ()):

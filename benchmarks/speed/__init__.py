@@ -1,0 +1,1 @@
+"""Speed and scale, beside Scrapy with trafilatura: python -m benchmarks.speed DATA."""
