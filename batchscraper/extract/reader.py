@@ -72,12 +72,12 @@ def _add_content(reading: Reading, opened: Opened, spec: ReadSpec) -> None:
 
 
 def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
-    parsed = parse(page, spec.contract)
+    parsed = parse(page, spec.contract, spec.answers)
     reading.outcome = parsed.outcome or reading.outcome
     reading.data, reading.sources = parsed.data, parsed.sources
     reading.errors += parsed.errors
     reading.warnings += parsed.warnings
-    reading.wants_browser = parsed.wants_browser
+    reading.wants_browser, reading.question = parsed.wants_browser, parsed.question
 
 
 def _evidence(page: Page) -> str:
