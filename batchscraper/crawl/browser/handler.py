@@ -72,11 +72,8 @@ class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         try:
             async with asyncio.timeout(_CLOSE_SECONDS):
                 if tab.opening:
-                    await asyncio.wait([tab.opening])
-                if self.config.cdp_url and tab.opening:
-                    await tab.opening.result().close()
-                elif wrapper := self.context_wrappers.get(f"tab-{id(tab)}"):
-                    await wrapper.context.close()
+                    page = await tab.opening
+                    await (page.close() if self.config.cdp_url else page.context.close())
         except Exception:  # a dead driver raises nothing more exact
             return False
         return bool(self.browser.is_connected())

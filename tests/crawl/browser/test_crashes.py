@@ -56,6 +56,19 @@ def test_a_stopped_run_leaves_no_browser_and_resumes_with_the_render(stuck, site
     assert len(site.hits("/p1")) == 3
 
 
+def test_a_driver_that_died_between_two_pages_is_replaced(crawl, site):
+    def kill_driver_once(hit):
+        if len(site.hits("/p1")) == 1:
+            found = descendants(os.getpid()).items()
+            (driver,) = (each for each, command in found if "run-driver" in command)
+            os.kill(driver, signal.SIGKILL)
+        return shell(fill())
+
+    site.routes |= {"/p0": shell(fill()), "/p1": kill_driver_once}
+    out = crawl(site.urls(2), lane="browser", per_host=1, retries=0)
+    assert (out.outcomes, len(site.hits("/p1"))) == (["success"] * 2, 2)
+
+
 def test_a_browser_is_replaced_after_its_share_of_pages(crawl, site, monkeypatch):
     monkeypatch.setattr(pool, "_PAGES_PER_BROWSER", 2)
     drivers, lock = set(), threading.Lock()

@@ -1,5 +1,6 @@
 import struct
 
+from batchscraper.crawl.scheduling import tabs
 from tests.support.browsers import fill, needs_browser, shell
 from tests.support.site import HANG, Reply, article, redirect
 
@@ -110,6 +111,16 @@ def test_rows_share_no_state_and_keep_the_hosts_limits(crawl, site):
     ends = [row["markdown"].rpartition("End: ")[2].replace("\\", "").strip() for row in out.rows]
     assert ends == ["[|undefined]", "[|undefined]", "[visit=1|undefined]", "[|undefined]"]
     assert min(site.gaps()) > 0.5
+
+
+def test_pages_of_many_hosts_all_get_their_turn_at_one_tab(crawl, new_site, monkeypatch):
+    monkeypatch.setattr(tabs, "_LONG_QUEUE", 2)
+    sites = [new_site() for _ in range(6)]
+    for site in sites:
+        site.default = Reply('{"kettle": "enamel"}', headers=JSON, delay=0.02)
+    urls = [url for site in sites for url in site.urls(6)]
+    out = crawl(urls, {"BATCHSCRAPER_TABS": 1}, lane="browser", per_host=4)
+    assert (out.outcomes, max(site.peak for site in sites)) == (["success"] * 36, 1)
 
 
 def test_wait_for_waits_for_its_selector(crawl, site):
