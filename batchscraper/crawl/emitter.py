@@ -1,7 +1,7 @@
 """The emit stage: settled lines become items, a slice at a time, and are then committed."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from itertools import islice
 
 from batchscraper.crawl.active import ActiveBatch
@@ -31,6 +31,7 @@ class Emitter:
         while not run.stopped:
             await run.to_emit.wait()
             run.to_emit.clear()
+            run.has_urgent_rows = False
             for batch in run.in_turn():
                 if batch.may_have_rows and not run.stopped:
                     for item in self._next_slice(batch):
@@ -39,6 +40,8 @@ class Emitter:
                     if not run.stopped and not all(item.is_processed for item in self._slice):
                         raise CommandError("A spider middleware dropped a row from start().")
                     self.commit()
+                    if run.has_urgent_rows and not batch.stored.urgent:
+                        break
 
     def commit(self) -> None:
         """Commit the rows that have been through all pipelines, the user's included."""
@@ -49,13 +52,18 @@ class Emitter:
             batch.counts.update(item["status"] for item in done)
             batch.changed = True
 
-    def _next_slice(self, batch: ActiveBatch) -> list[RowItem]:
+    def _next_slice(self, batch: ActiveBatch) -> Iterator[RowItem]:
+        """Scrapy takes one item a turn of the loop, so a slice ends early for an urgent row."""
         rows = self._run.ledger.rows.ready(batch.stored, _SLICE)
         batch.may_have_rows = False
         if len(rows) == _SLICE:
             self._run.note_rows(batch)
-        self._slice = [RowItem(row, batch, is_committed=False) for row in rows]
-        return self._slice
+        for row in rows:
+            self._slice.append(item := RowItem(row, batch, is_committed=False))
+            yield item
+            if self._run.has_urgent_rows and not batch.stored.urgent:
+                self._run.note_rows(batch)
+                return
 
     async def _pipelines_done(self) -> None:
         await asyncio.sleep(0)  # the engine has only scheduled the last item

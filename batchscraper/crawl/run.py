@@ -32,6 +32,7 @@ class Run:
         self.outage: str | None = None  # while the network is lost, a sentence that says so
         self.to_read = asyncio.Event()
         self.to_emit = asyncio.Event()
+        self.has_urgent_rows = False
         self.stopped = False
         self.error: CommandError | None = None
         self.resources = ExitStack()
@@ -63,6 +64,7 @@ class Run:
 
     def note_rows(self, batch: ActiveBatch) -> None:
         batch.may_have_rows = batch.changed = True
+        self.has_urgent_rows |= bool(batch.stored.urgent)
         self.to_emit.set()
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:

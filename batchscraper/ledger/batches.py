@@ -56,7 +56,11 @@ class Batches(Table):
         batch.columns = list(columns)
 
     def publish(self, batch: Batch, granted: Iterable[str] = ()) -> None:
-        self._db.execute("UPDATE batches SET total = ? WHERE id = ?", (batch.total, batch.id))
+        batch.active_at = time.time()
+        self._db.execute(
+            "UPDATE batches SET total = ?, active_at = ? WHERE id = ?",
+            (batch.total, batch.active_at, batch.id),
+        )
         self._db.execute(
             f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON)})"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -77,7 +81,13 @@ class Batches(Table):
         return next(iter(self._where("uid = ?", uid)), None)
 
     def latest(self) -> Batch | None:
-        return next(iter(self._where("id = (SELECT max(batch) FROM batch_settings)")), None)
+        """The one that commands work on and the folder's files show. A service's batches come
+        second, so that they never keep a command from resuming its own."""
+        chosen = (
+            "SELECT batch FROM batch_settings"
+            " ORDER BY batch IN (SELECT batch FROM submissions), batch DESC LIMIT 1"
+        )
+        return next(iter(self._where(f"id = ({chosen})")), None)
 
     def newest(self, before_id: int | None, count: int) -> list[Batch]:
         """Newest first, without single scrapes."""

@@ -45,14 +45,6 @@ class Submissions(Table):
         found = self._db.execute(query, (key,)).get
         return KeyUse(found[0], found[1], from_json(decompress(found[2]))) if found else None
 
-    def latest_of_commands(self) -> int | None:
-        """The batch that the folder's files show."""
-        batch_id: int | None = self._db.execute(
-            "SELECT batch FROM batch_settings WHERE batch NOT IN (SELECT batch FROM submissions)"
-            " ORDER BY batch DESC LIMIT 1"
-        ).get
-        return batch_id
-
     def each_finished_before(self, moment: float) -> Iterator[int]:
         """Submitted batches only, and none whose webhook is still owed.
 

@@ -90,7 +90,7 @@ def test_cancel_ends_every_row_and_retry_carries_on(service, site):
     batch = service.submit(site.urls(6))
     wait_for(lambda: service.get(f"batches/{batch}")["succeeded"])
     running = service.get(f"batches/{batch}")
-    assert "5 of 6 rows" in running["waiting_for"]
+    assert "5 of 6" in running["waiting_for"]
     assert running["ask_again_seconds"] >= 1
     assert [item["line"] for item in service.follow(batch, status="pending")] == [2, 3, 4, 5, 6]
     assert service.http.post(f"/v1/batches/{batch}/retry").status_code == 409

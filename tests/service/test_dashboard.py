@@ -40,7 +40,9 @@ def test_from_a_pasted_list_to_its_report(service, site):
         headings = [row["data.heading"] for row in read_csv(download.value.path())]
         assert headings == ["Kettle /a", "", "Kettle /held"]
         card.get_by_role("button", name="Report").click()
-        expect(page.frame_locator("iframe").locator("body")).to_contain_text(site.url("/gone"))
+        report = page.frame_locator("iframe")
+        report.get_by_role("link", name="http_error").click()
+        expect(report.locator("body")).to_contain_text(site.url("/gone"))
 
     def browse():
         expect.set_options(timeout=60_000)

@@ -53,7 +53,7 @@ def test_clients_on_stdio_share_a_folder_and_one_takes_over(site, tmp_path):
             batch = {"batch_id": receipt["batch_id"]}
             waiting = await call(client, "wait_batch", timeout_seconds=0.2, **batch)
             assert waiting["status"] == "in_progress"
-            assert "rows are still to come" in waiting["waiting_for"]
+            assert "still to come" in waiting["waiting_for"]
             assert waiting["ask_again_seconds"] >= 1
 
             may_leave.set()

@@ -83,7 +83,8 @@ def test_retention_drops_only_what_was_submitted_and_is_long_finished(ledger, re
     for draft in drafts:
         ledger.batches.draft(draft)
     ledger.database.execute("UPDATE batches SET created_at = 0 WHERE id != ?", (drafts[1].id,))
-    assert ledger.batches.latest().id == running.id
+    assert ledger.batches.latest().id == commands.id
+    assert list(ledger.batches.unfinished()) == [running.id]
 
     drop_expired(ledger.folder, 7 * DAY)
     left = [

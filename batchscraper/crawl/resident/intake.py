@@ -34,7 +34,8 @@ class Intake:
         self._exporting: set[int] = set()
         self._outage: str | None = None
         # No command can begin a batch while this process holds the folder.
-        self._shown_in_folder = Submissions(self._ledger.database).latest_of_commands()
+        latest, submissions = self._ledger.batches.latest(), Submissions(self._ledger.database)
+        self._shown_in_folder = latest.id if latest and not submissions.of(latest.id) else None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -8,7 +8,6 @@ from typing import Any
 from batchscraper.crawl.resident.obstacles import obstacle
 from batchscraper.export.report import Report, build_counts
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.lock import is_busy
 from batchscraper.ledger.lookups import Lookups
 from batchscraper.ledger.outbox import Event, Outbox
 from batchscraper.ledger.submissions import Submission, Submissions
@@ -21,6 +20,8 @@ from batchscraper.operations.service.terms import ContractChoice, Terms
 __all__ = ["Selection", "Standing", "cancel", "find", "newest", "reprocess", "retry", "standing"]
 
 _MAX_ASK_AGAIN_SECONDS = 30
+# A crawler notes its activity on a batch every few seconds.
+_UNATTENDED_SECONDS = 15
 _MAX_REMEMBERED = 1000
 # Counting reads every line, and a dashboard asks every second. A finished batch does not change.
 _counts_of_finished: dict[tuple[str, float], tuple[Report, int]] = {}
@@ -136,16 +137,16 @@ def _counts(ledger: Ledger, batch: Batch) -> tuple[Report, int]:
 def _wait(ledger: Ledger, batch: Batch, pending: int) -> tuple[str, float]:
     """Why the batch is not finished, and a guess at the seconds until it is."""
     now, done = time.time(), batch.total - pending
-    if not is_busy(ledger.folder):
-        return "The crawler is starting.", 2
+    if batch.waiting_for and not batch.stop_reason:
+        return batch.waiting_for, _MAX_ASK_AGAIN_SECONDS
+    if now - batch.active_at > _UNATTENDED_SECONDS:
+        return "No crawler has it in hand: that is starting, or a command holds the folder.", 5
     if batch.stop_reason:
         return f"It was stopped ({batch.stop_reason}), and its last rows are being written.", 1
-    if batch.waiting_for:
-        return batch.waiting_for, _MAX_ASK_AGAIN_SECONDS
     seconds = pending * batch.wall_ms / 1000 / done if done else pending / 4
-    left = f"{pending:,} of {batch.total:,} rows are still to come, at a pace that hosts can bear."
+    left = f"Rows still to come: {pending:,} of {batch.total:,}."
     if postponed := Lookups(ledger.database).next_retry(batch.id, now):
         pause, cause = postponed.until - now, (postponed.outcome.detail or "").partition(";")[0]
         again = f"{postponed.host} is asked again in {pause:.0f} s: {cause.rstrip('.')}."
         return f"{left} {again}", max(seconds, pause)
-    return left, seconds
+    return f"{left} Each host is asked at a pace that it can bear.", seconds

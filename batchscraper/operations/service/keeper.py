@@ -60,6 +60,8 @@ class Keeper:
 
     async def _run_crawler(self) -> None:
         # A command may be working in the folder, or the last keeper's crawler still closing.
+        if is_busy(self._folder):
+            say(f"Another batchscraper is working in {self._folder}; batches wait until it ends.")
         while is_busy(self._folder):
             await asyncio.sleep(_LOOK_SECONDS)
         self._started = time.monotonic()

@@ -1,6 +1,7 @@
 """Delivers the outbox, at least once, signed as standardwebhooks.com describes."""
 
 import asyncio
+import logging
 import time
 from datetime import UTC, datetime
 from typing import Any, NoReturn
@@ -17,6 +18,8 @@ from batchscraper.model.outcomes import PageError
 from batchscraper.net.client import Client
 from batchscraper.operations.service.ledgers import Ledgers
 from batchscraper.operations.service.terms import Terms
+
+logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_ATTEMPTS = (5, 115, 480, 1200)
 ATTEMPTS = len(SECONDS_BETWEEN_ATTEMPTS) + 1
@@ -68,6 +71,9 @@ class Webhooks:
             status = self._client.post(url, body, headers).status
         except PageError as error:
             return f"{error.outcome.reason}: {(error.outcome.detail or '').partition(';')[0]}."
+        except Exception as error:  # one event must not hold up the outbox for ever
+            logger.exception("A webhook could not be sent")
+            return f"internal_error: Sending raised {type(error).__name__}."
         return None if 200 <= status < 300 else f"http_error: The receiver answered {status}."
 
 

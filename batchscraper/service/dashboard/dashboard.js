@@ -124,8 +124,10 @@ const ACTIONS = {
     if (!retried_rows) return "None of these failures would go away by asking again.";
   },
   async report(id) {
-    const page = await (await api(`batches/${id}/report.html`)).text();
-    element("report").querySelector("iframe").srcdoc = page;
+    const page = await (await api(`batches/${id}/report.html`)).blob();
+    const frame = element("report").querySelector("iframe");
+    URL.revokeObjectURL(frame.src);
+    frame.src = URL.createObjectURL(page);
     element("report").showModal();
   },
   csv: (id) => download(id, "csv"),
