@@ -4,15 +4,18 @@ import json
 import os
 import re
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.request import ProxyHandler, build_opener
 
 from playwright.async_api import Browser
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from batchscraper.crawl.browser.finding import find_browser, how_to_get_one
+from batchscraper.crawl.threads import in_daemon_thread
 
 _DISABLED_FEATURES = (
     # Each tab's unseen window would render its own address bar, at a third of the tab's cost.
@@ -49,13 +52,14 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
     async def launch_browser(self) -> Browser:
         if self.config.cdp_url:
             # Without no_defaults, Playwright would change downloads and colours in the user's tabs.
-            connect = self.browser_type.connect_over_cdp
-            connected: Browser = await connect(self.config.cdp_url, no_defaults=True)
+            connected: Browser = await self.browser_type.connect_over_cdp(
+                await in_daemon_thread(_web_socket_of, self.config.cdp_url), no_defaults=True
+            )
             return connected
         if not (executable := find_browser()):
             raise FileNotFoundError(how_to_get_one())
         # No page is opened in this profile. It is there for its preferences, which tabs inherit.
-        self._profile = TemporaryDirectory(prefix="batchscraper-", ignore_cleanup_errors=True)
+        self._profile = TemporaryDirectory(prefix="batchscraper-tabs-", ignore_cleanup_errors=True)
         _write_preferences(Path(self._profile.name, "Default"))
         context = await self.browser_type.launch_persistent_context(
             self._profile.name,
@@ -78,7 +82,10 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         """For a driver or a browser that no longer listens. The user's own is never touched."""
         if self._browser_id:
             with suppress(OSError):
-                os.kill(self._browser_id, getattr(signal, "SIGKILL", signal.SIGTERM))
+                if sys.platform == "win32":
+                    os.kill(self._browser_id, signal.SIGTERM)
+                else:  # Playwright starts it as the leader of a process group
+                    os.killpg(self._browser_id, signal.SIGKILL)
         with suppress(AttributeError, ProcessLookupError):
             self.playwright_context_manager._connection._transport._proc.kill()
 
@@ -88,6 +95,16 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
 
     def _forget_browser(self, _: Browser) -> None:
         self._browser_id = None
+
+
+def _web_socket_of(cdp_url: str) -> str:
+    """Playwright would ask through HTTP_PROXY, even on loopback."""
+    if cdp_url.startswith("ws"):
+        return cdp_url
+    with build_opener(ProxyHandler({})).open(
+        f"{cdp_url.rstrip('/')}/json/version", timeout=30
+    ) as answer:
+        return str(json.load(answer)["webSocketDebuggerUrl"])
 
 
 def _write_preferences(folder: Path) -> None:

@@ -1,7 +1,7 @@
 import json
 import os
 import subprocess
-from urllib.request import urlopen
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -39,12 +39,16 @@ def chrome(site, tmp_path):
 
 
 def tabs_of(chrome):
-    with urlopen(f"{chrome}/json") as answer:
+    with build_opener(ProxyHandler({})).open(f"{chrome}/json") as answer:
         return [target["url"] for target in json.load(answer) if target["type"] == "page"]
 
 
-def test_pages_are_read_with_the_users_session_and_stay_theirs(crawl, chrome, site, new_site):
+def test_pages_are_read_with_the_users_session_and_stay_theirs(
+    crawl, chrome, site, new_site, monkeypatch
+):
     private, open_tabs = new_site(), []
+    # As for pages, loopback does not go through a proxy.
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:1")
 
     def for_members(reply):
         def answer(hit):
