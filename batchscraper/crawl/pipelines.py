@@ -15,16 +15,30 @@ from batchscraper.ledger import Ledger
 from batchscraper.ledger.errors import LedgerError
 from batchscraper.model.outcomes import Outcome, Status, failed
 from batchscraper.model.reading import Note
-from batchscraper.model.row import Row, set_outcome
+from batchscraper.model.row import set_outcome
 
 logger = logging.getLogger(__name__)
 
-# What a pipeline may change in the row that the folder keeps.
-_JUDGED = ("status", "reason", "detail", "queue", "errors", "duplicate_of", "markdown_file")
+
+class _Copy(RowItem):
+    """What the pipelines get. Only ours write to the row that the folder keeps."""
+
+    __slots__ = ("kept",)
+
+    def __init__(self, kept: RowItem) -> None:
+        super().__init__(kept.row, kept.batch, kept.is_committed)
+        self.kept = kept.row
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.update(self.kept)
+        # These two are committed with the row, so they must not be shared.
+        self["errors"] = [dict(note) for note in self.kept["errors"]]
+        self["warnings"] = [dict(note) for note in self.kept["warnings"]]
 
 
 def _is_new_row(item: Any) -> bool:
-    return isinstance(item, RowItem) and not item.is_committed
+    return isinstance(item, _Copy) and not item.is_committed
 
 
 class DuplicatesPipeline:
@@ -40,7 +54,8 @@ class DuplicatesPipeline:
     def process_item(self, item: Any) -> Any:
         if _is_new_row(item) and item["url_hash"] and item["reason"] != "not_eligible":
             first = self._ledger.rows.first_line(item.batch.id, item["url_hash"])
-            item["duplicate_of"] = None if first == item["line"] else first
+            item.kept["duplicate_of"] = None if first == item["line"] else first
+            item.refresh()
         return item
 
 
@@ -50,11 +65,12 @@ class ValidationPipeline:
     def process_item(self, item: Any) -> Any:
         if not _is_new_row(item) or item["status"] not in (Status.SUCCESS, Status.PARTIAL):
             return item
-        row = ItemAdapter(item)
+        row = ItemAdapter(item.kept)
         outcome, errors = item.batch.contract.judge(row["data"] or {}, time.time())
         row["errors"] = [*row["errors"], *errors]
         if errors and row["status"] == Status.SUCCESS:
-            set_outcome(item.row, outcome)
+            set_outcome(item.kept, outcome)
+        item.refresh()
         return item
 
 
@@ -67,13 +83,11 @@ class RowKeeper(ItemPipelineManager):
         assert self.crawler
         spider = spider_of(self.crawler)
         spider.emitter.in_pipelines += 1
-        # The pipelines get a copy: the folder keeps the row whole, whatever they make of theirs.
-        theirs = RowItem(item.row, item.batch, item.is_committed)
         try:
-            result = await super().process_item_async(theirs)
+            result = await super().process_item_async(_Copy(item))
         except DropItem as drop:
             result = None
-            _refuse(item.row, theirs, Outcome.of(Status.INVALID, "rule_violation", _dropped(drop)))
+            _refuse(item, Outcome.of(Status.INVALID, "rule_violation", _dropped(drop)))
         except LedgerError as error:
             spider.run.abort(error)
             raise DropItem("The run is ending.", log_level="DEBUG") from error
@@ -81,9 +95,7 @@ class RowKeeper(ItemPipelineManager):
             logger.exception("A pipeline failed on line %d", item["line"])
             result = None
             detail = f"An item pipeline raised {type(error).__name__}; see the log."
-            _refuse(item.row, theirs, failed("internal_error", detail))
-        else:
-            _keep_judgement(item, theirs)
+            _refuse(item, failed("internal_error", detail))
         finally:
             spider.emitter.in_pipelines -= 1
             spider.emitter.pipelines_idle.set()
@@ -102,14 +114,10 @@ class RowKeeper(ItemPipelineManager):
         await super().close_spider_async()
 
 
-def _keep_judgement(row: Any, judged: RowItem) -> None:
-    row.update({key: judged[key] for key in _JUDGED if key in judged})
-
-
-def _refuse(row: Row, judged: RowItem, outcome: Outcome) -> None:
+def _refuse(item: RowItem, outcome: Outcome) -> None:
     """A row that a pipeline would not have is no success; any other keeps its own reason."""
-    _keep_judgement(row, judged)
-    if row["status"] == Status.SUCCESS and not judged.is_committed:
+    row = item.row
+    if row["status"] == Status.SUCCESS and not item.is_committed:
         set_outcome(row, outcome)
         row["errors"] = [
             *row["errors"],

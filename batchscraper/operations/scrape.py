@@ -98,15 +98,17 @@ def scrape(
             line = json.dumps(request, default=os.fspath)
         except TypeError:
             raise InputError("Settings must be plain values; name a class by its path.") from None
-        _run_process(line, quiet)
+        last_words = _run_process(line, quiet)
         if not ending_path.exists():
-            raise CommandError("The crawler's process died. Nothing is lost: call again.")
+            raise CommandError(
+                f"The crawler's process died; the same call carries on. {last_words}"
+            )
         code, error, folder = json.loads(ending_path.read_text("utf-8"))
     if code == ExitCode.INTERRUPTED:
         raise CommandError("The batch was paused from outside; the same call carries on.")
     if code not in (ExitCode.FINISHED, ExitCode.BELOW_VALID_RATE):
         refusal = InputError if code == ExitCode.BAD_INPUT else CommandError
-        raise refusal(error or "The batch could not finish; the same call carries on.")
+        raise refusal(error or f"The batch could not finish. {last_words}")
     report = orjson.loads(Path(folder, "report.json").read_bytes())
     return Result(Path(folder), Rows(Path(folder, "results.jsonl")), report, code)
 
@@ -124,8 +126,11 @@ def _spool(items: Any, options: Options, path: Path) -> str:
     return str(path)
 
 
-def _run_process(request: str, quiet: bool) -> None:
-    """The request goes through a pipe, where no secret shows. Closing that pipe pauses the run."""
+def _run_process(request: str, quiet: bool) -> str:
+    """Returns the last line of its messages.
+
+    The request goes through a pipe, where no secret shows. Closing that pipe pauses the run.
+    """
     own_group: dict[str, Any]
     if sys.platform == "win32":
         own_group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -144,7 +149,7 @@ def _run_process(request: str, quiet: bool) -> None:
         assert process.stderr
         try:
             print(request, file=process.stdin, flush=True)
-            _relay(process.stderr, quiet)
+            return _relay(process.stderr, quiet)
         except BaseException:
             try:
                 with suppress(OSError):
@@ -155,8 +160,10 @@ def _run_process(request: str, quiet: bool) -> None:
             raise
 
 
-def _relay(lines: Iterable[str], quiet: bool) -> None:
+def _relay(lines: Iterable[str], quiet: bool) -> str:
     """A notebook shows what is written to sys.stderr, and not what a child writes."""
+    line = ""
     for line in lines:
         if not quiet:
             print(line, end="", file=sys.stderr, flush=True)
+    return line.strip()

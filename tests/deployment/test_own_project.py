@@ -26,7 +26,9 @@ class Picky:
             raise DropItem("not my kettle")
         if item["url"].endswith("/broken"):
             raise KeyError("oops")
-        item["shelf"] = "top"
+        item["shelf"], item["status"] = "top", "in stock"
+        item["errors"].append(object())
+        del item["errors"]
         return item
 """
 
@@ -73,7 +75,8 @@ def test_a_subclass_with_a_pipeline_in_a_new_project(site, tmp_path):
     assert out.rows[0]["contract"] == "article"
     feed = sorted(read_jsonl(project / "feed.jsonl"), key=lambda row: row["line"])
     assert [row.get("shelf") for row in feed] == ["top", None, None]
-    assert [row["status"] for row in feed] == [row["status"] for row in out.rows]
+    assert [row["status"] for row in feed] == ["in stock", "invalid", "failed"]
+    assert out.rows[0]["errors"] == []
     with Ledger(out.path) as ledger:
         options = ledger.latest_batch().options
     assert (options["delay"], options["per_host"]) == (1, 3)  # the template's, and the argument's

@@ -55,6 +55,11 @@ def test_bad_input_raises_and_touches_nothing(urls, options, cause, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_crawler_that_cannot_start_raises_with_the_cause():
+    with pytest.raises(batchscraper.CommandError, match="No module named 'nowhere'"):
+        batchscraper.scrape(["x"], settings={"ITEM_PIPELINES": {"nowhere.Pipe": 1}}, quiet=True)
+
+
 SCRIPT = """
 import pathlib, sys
 import batchscraper
