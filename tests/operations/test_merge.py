@@ -56,7 +56,9 @@ def test_merged_shards_equal_a_single_run(crawl, new_site, tmp_path):
         assert [stored.seq for stored in in_order] == list(range(1, len(urls) + 1))
 
 
-def test_retry_reprocess_diff_and_prune_work_on_a_merged_folder(crawl, batchscraper, new_site, tmp_path):
+def test_retry_reprocess_diff_and_prune_work_on_a_merged_folder(
+    crawl, batchscraper, new_site, tmp_path
+):
     sites = [new_site({"/p1": in_turn(Reply("", 503), Reply("", 503), article())}) for _ in "abc"]
     urls = [url for site in sites for url in site.urls(2)]
     options = {"retries": 0, "max_age": 999}
