@@ -15,7 +15,7 @@ PATHS = tuple(_FILES)
 # the dashboard's own script writes text only.
 _POLICY = (
     "default-src 'none'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; "
-    "img-src data:; connect-src 'self'; frame-src blob:; base-uri 'none'; form-action 'none'"
+    "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY,

@@ -124,10 +124,10 @@ const ACTIONS = {
     if (!retried_rows) return "None of these failures would go away by asking again.";
   },
   async report(id) {
-    const page = await (await api(`batches/${id}/report.html`)).blob();
-    const frame = element("report").querySelector("iframe");
-    URL.revokeObjectURL(frame.src);
-    frame.src = URL.createObjectURL(page);
+    const page = await (await api(`batches/${id}/report.html`)).text();
+    // In such a frame, a link within the page would lead to the dashboard's own address.
+    const linked = page.replaceAll('<a href="#', '<a href="about:srcdoc#');
+    element("report").querySelector("iframe").srcdoc = linked;
     element("report").showModal();
   },
   csv: (id) => download(id, "csv"),
