@@ -213,10 +213,29 @@ def _add_rules(declared: Declaration, definition: Definition) -> None:
         for other in [*others, *rule.get("needs", ())]:
             if siblings is not None and other not in siblings:
                 raise DeclarationError(f"rules.{path}: the contract has no field {other}")
+        _check_fits_type(rule, path, definition)
         implied = rules.get(path, {})
         if not isinstance(rule.get("min", ""), str):  # min = 0 lets a thing be free
             implied.pop("above", None)
         rules[path] = {**implied, **rule}
+
+
+def _check_fits_type(rule: Rule, path: str, definition: Definition) -> None:
+    """A bound that cannot be compared with the field's values would pass every row."""
+    field: Any = {"fields": definition["fields"]}
+    for step in [path] if path in definition["columns"] else path.split("."):
+        field = field.get("fields", {}).get(step, {})
+    kind = field.get("type") or FIELD_TYPES.get(definition["parser"] or "", {}).get(path)
+    kind = field.get("of", "text") if kind == "list" else kind
+    for bound in BOUNDS:
+        limit = rule.get(bound)
+        if isinstance(limit, int | float) and kind not in (None, "number", "integer", "price"):
+            raise DeclarationError(
+                f"rules.{path}.{bound}: a value of the type {kind} is no number; "
+                "give the field a type such as price, or use min_length or max_length"
+            )
+        if isinstance(limit, str) and _is_date(limit) and kind in ("number", "integer", "price"):
+            raise DeclarationError(f"rules.{path}.{bound}: write a number without quotes")
 
 
 def _siblings(path: str, definition: Definition) -> list[str] | None:

@@ -162,4 +162,7 @@ def _complaint(error: Any) -> str:
     message: str = error["msg"].removeprefix("Value error, ")
     if place.startswith("sites.") and "unknown key" in message:
         message += '; a host needs quotes, as in [sites."shop.example"]'
+    key = place.partition(".")[2]
+    if key in Declaration.model_fields and "must be a table" in message:
+        message = f"move {key} to the top of the file, above the first [table]"
     return f"{place}: {message}" if place else message

@@ -16,6 +16,10 @@ from batchscraper.model.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000
 _SCHEMA_KEYS = {"$schema", "$ref", "allOf", "properties", "type"}
+_TOML_HINTS = (
+    ("'\\'", "put text with backslashes in 'single quotes'"),
+    ("Invalid value", 'text needs "straight quotes", and true and false are lower case'),
+)
 
 
 def split_reference(reference: str) -> tuple[Path, str]:
@@ -89,7 +93,7 @@ def _toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(_text(path))
     except tomllib.TOMLDecodeError as error:
-        hint = "; put text with backslashes in 'single quotes'" if "'\\'" in str(error) else ""
+        hint = next((f"; {advice}" for sign, advice in _TOML_HINTS if sign in str(error)), "")
         raise _bad(path, f"it is not TOML: {error}{hint}") from None
 
 

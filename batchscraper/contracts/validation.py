@@ -17,14 +17,31 @@ from batchscraper.contracts.patterns import matcher
 from batchscraper.contracts.rules import shown
 from batchscraper.model.reading import Note
 
+MAX_OUTLINES = 256
 _Errors = Iterator[ValidationError]
+# Not float: 1.0 is an integer to JSON Schema, and 1.5 is not.
+_PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
 
 class Validator:
     def __init__(self, schemas: list[Schema]) -> None:
         self._validators = [_validator(schema) for schema in schemas]
+        self._goes_by_types = all(map(_goes_by_types, schemas))
+        self._passed: set[tuple[object, ...]] = set()
 
     def violations(self, data: dict[str, Any]) -> list[Note]:
+        """Where only keys and types count, jsonschema's word on one row holds for its like."""
+        if not (self._goes_by_types and isinstance(data, dict)):
+            return self._find_violations(data)
+        types = tuple(map(type, data.values()))
+        if (outline := (*data, *types)) in self._passed:
+            return []
+        notes = self._find_violations(data)
+        if not notes and _PLAIN_TYPES.issuperset(types) and len(self._passed) < MAX_OUTLINES:
+            self._passed.add(outline)
+        return notes
+
+    def _find_violations(self, data: dict[str, Any]) -> list[Note]:
         notes: dict[tuple[str, str], Note] = {}
         try:
             for validator in self._validators:
@@ -61,6 +78,17 @@ def check_schema(schema: Schema) -> None:
         raise ValueError("use additionalProperties, not unevaluatedProperties, with patterns")
     if any(note["code"] == "$ref" for note in Validator([schema]).violations({})):
         raise ValueError("a $ref leads back to itself")
+
+
+def _goes_by_types(schema: Schema) -> bool:
+    return (
+        schema.keys() <= {"type", "properties", "required", "additionalProperties"}
+        and isinstance(schema.get("additionalProperties", True), bool)
+        and all(
+            isinstance(part, dict) and part.keys() <= {"type"}
+            for part in schema.get("properties", {}).values()
+        )
+    )
 
 
 def _dialect(schema: Schema) -> Any:

@@ -91,3 +91,16 @@ def test_patterns_that_would_backtrack_for_ever_are_answered():
         ("a", "pattern"),
         (text, "additionalProperties"),
     ]
+
+
+def test_a_row_that_passed_vouches_for_no_row_that_differs():
+    page, row = load_contract("page"), {"title": "A", "description": None, "language": "en"}
+    assert violations(page, row) == violations(page, {**row, "title": "B"}) == (None, [])
+    assert violations(page, {**row, "title": 1})[1] == [("title", "type")]
+    assert violations(page, {**row, "extra": "x"})[1] == [("extra", "additionalProperties")]
+    counted = contract_from_declaration({"fields": {"n": {"type": "integer"}}})
+    assert violations(counted, {"n": 1.0})[1] == []
+    assert violations(counted, {"n": 1.5})[1] == [("n", "type")]
+    linked = contract_from_declaration({"fields": {"to": {"type": "url"}}})
+    assert violations(linked, {"to": "https://a.example/"})[1] == []
+    assert violations(linked, {"to": "no url"})[1] == [("to", "format")]
