@@ -46,8 +46,8 @@ _SIGNS_OF = {
     "IDR": "Rp Rp.",
     "MYR": "RM",
     "PHP": "₱",
-    "RUB": "₽",
-    "UAH": "₴ грн",
+    "RUB": "₽ рублей рубля",
+    "UAH": "₴ грн гривень",
     "KZT": "₸ тг",
     "GEL": "₾",
     "AZN": "₼",
@@ -68,6 +68,7 @@ _SIGNS_OF = {
     "NGN": "₦",
     "GHS": "GH₵",
     "KES": "KSh Ksh",
+    "UZS": "сум",
 }
 _SIGNS = {sign: code for code, signs in _SIGNS_OF.items() for sign in signs.split()}
 
@@ -83,6 +84,8 @@ _SHARED_BY = {
     "руб руб. р.": "BY:BYN RU:RUB *:RUB",
     "lei Lei LEI": "MD:MDL RO:RON *:RON",
     "R": "ZA:ZAR",
+    "DH Dh Dhs DHS dh درهم": "MA:MAD AE:AED fr:MAD",
+    "ریال ريال": "IR:IRR SA:SAR QA:QAR fa:IRR",
 }
 _SHARED = {
     sign: dict(pair.split(":") for pair in places.split())

@@ -26,8 +26,19 @@ def names_of(element: Element) -> str:
 @lru_cache(maxsize=4096)
 def _read_names(*attributes: str | None) -> tuple[str, bool]:
     """The names, and whether they mark something else. Pages repeat them endlessly."""
-    names = _CAMEL.sub("-", " ".join(filter(None, attributes))[:400]).lower().replace("_", "-")
-    return names, bool(vocabulary.OTHER_THINGS.search(names))
+    read = list(map(_read_name, " ".join(filter(None, attributes))[:400].split()))
+    return " ".join([name for name, _ in read]), any(is_other for _, is_other in read)
+
+
+@lru_cache(maxsize=16384)
+def _read_name(written: str) -> tuple[str, bool]:
+    name = _CAMEL.sub("-", written).lower().replace("_", "-")
+    return name, bool(vocabulary.OTHER_THINGS.search(name))
+
+
+def _has_price(text: str) -> bool:
+    # Most of a box's text is indentation, which split() passes far sooner than a pattern does.
+    return bool(_PRICE_LIKE.search(squeeze(text)))
 
 
 class Elsewhere:
@@ -36,6 +47,7 @@ class Elsewhere:
         self.heading = heading
         self.cards = 0  # other products' boxes met so far
         self._known: dict[Element, bool] = {}
+        self._without_price: set[Node] = set()
         # What holds the heading is never elsewhere, whatever it is called.
         self.spine: set[Node] = {heading, *heading.ancestors} if heading else set()
 
@@ -87,10 +99,16 @@ class Elsewhere:
 
     def _is_card(self, element: Element) -> bool:
         """A small box with a price, whose picture or title links to another page."""
+        if element.parent in self._without_price:
+            self._without_price.add(element)
+            return False
         if element.tag not in _CARD_TAGS:
             return False
         link = element if element.tag == "a" else element.select_one("a[href]")
-        if not link or len(text := element.text) > 8000 or not _PRICE_LIKE.search(text):
+        if not link or len(text := element.text) > 8000:
+            return False
+        if not _has_price(text):
+            self._without_price.add(element)
             return False
         # A card starts with its link. In a row of a price table, a link comes last.
         name = link.text.strip()
@@ -130,7 +148,7 @@ def _has_twin(element: Element) -> bool:
             and (twin.attr("class") or "").split()[:1] == kind
             and (twin.tag == "a" or twin.select_one("a[href]"))
             and not twin.select_one("h1")
-            and _PRICE_LIKE.search(twin.text[:8000])
+            and _has_price(twin.text[:8000])
             and _outline(twin) == _outline(element)
         ):
             return True

@@ -148,7 +148,8 @@ def _offer(node: Node, product: Node, syntax: str, facts: Facts) -> Offer:
 
 def _availability(node: Node) -> str:
     value = next(flat(node.get("availability")), "")
-    return str(value.get("@id", "") if isinstance(value, dict) else value)
+    text = str(value.get("@id", "") if isinstance(value, dict) else value)
+    return {"true": "InStock", "false": "OutOfStock"}.get(text.lower(), text)
 
 
 def _apply(specifications: list[Node], offer: Offer, facts: Facts) -> None:

@@ -6,19 +6,18 @@ from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.heading import main_heading
 from batchscraper.extract.fields.markup import Item
 from batchscraper.extract.fields.parsed import Parsed
-from batchscraper.extract.fields.product import identity
+from batchscraper.extract.fields.product import doubt, identity
 from batchscraper.extract.fields.product.elsewhere import Elsewhere
 from batchscraper.extract.fields.product.offers import Offer, meta_offer, offers_of, selected_by_url
 from batchscraper.extract.fields.product.pricing import Pricing, decide, narrow
-from batchscraper.extract.fields.product.shown_price import SURE, read_shown
-from batchscraper.extract.fields.product.stock import find_availability
+from batchscraper.extract.fields.product.shown_price import read_shown
+from batchscraper.extract.fields.product.sku import skus
+from batchscraper.extract.fields.product.stock import find_availability, has_stock_notice
 from batchscraper.extract.fields.product.subject import main_products
 from batchscraper.extract.fields.product.view import View
 
 # Characters read below the heading: to check the markup's price, and to find one without markup.
 NEAR, FAR = 1500, 5000
-MANY_CARDS = 12
-_NO_PRODUCT = ("CollectionPage", "SearchResultsPage", "Article", "NewsArticle", "BlogPosting")
 
 
 def parse_product(facts: Facts, parsed: Parsed) -> None:
@@ -30,7 +29,8 @@ def parse_product(facts: Facts, parsed: Parsed) -> None:
     currency = next(
         (o.currency for offers in [marked, *by_syntax] for o in offers if o.currency), None
     )
-    view = View(facts, elsewhere, NEAR if any(offer.price for offer in marked) else FAR)
+    has_one_price = len({offer.price for offer in marked if offer.price}) == 1
+    view = View(facts, elsewhere, NEAR if has_one_price else FAR)
     shown = read_shown(view, facts, currency)
     selected = selected_by_url(marked, facts)
     offers = narrow(selected, shown)
@@ -40,24 +40,20 @@ def parse_product(facts: Facts, parsed: Parsed) -> None:
     put_identity(facts, parsed)
     parsed.put("title", next(identity.titles(products, view, facts), None))
     stocked = (o for o in [offers, *by_syntax] if any(offer.availability for offer in o))
-    parsed.put("availability", find_availability(next(stocked, []), view, facts))
-    is_gone = parsed.data["availability"] in CANNOT_BE_ORDERED
-    # What is gone or free often has no price, so a faint one is likely another product's.
-    may_have_none = is_gone or any(offer.price == 0 for offer in offers)
-    is_under_heading = shown.best and 0 <= shown.best.amount.start - view.anchor <= 200
-    needed_score = SURE + 2 if may_have_none and not is_under_heading else SURE
-    if not products and _is_about_other_things(facts, elsewhere):
-        needed_score += 1.5
+    availability = find_availability(next(stocked, []), view, facts)
+    # Categories are marked up as a product too, for the stars in search results, but offer nothing.
+    is_other_page = not (products and marked) and doubt.is_about_other_things(facts, view)
+    state = availability[0] if availability else None
+    # A list's "Sold out" is a filter or one item's badge, and would pass for a product.
+    is_vague = is_other_page and state in CANNOT_BE_ORDERED and not has_stock_notice(view)
+    if is_vague and not doubt.is_under_heading(shown, view):
+        availability = state = None
+    parsed.put("availability", availability)
+    needed_score = doubt.needed_score(offers, shown, view, state, is_other_page=is_other_page)
     _put_pricing(decide(offers, shown, facts, needed_score), parsed)
-    parsed.put("sku", next(identity.skus(products, offers, view, facts), None))
+    parsed.put("sku", next(skus(products, offers, view, facts), None))
     parsed.put("gtin", next(identity.gtins(products, offers, view, facts), None))
     parsed.put("brand", next(identity.brands(products, view, facts), None))
-
-
-def _is_about_other_things(facts: Facts, elsewhere: Elsewhere) -> bool:
-    """A category or a review names prices, and has none of its own."""
-    kinds = {kind for item in facts.items if not item.under for kind in item.types}
-    return not kinds.isdisjoint(_NO_PRODUCT) or elsewhere.cards >= MANY_CARDS
 
 
 def _offers_by_syntax(products: list[Item], facts: Facts) -> list[list[Offer]]:

@@ -40,7 +40,7 @@ def find_tags(view: View, facts: Facts, currency: str | None) -> list[Tag]:
         if amount.sign not in codes:
             codes[amount.sign] = currency_code(amount.sign or "", facts)
         value = to_price(amount.digits, currency or codes[amount.sign])
-        if value is None or (amount.sign == "R" and not codes["R"]):
+        if value is None or (amount.sign in ("R", "DH") and not codes[amount.sign]):
             continue
         tag = Tag(amount, value, element)
         _judge(tag, view, names, tags[-1].amount.end if tags else 0)
@@ -85,6 +85,8 @@ def _role(before: str, after: str, names: list[str], holders: list[Element]) -> 
         return "other"
     if words.NOT_PRICE_AFTER.match(after) or words.NOT_PRICE_NAME.search(_claims(names)):
         return "other"
+    if any(e.tag == "label" and e.select_one('[type="checkbox"]') for e in holders):
+        return "other"  # an extra to tick
     if (
         any(map(_is_struck, holders))
         or words.STRUCK_NAME.search(_claims(_own_names(holders)))
@@ -120,7 +122,7 @@ def _score(tag: Tag, view: View, names: list[str], label: str, line: str) -> flo
 
 def _claims(names: list[str]) -> str:
     """Names such as free-shipping and has-old-price say nothing of the amount inside."""
-    return re.sub(r"\b(?:has|no|with|without|show|free)-\S+", "", " ".join(names[:3]))
+    return re.sub(r"\b(?:has|no|with|without|show|free|and)-\S+", "", " ".join(names[:3]))
 
 
 def _own_names(holders: list[Element]) -> list[str]:
@@ -152,6 +154,6 @@ def _label_above(tag: Tag, view: View, line_start: int, previous_end: int) -> st
 def _is_struck(element: Element) -> bool:
     return (
         element.tag in ("del", "s", "strike")
-        or "line-through" in (element.attr("style") or "")
+        or "line-through" in (element.attr("style") or "").lower()
         or element.attr("data-a-strike") == "true"
     )

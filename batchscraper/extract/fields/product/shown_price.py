@@ -86,7 +86,9 @@ def _settle_neighbours(tags: list[Tag], text: str) -> None:
             continue
         between = text[pair[0].amount.end : pair[1].amount.start]
         is_bare = not any(map(str.isalnum, between)) and low.amount.sign == high.amount.sign
-        if low.role == "regular" and high.role == "price":
+        if high is pair[0] and words.REDUCED_TO.fullmatch(between.lower()):
+            high.role, low.score = "struck", max(low.score, high.score)
+        elif low.role == "regular" and high.role == "price":
             low.role = "other"  # without tax, or for members
         elif low.role == "price" and low.value > high.value / 5:
             is_alike = names_of(low.element) == names_of(high.element)

@@ -1,45 +1,62 @@
 """Whether a product can be ordered, by the evidence on its page."""
 
-import re
-
-from turbohtml import Element
-
 from batchscraper.contracts.builtin import CAN_BE_ORDERED, CANNOT_BE_ORDERED
 from batchscraper.extract.fields.availability import availability_said
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.fields.product import vocabulary
+from batchscraper.extract.fields.product.buying import can_buy
 from batchscraper.extract.fields.product.elsewhere import names_of
 from batchscraper.extract.fields.product.offers import Offer
-from batchscraper.extract.fields.product.view import View, is_hidden
-from batchscraper.extract.fields.text import squeeze
+from batchscraper.extract.fields.product.view import View
 
 NEAR_BEFORE, NEAR_AFTER = 300, 1500  # characters from the heading
-_BUTTONS = (
-    'button, input:is([type="submit" i], [type="button" i], [type="image" i]), [role="button"], '
-    'a:is([class*="btn" i], [class*="button" i], [href*="cart" i]), img[alt][src*="cart" i], '
-    ':is(a, img):is([class*="cart" i], [class*="buy" i], [id*="cart" i], [id*="buy" i], [onclick])'
-)
 
 
 def find_availability(offers: list[Offer], view: View, facts: Facts) -> Found | None:
-    said = _statements(view)
-    is_said_in_stock = any(availability in CAN_BE_ORDERED for availability, _ in said)
     if stated := [offer for offer in offers if offer.availability]:
         # One variant on sale is enough.
         offer = next((o for o in stated if o.availability in CAN_BE_ORDERED), stated[0])
         # Some templates write InStock whatever the stock is.
-        is_denied = said and said[0][1] and not is_said_in_stock and len(stated) == 1
-        if is_denied and offer.availability == "InStock" and not _can_buy(view, facts):
-            return said[0][0], "page text"
+        if len(stated) == 1 and offer.availability == "InStock":
+            said = _statements(view)
+            if said and said[0][1] and not _any_in_stock(said) and not can_buy(view, facts):
+                return said[0][0], "page text"
         return offer.availability, offer.source
-    can_buy = _can_buy(view, facts)
+    said = _statements(view) or _named_stock(view, facts)
+    has_button = can_buy(view, facts)
     for availability, is_firm in said:
         # Themes carry a "Sold out" badge on every page and hide it with a style sheet.
-        is_contradicted = can_buy and (not is_firm or is_said_in_stock)
+        is_contradicted = has_button and (not is_firm or _any_in_stock(said))
         if not (availability in CANNOT_BE_ORDERED and is_contradicted):
             return availability, "page text"
-    return ("InStock", "page buy button") if can_buy else None
+    if has_button:
+        return "InStock", "page buy button"
+    near = (line.lower() for start, line in view.lines if 0 <= start - view.anchor < NEAR_BEFORE)
+    return ("InStock", "page text") if any(map(vocabulary.SHIPS_SOON.match, near)) else None
+
+
+def has_stock_notice(view: View) -> bool:
+    return any(is_firm for _, is_firm in _statements(view)[:1])
+
+
+def _any_in_stock(said: list[tuple[str, bool]]) -> bool:
+    return any(availability in CAN_BE_ORDERED for availability, _ in said)
+
+
+def _named_stock(view: View, facts: Facts) -> list[tuple[str, bool]]:
+    """Platforms name a stock notice in English, whatever language its words are in."""
+    found = set()
+    for element in facts.select('[class*="stock" i]')[:50]:
+        names = names_of(element)
+        if (
+            (named := vocabulary.STOCK_STATE_NAME.search(names))
+            and 0 < len(element.text.strip()) <= 70
+            and not (vocabulary.CHOICE_NAME.search(names) or vocabulary.ASIDE_NAME.search(names))
+            and view.shows(element)
+        ):
+            found.add("OutOfStock" if named["gone"] else "InStock")
+    return [(found.pop(), False)] if len(found) == 1 else []
 
 
 def _statements(view: View) -> list[tuple[str, bool]]:
@@ -49,7 +66,10 @@ def _statements(view: View) -> list[tuple[str, bool]]:
         offset = start - view.anchor
         if len(line) > 120 or line.endswith("?") or not -NEAR_BEFORE * 4 < offset < NEAR_AFTER * 2:
             continue
-        if not (availability := availability_said(line)):
+        availability, lowered = availability_said(line), line.lower()
+        if not availability or vocabulary.INVITATION.match(lowered):
+            continue
+        if availability in CANNOT_BE_ORDERED and vocabulary.NOT_THE_PRODUCT.search(lowered):
             continue
         # "We don't know when it will be in stock again" is no promise.
         if availability in CAN_BE_ORDERED and not availability_said(" ".join(line.split()[:5])):
@@ -66,39 +86,3 @@ def _statements(view: View) -> list[tuple[str, bool]]:
             distance = offset if offset >= 0 else -3 * offset
             found.append((is_choice, distance, availability, is_notice and not is_choice))
     return [(availability, is_firm) for *_, availability, is_firm in sorted(found)]
-
-
-def _can_buy(view: View, facts: Facts) -> bool:
-    """Whether the page has a buy button for this product that works."""
-    for start, line in view.lines:
-        if len(line) < 30 and start >= view.anchor and vocabulary.BUY.search(line.lower()):
-            holders = view.lineage(view.element_at(start), 3)
-            if not any(map(_is_disabled, holders)):
-                return True
-    for button in facts.select(_BUTTONS)[:600]:
-        texts = (button.text[:400], *map(button.attr, ("value", "aria-label", "alt", "title")))
-        labels = [squeeze(text).lower() for text in texts if text]
-        if (
-            any(map(_says_buy, labels))
-            and not _is_disabled(button)
-            and not button.closest("nav, footer, template, noscript")
-            and not any(map(is_hidden, view.lineage(button, 6)))
-            and not view.elsewhere.holds(button)
-        ):
-            return True
-    return False
-
-
-def _says_buy(label: str) -> bool:
-    is_brief = len(label.split()) <= 2 and not re.search("status|history|guide|track|again", label)
-    return len(label) < 60 and bool(
-        vocabulary.BUY.search(label) or (is_brief and vocabulary.BUY_VERB.search(label))
-    )
-
-
-def _is_disabled(button: Element) -> bool:
-    return (
-        "disabled" in button.attrs
-        or button.attr("aria-disabled") == "true"
-        or any(name.endswith("disabled") for name in (button.attr("class") or "").split())
-    )

@@ -15,7 +15,7 @@ OTHER_THINGS = _any(r"""
     recently|bought-together|accessories|complete-the-look|you-may|suggest|best-?sellers|mini-?cart
     cart-drawer|mini-?basket|(?:header|side)-(?:cart|basket)|mega-?menu|breadcrumb
     cart-(?:contents|count|icon|link)|announcement|cookie|newsletter|comparison
-    \bmodal\b(?!-(?:opener|trigger))|\bpopover\b(?!-trig)
+    \bmodal\b(?!-(?:opener|trigger))|\bpopover\b(?!-trig)|product-+media-(?:list|toggle)
 """)
 PRICE_NAME = _any(r"""
     pric(?:e|ing)|prix|preis|precio|prezzo|preco|prijs|\bpris|\bcena|hinta|fiyat|\bpret\b|\bprc
@@ -34,11 +34,23 @@ NOT_PRICE_NAME = _any(r"""
     shipping|delivery|postage|versand|instal+ment|financ|monthly|klarna|afterpay|affirm|parcel|cuota
     saving|\bsaved?\b|coupon|voucher|unit-price|price-+(?:per-)?unit|per-unit|grundpreis|\bppu\b
     warranty|insurance|protection|add-?on|loyalty|points|reward|subtotal|cart-total|trade-in|\beco
+    (?:^| )(?:customer-)?reviews?(?: |$)
     conver(?:t|sion)|\bconv\b|filter|facet|gift-wrap|subscri
 """)
 STOCK_NAME = _any(r"stock|availab|sold-?out|inventory|disponib|verfueg|lager")
 CHOICE_NAME = _any(r"swatch|variant|\boption|(?:size|colou?r)-(?:list|select|item|button|picker)")
 ASIDE_NAME = _any(r"badge|store-|pickup|notif|tooltip")
+STOCK_STATE_NAME = re.compile(
+    r"(?P<gone>out-?of-?stock|\b(?:no|not-in)-?stock|stock unavailable)|\bin-?stock|stock available"
+)
+BUY_NAME = _any(r"""
+    add[-_]?(?:to|2)?[-_]?(?:cart|basket|bag\b)|(?:cart|basket)[-_/.]add|line-item/add
+    \bbutton-cart\b|\bbuy[-_]?(?:now|button|btn)|\b(?:btn|button)[-_]buy\b
+""")
+SKU_NAME = _any(r"""
+    \bsku(?:-(?:value|number|code|wrapper|text))?(?: |$)|arti[ck]ul
+    product-+(?:code|ref(?:erence)?|(?:order)?number)(?: |$)
+""")
 
 # Words for customers, matched in lower case.
 
@@ -69,7 +81,7 @@ REGULAR_LABEL = _any(r"""
 FROM_LABEL = re.compile(
     r"(?:\bfrom|\bstart(?:ing|s) at|as low as"
     r"|\bab|\bvon|à partir de|\bdès|\bdesde|a partir[e]? d[ea]"
-    r"|\bvanaf|\bfrån|\bfra|\bod|\bот|\bвід)\W*$"
+    r"|\balkaen|\bde la|\bvanaf|\bfrån|\bfra|\bod|\bот|\bвід)\W*$"
 )
 NOT_PRICE_BEFORE = _any(r"""
     shipping|delivery|postage|\bsav(?:e|ings?)\b|discount\b|coupon|voucher|\bover\b|\babove\b
@@ -81,23 +93,34 @@ NOT_PRICE_BEFORE = _any(r"""
     \bfois\b|éco-?part|\bdont\b|envío|ahorr|cuotas|descuento|spedizione|risparmi|\brate\b|frete
     portes|parcela|economi[zs]e|verzend|bespaar|frakt|toimitus|dostaw|wysyłk|najniższa|doprav|ušet
     доставк|эконом|скидк|рассрочк|kargo|taksit|送料|[运運][费費]|[满滿省]|分期|每期|月付|折抵|回饋
-    배송비|적립
+    배송비|적립|\bpay in \d|gift wrap|\bships? for|\bp&p\b|\bs&h\b|mensualit|\brat[ay]\b|splátk
+    poštovn|szállítás|livrare|fragt|μεταφορικ|vận chuyển|ongkir|ค่าส่ง|الشحن|משלוח|siuntim|piegād
+    \b(?:per|pro|au|por|al|za|за) (?:kg|kilo|lit|100|кг)|\d ?(?:kg|g|l|ml|m²?) ?= ?$
+    \bused\b.{0,16}\bfrom
 """)
 NOT_PRICE_AFTER = re.compile(
     r"\W{0,3}?(?:(?:/|per |a |pro |par |por |al |im |x ) ?(?:\d+ ?)?"
     r"(?:mo|month|mth|week|wk|monat|mois|mes|mês|mese|maand|mnd|mån|mies|мес|月|期|kg|g|l|ml|oz|fl|lb|100"
-    r"|count|ounce|lit\w+|stück|unit|meal|serving|day|year|yr)\b"
+    r"|кг|m²|m2|qm|sq|count|ounce|lit\w+|stück|unit|meal|serving|day|year|yr)\b"
     r"|(?:off|monthly|mtl|rabatt|de réduction|de descuento|di sconto|cashback|gift card|deposit"
     r"|sparen|gespart|in value|savings?|discount|or more|以上)\b)"
     r"| ?(?:for |de |di )?(?:shipping|delivery|postage|versand|livraison|envío|spedizione)\b"
 )
 FREE_SHIPPING = _any(r"free (?:shipping|delivery)[.!]|(?:incl?|inkl)\w*\.? (?:vat|tax|shipping)")
 FREE = _any(r"\bfree\b|gr[aá]tis|gratuit|kostenlos|無料|бесплатн")
+FREE_PRODUCT = re.compile(r"(?:free(?: to play| download)?|gr[aá]tis|gratuit|kostenlos|無料)\W*$")
+REDUCED_TO = re.compile(r"\W*(?:por|now|jetzt|voor|ahora)\W*")
+LISTING = _any(r"""
+    ^\W*\d+ (?:results|products|produits|produkte|productos|prodotti|товаров)\W*$
+    ^(?:sort by|sortieren nach|trier par|ordenar por|ordina per|сортировать)
+""")
 RANGE_JOINT = re.compile(r" ?(?:[-–—~〜～]|to|bis|à|a|tot|до) ?")
 
 BUY = _any(r"""
-    add(?: item)? to (?:shopping |my )?(?:cart|bag|basket|trolley|order)|^buy(?: it)?(?: now)?\W*$
+    add(?: item)? to (?:(?:my|your) )?(?:shopping )?(?:cart|bag|basket|trolley|order)
+    ^buy(?: it)?(?: now)?\W*$
     ^buy (?:for|online)|order now|place bid|^(?:submit|place a) bid|^purchase\W*$
+    v košarico|u korpu|į krepšelį|pievienot grozam|lisa (?:ostu)?korvi|в количката|do košíku
     in den (?:warenkorb|einkaufswagen)|zum warenkorb|kaufen$|bestellen$|ajouter au panier|^acheter
     ^commander|j'achète|(?:añadir|agregar) al? (?:la |mi )?(?:carr|cesta|bolsa)
     ^comprar?(?: a[hg]ora| ya| \w+s)?\W*$|aggiungi al carrello|^acquista
@@ -108,22 +131,38 @@ BUY = _any(r"""
     [加放]入[购購]物[车車]|立即[购購][买買]|直接購買|我要[購買]|장바구니|구매하기|vào giỏ|mua ngay
     keranjang|beli sekarang|ตะกร้า|إلى السلة|للسلة|سبد خرید|הוספ?ה? לסל|הוסף לסל
 """)
+NOT_BUYING = _any(r"""
+    wish|favou?rit|compar|notif|remind|alert|waitlist|sold|stock|unavail|log-?in|sign.?in|quote
+    enquir|inquir|\bclose|qty|quantity|plus|minus|coming soon|read more|find a
+""")
+# What else can be "not available": one way to get the product, or a part of the page.
+NOT_THE_PRODUCT = _any(r"""
+    pick.?up|& collect|^(?:collection|delivery|shipping|financ|gift|image|video|reviews?\b)
+    available (?:for|in) (?:delivery|shipping|collection|(?:your |this )?stores?)|abholung|retrait
+    самовывоз
+""")
+INVITATION = re.compile(r"(?:check|see|show|find|hide|include|exclude)\b")
+SHIPS_SOON = re.compile(
+    r"(?:usually )?(?:ships|dispatched) (?:today|(?:with)?in \d[\d to-]*(?:hours|\w* ?days))"
+)
 # Enough on a button, though not in running text.
 BUY_VERB = _any(r"^(?:buy|comprar?|purchase|order|get tickets|book now)\b")
 SKU_LABEL = re.compile(
     r"(?<![^\W\d])(?:sku|asin|(?:item|product|article|stock|catalog(?:ue)?|order|style|listing|post"
-    r"|web) ?(?:number|no\b\.?|code|id\b|#)|art(?:ikel)?\.?[- ]?(?:nr|nummer|no)\b\.?"
-    r"|bestell-?n(?:ummer|r)"
+    r"|web|ad) ?(?:number|no\b\.?|code|id\b|#)|art(?:ikel)?\.?[- ]?(?:nr|nummer|no)\b\.?"
+    r"|bestell-?n(?:ummer|r)|item(?=:)|code (?:article|produit)|cod produs|šifra(?: \w+)?"
+    r"|n(?:ume)?r\.? (?:katalogowy|produktu|artykułu)|indeks|katalogové číslo|prekės kodas"
+    r"|productcode|artikelcode|tootekood|арт\.|מק\"ט|رمز المنتج|รหัสสินค้า"
     r"|produkt-?n(?:ummer|r)|réf(?:érence)?\b|ref(?:erencia|erência)?\b|c[óo]d(?:igo|ice)?\b\.?"
     r"(?: (?:del? |do )?(?:produc?to|prodotto|articolo))?|varenummer|varenr|tuote(?:numero|koodi)"
     r"|k[óo]d (?:produktu|zboží|tovaru)|cikkszám|(?:ürün|stok) kodu|артикул"
-    r"|код(?: товар[ау])?|κωδικός"
+    r"|код(?: товар[ау])?|κωδικός(?: προϊόντος)?"
     r"|商品(?:番号|コード|編號|编号|貨號)|品番|[货貨][号號]|상품 ?(?:번호|코드)|mã sản phẩm)"
     r"[ .:：#№\n-]{0,6}(?P<value>[a-z0-9][\w./-]{1,38}[a-z0-9])(?![\w@])",
     re.IGNORECASE,
 )
 # These may as well name the maker's code.
-VAGUE_SKU_LABEL = re.compile(r"r[ée]f|style|order|c[óo]d|品番", re.IGNORECASE)
+VAGUE_SKU_LABEL = re.compile(r"r[ée]f|style|order|item:|c[óo]d|品番", re.IGNORECASE)
 GTIN_LABEL = re.compile(
     r"\b(?:gtin|ean|upc|jan|isbn|barcode)(?:-?1[234]|[- ]?code)?\W{1,6}(\d[\d-]{6,15}\d)(?!\w)",
     re.IGNORECASE,
