@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy.crawler import Crawler
 
@@ -58,7 +58,14 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return asyncio.SelectorEventLoop()
 
 
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A dead driver fails calls that nobody awaits any more, each with a bare Exception."""
+    if type(context.get("exception")) is not Exception:
+        loop.default_exception_handler(context)
+
+
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
     asyncio.set_event_loop(loop)
+    loop.set_exception_handler(_report)
     loop.run_forever()
     loop.close()

@@ -21,7 +21,7 @@ from batchscraper.model.reading import Reading
 
 # Beyond this many, the one process that fetches cannot keep them busy.
 _MAX_READERS = 8
-_URGENT_AT_ONCE = 4
+_URGENT_READERS = 2
 
 
 class ReadStage:
@@ -30,7 +30,7 @@ class ReadStage:
         self._run = spider_of(crawler).run
         self._in_pool: set[int] = set()
         self._finished: list[tuple[ActiveBatch, UnreadPage, dict[str, str], Reading]] = []
-        self._pool: ReaderPool | None = None
+        self._pools: list[ReaderPool] = []
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -43,27 +43,28 @@ class ReadStage:
         self._escalation: Escalation = escalation_of(self._crawler)
         settings = self._crawler.settings
         size = settings.getint("BATCHSCRAPER_READERS") or min(_cores(), _MAX_READERS)
-        self._pool = ReaderPool(
-            size, self._run.abort, settings.getfloat("BATCHSCRAPER_READ_SECONDS")
-        )
-        self._run.spawn(self._work(self._pool))
+        seconds = settings.getfloat("BATCHSCRAPER_READ_SECONDS")
+        # In a service, single scrapes have readers of their own: no bulk page is ahead of them.
+        sizes = [size, _URGENT_READERS] if self._run.stays_open else [size]
+        self._pools = [ReaderPool(each, self._run.abort, seconds) for each in sizes]
+        self._run.spawn(self._work())
 
     async def _close(self) -> None:
-        if self._pool:
-            await self._pool.close()
+        for pool in self._pools:
+            await pool.close()
 
-    async def _work(self, pool: ReaderPool) -> None:
+    async def _work(self) -> None:
         while True:
             await self._run.to_read.wait()
             self._run.to_read.clear()
             self._store_finished()
             for batch in self._run.in_turn():
                 if batch.may_have_unread:
-                    self._submit(pool, batch)
+                    self._submit(self._pools[-1 if batch.stored.urgent else 0], batch)
 
     def _submit(self, pool: ReaderPool, batch: ActiveBatch) -> None:
         ledger = self._run.ledger
-        room = max(pool.room, _URGENT_AT_ONCE if batch.stored.urgent else 0)
+        room = pool.room
         if room <= 0:
             return
         pages = ledger.readings.unread(batch.id, room, self._in_pool)

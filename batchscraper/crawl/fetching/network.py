@@ -1,10 +1,12 @@
 """Tells a lost network from failing hosts, so that an outage does not burn the list."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
 from batchscraper.crawl.fetching.fetch import Answer, Fetch, ProxyError
 from batchscraper.crawl.run import Run
@@ -26,7 +28,12 @@ class Network:
         self._responses = 0
         self._inquiry: asyncio.Task[None] | None = None
         self._outages = 0
+        self._down_since = 0.0
         self.is_down = False
+
+    def holds_back(self, batch: ActiveBatch) -> bool:
+        """A later batch may try: the witnesses may be gone for good, and its hosts may answer."""
+        return self.is_down and batch.started < self._down_since
 
     async def answer_to(self, fetch: Fetch) -> tuple[Fetch, Answer]:
         """Await a fetch that was sent. One that an outage failed is sent again when it is over."""
@@ -71,17 +78,18 @@ class Network:
             return
         lost = "The proxy cannot be reached" if by_proxy else "The hosts have stopped answering"
         say(f"{lost}; waiting up to {self._patience:g} s for the network.")
-        self.is_down = True
+        self._run.outage = f"{lost}; it carries on when the network is back."
+        self.is_down, self._down_since, responses = True, time.monotonic(), self._responses
         self._outages += 1
         try:
             async with asyncio.timeout(self._patience):
-                while not await probe(fetch):
+                while (by_proxy or self._responses == responses) and not await probe(fetch):
                     await asyncio.sleep(_PROBE_INTERVAL)
         except TimeoutError:
             raise CommandError(
                 f"{lost}. The rows left are pending: the same command carries on."
             ) from None
-        self.is_down = False
+        self.is_down, self._run.outage = False, None
         say("The network is back.")
 
     async def _proxy_listens(self, fetch: Fetch) -> bool:
@@ -99,9 +107,9 @@ class Network:
         """Ask the origins that answered last, one more each moment, until anything answers."""
         responses = self._responses
         probes: list[Fetch] = []
-        unasked = list(self._witnesses)
+        unasked, began = list(self._witnesses), time.monotonic()
         try:
-            while unasked or not all(probe.answer.done() for probe in probes):
+            while unasked or not _have_failed(probes, time.monotonic() - began):
                 if unasked:
                     probes.append(Fetch(failed.batch, f"{unasked.pop()}/robots.txt", is_page=False))
                     self._send(probes[-1])
@@ -113,3 +121,11 @@ class Network:
         finally:
             for probe in probes:
                 probe.answer.cancel()
+
+
+def _have_failed(probes: list[Fetch], seconds: float) -> bool:
+    """A probe whose host has asked for a pause may not be sent for minutes: it is not awaited."""
+    sent = [probe for probe in probes if probe.tries or probe.answer.done()]
+    if len(sent) < len(probes) and (not sent or seconds < _PROBE_SECONDS):
+        return False
+    return all(probe.answer.done() for probe in sent)

@@ -36,6 +36,9 @@ _HOSTS_AT_ONCE = 1000
 # Urgent requests may go beyond `concurrency` by this many.
 _URGENT_RESERVE = 16
 _TURNS_PER_CALL = 200
+# A single scrape needs dozens of turns of the event loop, so a service keeps them short: it starts
+# only this many bulk requests in a turn, and only one while a scrape is under way.
+_BULK_STARTS_AT_ONCE = 8
 _WAKE_UP = Request("about:wake-up")
 
 
@@ -52,6 +55,8 @@ class LedgerScheduler(BaseScheduler):
         self._visits = Visits(run, self.send, self._network, self._origins, escalation_of(crawler))
         self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._wake_soon)
         self._in_flight = 0
+        self._bulk_starts = 0  # in this turn of the event loop
+        self._bulk_limit = inf
         # For each batch with hosts not opened yet, the last one opened.
         self._unopened: dict[ActiveBatch, str] = {}
         self._to_scan_again: set[ActiveBatch] = set()
@@ -100,6 +105,7 @@ class LedgerScheduler(BaseScheduler):
                 request = self._take(*turn, now)
                 self._rota.place(turn[0], now)
                 if request:
+                    self._count_start(turn[1].batch)
                     return request
             elif not self._tabs.resume_one() and not self._open_hosts(now, needed=True):
                 self._wake_at(self._rota.next_time)
@@ -107,7 +113,14 @@ class LedgerScheduler(BaseScheduler):
         self._wake_soon()
         return None
 
+    def _count_start(self, batch: ActiveBatch) -> None:
+        self._bulk_starts += not batch.stored.urgent
+        if self._bulk_starts >= self._bulk_limit:
+            self._wake_soon()
+
     def _may_go(self, batch: ActiveBatch) -> bool:
+        if self._bulk_starts >= self._bulk_limit and not batch.stored.urgent:
+            return False
         reserve = _URGENT_RESERVE if batch.stored.urgent else 0
         return batch.has_room and self._in_flight < self._run.options.concurrency + reserve
 
@@ -160,7 +173,7 @@ class LedgerScheduler(BaseScheduler):
         )
         if not page:
             share.pages_at = inf
-        elif self._network.is_down:
+        elif self._network.holds_back(batch):
             share.pages_at = now + 0.5
         elif page.not_before > clock:
             share.pages_at = now + page.not_before - clock
@@ -199,7 +212,7 @@ class LedgerScheduler(BaseScheduler):
 
     def _open_hosts(self, now: float, needed: bool) -> bool:
         """Open one more host for each batch that should have one. Returns whether any looked."""
-        if not self._unopened or self._network.is_down:
+        if not self._unopened:
             return False
         has_space = needed or len(self._rota.hosts) < _HOSTS_AT_ONCE
         batches = [
@@ -208,6 +221,7 @@ class LedgerScheduler(BaseScheduler):
             if self._may_go(batch)
             and (has_space or not self._rota.is_due(batch))
             and not self._tabs.is_crowded(batch)
+            and not self._network.holds_back(batch)
         ]
         for batch in batches:
             if name := self._run.ledger.pages.next_host(batch.id, self._unopened[batch]):
@@ -243,5 +257,8 @@ class LedgerScheduler(BaseScheduler):
 
     def _wake(self) -> None:
         self._alarm, self._alarm_at = None, inf
+        if self._run.stays_open:
+            is_hurried = any(batch.stored.urgent for batch in self._run.batches.values())
+            self._bulk_starts, self._bulk_limit = 0, 1 if is_hurried else _BULK_STARTS_AT_ONCE
         if not self._run.stopped:
             self._crawler.engine.crawl(_WAKE_UP)
