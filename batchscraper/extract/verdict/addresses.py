@@ -8,6 +8,7 @@ from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.model.capture import Capture
 
 _EXTENSION = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|do|action|srf)$")
+_NOT_PATH = re.compile(r"[?#].*|[-_]")
 _LANGUAGES = (
     "ar|bg|br|ca|cn|cs|da|de|el|en|es|et|eu|fa|fi|fr|gb|he|hi|hr|hu|id|in|it|ja|jp|ko|kr|lt|lv|"
     "nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|th|tr|uk|us|vi|zh|at|au|be|ch|cz|dk|ie|mx|nz|se|tw|ua"
@@ -53,6 +54,20 @@ _DESTINATIONS = (
 )
 
 
+def leads_home(link: str, host: str) -> bool:
+    """Whether a link goes to the site's home page, or back to where the visitor came from."""
+    path = re.sub(r"^(?:https?:)?//(?:www\.)?", "", link[:300].lower()).removeprefix(host)
+    segments = [_EXTENSION.sub("", s) for s in path.partition("?")[0].split("/") if s]
+    at_root = path.startswith("/") or (bool(link) and not path)
+    return "history." in path or (at_root and all(map(_LOCALE.fullmatch, segments)))
+
+
+def names_login(link: str) -> bool:
+    """Whether the target of a link or form, which may be no valid URL, is a login."""
+    segments = _NOT_PATH.sub("", link[:300].lower()).split("/")[-3:]
+    return any(_LOGIN.fullmatch(_EXTENSION.sub("", segment)) for segment in segments)
+
+
 class Address:
     def __init__(self, url: str) -> None:
         parts = urlsplit(url.lower())
@@ -89,18 +104,30 @@ class Route:
     """From the address that the list asked for to the one that answered."""
 
     def __init__(self, capture: Capture) -> None:
-        self.asked = Address(capture.url)
-        self.final = self.asked if capture.final_url == capture.url else Address(capture.final_url)
-        self.moved = (self.asked.host, self.asked.segments) != (
-            self.final.host,
-            self.final.segments,
-        )
+        self._capture = capture
+        self.redirected = capture.final_url != capture.url
+
+    @cached_property
+    def asked(self) -> Address:
+        return Address(self._capture.url)
+
+    @cached_property
+    def final(self) -> Address:
+        return Address(self._capture.final_url) if self.redirected else self.asked
+
+    @property
+    def moved(self) -> bool:
+        if not self.redirected:
+            return False
+        return (self.asked.host, self.asked.segments) != (self.final.host, self.final.segments)
 
     @property
     def led_elsewhere(self) -> bool:
         """A page that keeps its name has only moved, be it under /auth/ or /subscribe/."""
+        if not self.moved:
+            return False
         name = "".join(self.asked.segments[-1:])
-        return self.moved and not (name and "".join(self.final.segments[-1:]).startswith(name))
+        return not (name and "".join(self.final.segments[-1:]).startswith(name))
 
     @property
     def asks_for_login(self) -> bool:
@@ -127,15 +154,16 @@ class Route:
     @cached_property
     def detour(self) -> Finding | None:
         """A redirect to an address that names a wall."""
-        asked, final = self.asked, self.final
         if self.led_elsewhere:
             for kind, pattern in _DESTINATIONS:
-                if final.is_named(pattern) and not asked.is_named(pattern):
-                    return Finding(kind, f"it redirected to {final.shown}")
+                if self.final.is_named(pattern) and not self.asked.is_named(pattern):
+                    return Finding(kind, f"it redirected to {self.final.shown}")
         return None
 
     def bounce(self) -> Finding | None:
         """A deep link that ended on a home page."""
+        if not self.redirected:
+            return None
         asked, final = self.asked, self.final
         if not final.is_root or not all(_INCIDENTAL.fullmatch(name) for name, _ in final.query):
             return None

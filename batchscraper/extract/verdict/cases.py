@@ -70,6 +70,10 @@ def _in_headlines(
         pieces.append(_piece(points, notice, kind))
     if notices:
         return pieces
+    # A heading that gives the notice among other words. News is headed like that too.
+    wordy = [s for s in lead if s.block.heading and s.uses(kind, "says")]
+    if wordy and not template.dated:
+        return [*pieces, _piece(_SENTENCE if pieces else _FIRST_LINE, wordy[0], kind)]
     coded = [s for s in lead + title if s.block.heading and status_kind(s) == kind]
     labels = [s for s in lead + title if s.amounts_to(kind, "labels")]
     weaker = [_piece(_SENTENCE, s, kind) for s in coded] + [_piece(_LABEL, s, kind) for s in labels]
@@ -91,7 +95,8 @@ def status_kind(headline: Statement) -> str | None:
 
 
 def hints_in(statements: list[Statement], *kinds: str) -> set[Phrase]:
-    return {match.phrase for s in statements for kind in kinds for match in s.uses(kind, "hints")}
+    phrases = (match.phrase for statement in statements for match in statement.matches)
+    return {phrase for phrase in phrases if phrase.tier == "hints" and phrase.kind in kinds}
 
 
 def _outweighs_the_rest(

@@ -41,8 +41,11 @@ _MAX_BLOCKS = 40
 
 
 def notice_in(speech: Speech, template: Template) -> Finding | None:
-    if speech.is_explanatory:
-        return None
+    found = _notice_in(speech, template)
+    return found if found and not speech.is_explanatory else None
+
+
+def _notice_in(speech: Speech, template: Template) -> Finding | None:
     if found := _weigh(speech, template):
         return found
     # Where the body shows next to nothing, the notice may be in a dialog, or wait for a script.

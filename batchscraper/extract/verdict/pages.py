@@ -2,13 +2,22 @@
 
 import re
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from batchscraper.extract.page import Page
-from batchscraper.extract.verdict import forms, notices, paywalls, shells, troubles, vendors
+from batchscraper.extract.verdict import (
+    dead_ends,
+    forms,
+    logins,
+    notices,
+    paywalls,
+    shells,
+    troubles,
+    vendors,
+)
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
-from batchscraper.extract.verdict.outline import outline_of
+from batchscraper.extract.verdict.outline import Outline, outline_of
 from batchscraper.extract.verdict.phrasebook import size_of
 from batchscraper.extract.verdict.statements import Speech, title_parts
 from batchscraper.extract.verdict.templates import Template
@@ -21,13 +30,14 @@ _THIN = 1500
 _SHORT = 600
 _BLANK = 60
 
+_FEW_PARAGRAPHS = 6
 _FEW_LINKS = 15  # a page with fewer is not set in a site's menus
 _LINK = re.compile(r"\[[^\[\]]{0,300}\]\([^()\s]{0,2000}\)")
 
 
 def examine(page: Page, document: Document) -> Finding | None:
     route = Route(page.capture)
-    found = _wall_in(page, document, route)
+    found = _wall_in(page, document, route) or _wall_in_main(page, document, route)
     detour = route.detour
     if not found and detour and (route.means_to_return or detour.kind == "soft_404"):
         found = detour
@@ -40,28 +50,56 @@ def examine(page: Page, document: Document) -> Finding | None:
 
 def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
     content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
-    if paywalls.has_barrier(document) or paywalls.ends_at_barrier(page.markdown):
-        max_text = _LONGEST_OPENING
-    elif route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, document)):
-        max_text = _LONGEST_WALL
-    elif content < _PLENTY:
-        max_text = _PLENTY
-    elif len(document.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
-        max_text = _PLENTY  # a wall's main content can be anything, such as a script's long input
-    else:
-        return None
-    outline = outline_of(
-        document, page.source, rendered=page.capture.lane != "http", max_text=max_text
-    )
-    if not outline.whole:
+    # Most short pages end within any limit, which then need not be worked out.
+    walked = _PLENTY if content < _SHORT else 0
+    outline = _outline(page, document, walked) if walked else None
+    if not outline and (max_text := _most_text_of_wall(page, document, route, content)) > walked:
+        outline = _outline(page, document, max_text)
+    if not outline:
         return None
     speech = Speech(outline)
     if speech.size > _LONGEST_WALL:
         return paywalls.paywall_in(speech, document)
     markup = vendors.markup_of(document) if speech.size <= _THIN else ""
-    return _declared_wall(document, speech, route, markup) or _wordless_wall(
-        page, document, speech, route, markup, content
+    template = Template(document, route)
+    return (
+        _declared_wall(document, speech, route, template, markup)
+        or _wordless_wall(page, document, speech, route, markup, content)
+        or dead_ends.dead_end(speech, route, template)
     )
+
+
+def _wall_in_main(page: Page, document: Document, route: Route) -> Finding | None:
+    """A notice that has the main element to itself, however much the site puts around it."""
+    main = document.find("main") if len(page.markdown) >= _SHORT else None
+    if not main or len(main.find_all("p", limit=_FEW_PARAGRAPHS)) == _FEW_PARAGRAPHS:
+        return None
+    if not main.find("h1") or len(main.to_text()) > _SHORT:
+        return None
+    if not (outline := _outline(page, document, _SHORT, only=main)):
+        return None
+    speech = Speech(outline)
+    return notices.notice_in(speech, Template(document, route)) or paywalls.demand_in(speech)
+
+
+def _outline(
+    page: Page, document: Document, max_text: int, only: Element | None = None
+) -> Outline | None:
+    rendered = page.capture.lane != "http"
+    outline = outline_of(document, page.source, rendered=rendered, max_text=max_text, only=only)
+    return outline if outline.whole else None
+
+
+def _most_text_of_wall(page: Page, document: Document, route: Route, content: int) -> int:
+    """How much text the page could hold and yet be a wall, going by a glance at it."""
+    if paywalls.has_barrier(document) or paywalls.ends_at_barrier(page.markdown):
+        return _LONGEST_OPENING
+    if route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, document)):
+        return _LONGEST_WALL
+    # A wall's main content can be anything, such as a script's long input.
+    if content < _PLENTY or len(document.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
+        return _PLENTY
+    return 0
 
 
 def _may_be_long_wall(page: Page, document: Document) -> bool:
@@ -77,19 +115,23 @@ def _may_be_long_wall(page: Page, document: Document) -> bool:
     )
 
 
-def _declared_wall(document: Document, speech: Speech, route: Route, markup: str) -> Finding | None:
+def _declared_wall(
+    document: Document, speech: Speech, route: Route, template: Template, markup: str
+) -> Finding | None:
     """A wall that its markup, its words or its form give away."""
     bare = speech.size <= _SHORT and not speech.heading and not speech.outline.title
     known = vendors.by_markup(markup, bare=bare)
     if known and (known.kind in CHALLENGES or speech.size <= _SHORT or not speech.has_subject):
-        return known
-    notice = notices.notice_in(speech, Template.of(document, route))
+        # A shop behind a password may say why it is closed.
+        why = notices.notice_in(speech, template) if known.kind == "login_wall" else None
+        return why if why and why.kind in ("maintenance", "parked") else known
+    notice = notices.notice_in(speech, template)
     if notice and notice.kind in ("bot_challenge", "access_denied", "rate_limit"):
         return notice._replace(kind="captcha") if forms.has_captcha(speech, markup) else notice
     paywall = paywalls.paywall_in(speech, document)
     if paywall and (paywall.partial or not notice or notice.kind == "login_wall"):
         return paywall
-    return notice or forms.login_form(speech, route) or forms.lone_captcha(speech, markup)
+    return notice or logins.login_form(speech, route) or forms.lone_captcha(speech, markup)
 
 
 def _wordless_wall(

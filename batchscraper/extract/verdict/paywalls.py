@@ -8,7 +8,7 @@ from turbohtml import Document
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.outline import Block
 from batchscraper.extract.verdict.phrasebook import find_phrases, fold
-from batchscraper.extract.verdict.statements import Speech, Statement, statements_of
+from batchscraper.extract.verdict.statements import PRICE, Speech, Statement, statements_of
 from batchscraper.extract.verdict.templates import linked_data
 from batchscraper.extract.verdict.zones import Zone
 
@@ -22,7 +22,10 @@ _MIN_OPENING = 60
 _MAX_TEASER = 1000  # without a notice, a longer text may be the whole article
 _MAX_NOTICE = 300
 _ENDING = 120
-_MAX_PREAMBLE = 8  # words
+
+# In words.
+_MAX_PREAMBLE = 8
+_HEADLINE_WORDS = 5
 
 
 def is_declared(document: Document) -> bool:
@@ -39,15 +42,21 @@ def has_barrier(document: Document) -> bool:
 
 
 def ends_at_barrier(markdown: str) -> bool:
-    ending = find_phrases(fold(markdown[-_ENDING:]))
-    return any((m.phrase.kind, m.phrase.tier) == ("paywall", "says") for m in ending)
+    ending = find_phrases(fold(markdown[-_ENDING:]), "paywall")
+    return any(match.phrase.tier == "says" for match in ending)
+
+
+def demand_in(speech: Speech) -> Finding | None:
+    notice = _demand(speech)
+    return _stopped_by(notice, speech) if notice else None
 
 
 def paywall_in(speech: Speech, document: Document) -> Finding | None:
-    # The call to subscribe is often a link or a button.
-    controls = [Statement(b.text, b) for b in speech.blocks if b.control and 15 < b.size < 120]
-    if notice := _notice_among([*speech.body, *controls[:40]], speech):
+    if notice := _demand(speech):
         return _stopped_by(notice, speech)
+    for part in speech.title:
+        if part.amounts_to("paywall", "says", "titles") and not speech.is_explanatory:
+            return Finding("paywall", f"it is headed {quoted(part.text)}")
     paragraphs = list(filter(_is_paragraph, speech.blocks))
     text = _text_size(paragraphs)
     if not speech.heading or text > 2 * _MAX_TEASER or speech.names_a_price:
@@ -59,11 +68,19 @@ def paywall_in(speech: Speech, document: Document) -> Finding | None:
         evidence = "its markup says isAccessibleForFree: false, and the text is short"
     elif cut_off and (declared or document.select_one(_BARRIER)):
         evidence = "the text breaks off, and the markup holds a paywall"
+    elif text <= _MAX_TEASER and (question := _asked_after_opening(speech)):
+        evidence = f"the text is short, and an offer under it asks {quoted(question.text)}"
     elif text <= _MAX_TEASER and (notice := _notice_among(dialog, speech)):
         evidence = f"a dialog says {quoted(notice.text)}"
     else:
         return None
     return Finding("paywall", evidence, partial=text >= _MIN_OPENING)
+
+
+def _demand(speech: Speech) -> Statement | None:
+    # The call to subscribe is often a link or a button.
+    controls = [Statement(b.text, b) for b in speech.blocks if b.control and 15 < b.size < 120]
+    return _notice_among([*speech.body, *controls[:40]], speech)
 
 
 def _stopped_by(notice: Statement, speech: Speech) -> Finding | None:
@@ -80,6 +97,8 @@ def _stopped_by(notice: Statement, speech: Speech) -> Finding | None:
 
 
 def _notice_among(statements: list[Statement], speech: Speech) -> Statement | None:
+    if not (statements := [s for s in statements if s.uses("paywall")]):
+        return None
     # A notice comes to the point at once; an article about paywalls gets there in mid-sentence.
     preamble = 1 if speech.is_explanatory else _MAX_PREAMBLE
     for statement in statements:
@@ -89,6 +108,19 @@ def _notice_among(statements: list[Statement], speech: Speech) -> Statement | No
         if said and not statement.block.cited:
             return statement
     return None
+
+
+def _asked_after_opening(speech: Speech) -> Statement | None:
+    """An offer under a news headline, not under the short heading of a page of prices."""
+    headline = sum(s.length for s in speech.lead)
+    if headline < _HEADLINE_WORDS or any(
+        s.uses("paywall") or "subscri" in s.folded for s in speech.lead
+    ):
+        return None
+    offer = [s for s in speech.body if s.position > speech.lead[0].position + 1]
+    if not any(s.uses("paywall", "hints") or PRICE.search(s.text) for s in offer):
+        return None
+    return next((s for s in offer if s.amounts_to("paywall", "labels")), None)
 
 
 def _is_paragraph(block: Block) -> bool:

@@ -1,6 +1,6 @@
 """The wording of walls in many languages, and where a text uses it.
 
-Each file in phrases/ is one kind of wall, or of headline that speaks against one.
+Each file in phrases/ is one kind of wall, of headline that speaks against one, or of filler.
 Its tables are tiers, from the most telling down:
 
     says     counts anywhere in a sentence
@@ -27,6 +27,7 @@ from batchscraper.extract.verdict.vendors import DATA, signatures
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f\xad]")
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0981-\u0d7f\u0e00-\u0e7f])+")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _SLOT = re.compile(r"\([^)]*\)|\[[^\]]*\]|\S+")
 _GAP = "(?:.{0,60}? )??"
 _KEY_LENGTH = 4
@@ -35,9 +36,10 @@ _KEY_LENGTH = 4
 def fold(text: str) -> str:
     """The text's words, without case, accents or punctuation."""
     text = text.casefold()
-    if not text.isascii():
-        bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ı", "i")
-        text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))
+    if text.isascii():
+        return " ".join(text.encode().translate(_ASCII_WORDS).decode().split())
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ı", "i")
+    text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))
     return " ".join(_WORD.findall(text))
 
 
@@ -64,13 +66,22 @@ class Phrase:
 
     def index_keys(self) -> set[str]:
         """Beginnings of words, one of which every matching text has."""
-        slots = [
-            [max(fold(choice).split(), key=len) for choice in slot.strip("()").split("|")]
-            for slot in _SLOT.findall(self.written)
-            if slot[0] != "[" and slot not in ("...", "*")
-        ]
-        rarest = max(slots, key=lambda words: min(map(len, words)))
+        rarest = max(map(_longest_words, self._required()), key=lambda words: min(map(len, words)))
         return {word[:_KEY_LENGTH] for word in rarest}
+
+    @cached_property
+    def needs(self) -> list[frozenset[str]]:
+        """More such sets. They rule out most texts before the pattern is compiled or run."""
+        return [
+            frozenset(word[:_KEY_LENGTH] for word in words)
+            for slot in self._required()
+            for words in [_longest_words(slot)]
+            if "*" not in slot or min(map(len, words)) >= _KEY_LENGTH
+        ]
+
+    def _required(self) -> list[str]:
+        slots = _SLOT.findall(self.written)
+        return [slot for slot in slots if slot[0] != "[" and slot not in ("...", "*")]
 
 
 class Match(NamedTuple):
@@ -78,20 +89,28 @@ class Match(NamedTuple):
     words: range  # positions among the words of the folded text
 
 
-def find_phrases(folded: str) -> list[Match]:
-    """Every use of a phrase in a folded text, in the order of the phrasebook."""
-    phrases, index = _phrasebook()
-    candidates = {n for word in folded.split() for n in index.get(word[:_KEY_LENGTH], ())}
+def find_phrases(folded: str, kind: str | None = None) -> list[Match]:
+    """Every use of the phrases of one kind, or of all but filler, in the phrasebook's order."""
+    phrases, index = _phrasebook(kind)
+    keys = {word[:_KEY_LENGTH] for word in folded.split()}
     padded = f" {folded} "
-    return [
-        Match(phrases[n], range(start, start + found[0].count(" ")))
-        for n in sorted(candidates)
-        for found in phrases[n].pattern.finditer(padded)
-        for start in [padded.count(" ", 1, found.start())]
-    ]
+    matches = []
+    for number in sorted({n for key in index.keys() & keys for n in index[key]}):
+        phrase = phrases[number]
+        if any(map(keys.isdisjoint, phrase.needs)):
+            continue
+        for found in phrase.pattern.finditer(padded):
+            start = padded.count(" ", 1, found.start())
+            matches.append(Match(phrase, range(start, start + found[0].count(" "))))
+    return matches
 
 
-def all_phrases() -> Iterator[Phrase]:
+@cache
+def all_phrases() -> list[Phrase]:
+    return list(_read_phrases())
+
+
+def _read_phrases() -> Iterator[Phrase]:
     for signature in signatures():
         for written in signature.says:
             yield Phrase(signature.kind, "says", written, signature.vendor)
@@ -104,13 +123,18 @@ def all_phrases() -> Iterator[Phrase]:
 
 
 @cache
-def _phrasebook() -> tuple[list[Phrase], dict[str, list[int]]]:
-    phrases = list(all_phrases())
+def _phrasebook(kind: str | None) -> tuple[list[Phrase], dict[str, list[int]]]:
+    # Filler is in nearly every sentence, and seldom needed.
+    phrases = [p for p in all_phrases() if (p.kind == kind if kind else p.kind != "filler")]
     index = defaultdict(list)
     for number, phrase in enumerate(phrases):
         for key in phrase.index_keys():
             index[key].append(number)
     return phrases, dict(index)
+
+
+def _longest_words(slot: str) -> list[str]:
+    return [max(fold(choice).split(), key=len) for choice in slot.strip("()").split("|")]
 
 
 def _expression(choice: str) -> str:

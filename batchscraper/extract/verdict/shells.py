@@ -17,6 +17,7 @@ _MOUNTS = (
     "#application, app-root, [ng-view], [ui-view], router-outlet, main"
 )
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
+_SPLASH = re.compile(r"spinner|splash|(?<![a-z])(?:pre|page|app)?load(?:er|ing)")
 _COOKIE = re.compile(r"document\.cookie ?=")
 _RELOAD = re.compile(r"location\.reload\(|location(?:\.href)? ?= ?(?:\w+\.)?location")
 
@@ -24,6 +25,7 @@ _RELOAD = re.compile(r"location\.reload\(|location(?:\.href)? ?= ?(?:\w+\.)?loca
 _BESIDE_HEADING = 15
 _WITHOUT_HEADING = 200
 _ONE_LINE = 60
+_FEW_WORDS = 4
 _MENU = 30  # links; a page with more is an index
 
 
@@ -32,6 +34,8 @@ def shell_or_empty(speech: Speech, document: Document, *, rendered: bool) -> Fin
     shown = [s for s in speech.body if s not in waiting]
     text = sum(s.size for s in shown if not s.block.heading)
     headed = any(s.block.heading for s in shown)
+    if not rendered and not headed and _is_all_splash(speech) and document.select_one(_SCRIPTS):
+        return Finding("needs_browser", f"a splash screen says {quoted(speech.body[0].text)}")
     if text > (_BESIDE_HEADING if headed else _WITHOUT_HEADING) or speech.names_a_price:
         return None
     scripted = document.select_one(_SCRIPTS) is not None
@@ -83,10 +87,33 @@ def _sign_of_shell(speech: Speech, document: Document, text: int, *, blank: bool
         return "it has scripts but no text"
     if any(not mount.to_text().strip() for mount in document.select(_MOUNTS)[:5]):
         return "the element that holds the application is empty"
+    if not speech.heading and text <= _ONE_LINE and (sign := _sign_of_waiting(speech)):
+        return sign
     notices = statements_of(speech.outline.within(Zone.NOSCRIPT)[:10])
     if not speech.heading and text <= _ONE_LINE and any(map(_is_waiting, notices)):
         return "it asks for JavaScript and shows little else"
     return None
+
+
+def _sign_of_waiting(speech: Speech) -> str | None:
+    """A lone line that trails off, or sits in a splash screen, in whatever language."""
+    if not speech.lead:
+        return None
+    line = speech.lead[0].block
+    first = speech.lead[0]
+    trails_off = line.text.endswith(("...", "…")) and (
+        first.length <= _FEW_WORDS or first.uses("needs_browser")
+    )
+    waits = trails_off or _SPLASH.search(speech.outline.names_around(line))
+    return f"it says {quoted(line.text)} and little else" if waits else None
+
+
+def _is_all_splash(speech: Speech) -> bool:
+    """A screen that says "Loading", and goes on to tell what to do if nothing loads."""
+    if len(speech.body) < 2 or not speech.body[0].uses("needs_browser", "titles"):
+        return False
+    ends = (speech.body[0], speech.body[-1])
+    return all(_SPLASH.search(speech.outline.names_around(s.block)) for s in ends)
 
 
 def _is_waiting(statement: Statement) -> bool:

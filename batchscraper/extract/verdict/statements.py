@@ -1,7 +1,6 @@
 """What a thin page says, sentence by sentence, and what it is about."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 from batchscraper.extract.verdict.outline import Block, Outline
@@ -9,53 +8,54 @@ from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, s
 from batchscraper.extract.verdict.zones import Zone
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?…])\s+|(?<=[。！？])|(?<=\.\.\.)\s+")
+_MAY_END = re.compile(r"[.!?…]\s|[。！？]")  # much quicker to look for
 _TITLE_PARTS = re.compile(r" [-–—/] |[|·•»｜_]|::?\s|\s::")
 _QUOTATION = re.compile(
     r"[\"“„«「『][^\"“”«»「」『』]{1,200}[\"”“»」』]|(?<!\w)['‘][^'‘’]{1,200}['’](?!\w)"
 )
 _CURRENCY = r"(?:[$€£¥₹₽₩₺฿円元원]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|руб|TL)\b)"
-_PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
 _NUMBERED_PAGE = re.compile(r"page \d+")  # "Page 404" follows "Page 403"
 _HOST_NAME = re.compile(r"[\w.-]{1,60}\.(?:com|net|org|info|[a-z]{2})", re.IGNORECASE)
 _MAX_SENTENCE = 600
 _MAX_HEADLINE_WORDS = 40
 _MAX_FIRST_LINE = 200
+_SUGGESTIONS = 3
 _COVERED = 0.75  # the share of its words that makes a headline a notice
 
 
-@dataclass(frozen=True)
 class Statement:
     """A sentence, a heading, or a part of the title."""
 
-    text: str
-    block: Block
-    position: int = 0  # of its block, among those that are not controls
+    __slots__ = ("_matches", "block", "folded", "length", "position", "size", "text")
 
-    @cached_property
-    def folded(self) -> str:
+    def __init__(self, text: str, block: Block, position: int = 0) -> None:
+        self.text, self.block = text, block
+        self.position = position  # of its block, among those that are not controls
         # Quoted words are mentioned, not said.
-        return fold(_QUOTATION.sub(" quoted ", self.text[:_MAX_SENTENCE]))
+        said = text[:_MAX_SENTENCE]
+        if not said.isascii() or '"' in said or "'" in said:
+            said = _QUOTATION.sub(" quoted ", said)
+        self.folded = fold(said)
+        self.size = size_of(text)
+        self.length = self.folded.count(" ") + 1  # in words
+        self._matches: list[Match] | None = None
 
-    @cached_property
+    @property
     def matches(self) -> list[Match]:
-        return find_phrases(self.folded)
+        if self._matches is None:
+            self._matches = find_phrases(self.folded)
+        return self._matches
 
-    @cached_property
-    def size(self) -> int:
-        return size_of(self.text)
-
-    @cached_property
-    def length(self) -> int:
-        """In words."""
-        return self.folded.count(" ") + 1
-
-    @cached_property
+    @property
     def is_all_notice(self) -> bool:
         """Whether one telling phrase spans it, with whatever words lie in the phrase's gaps."""
         return any(m.phrase.tier == "says" and len(m.words) == self.length for m in self.matches)
 
     def uses(self, kind: str, *tiers: str) -> list[Match]:
         """The matches of a kind of wall, in the given tiers or in any."""
+        if self._matches == []:
+            return []
         return [
             match
             for match in self.matches
@@ -68,7 +68,7 @@ class Statement:
             return False
         if _NUMBERED_PAGE.fullmatch(self.folded):
             return False
-        covering = self.uses(kind, "says", "titles", "labels") + self.uses("any_wall", "filler")
+        covering = self.uses(kind, "says", "titles", "labels") + find_phrases(self.folded, "filler")
         return len({word for match in covering for word in match.words}) >= _COVERED * self.length
 
 
@@ -76,7 +76,7 @@ def statements_of(blocks: list[Block]) -> list[Statement]:
     return [
         Statement(text, block, position)
         for position, block in enumerate(block for block in blocks if not block.control)
-        for text in _SENTENCE_END.split(block.text)
+        for text in _sentences(block.text)
         if text
     ]
 
@@ -84,8 +84,12 @@ def statements_of(blocks: list[Block]) -> list[Statement]:
 def title_parts(title: str) -> list[Statement]:
     """A title's parts: the page's name is one, the site's another."""
     block = Block(title, Zone.BODY, heading=1)
-    parts = [text for part in _TITLE_PARTS.split(title) for text in _SENTENCE_END.split(part)]
+    parts = [text for part in _TITLE_PARTS.split(title) for text in _sentences(part)]
     return [Statement(part.strip(), block) for part in parts if part.strip()]
+
+
+def _sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text) if _MAY_END.search(text) else [text]
 
 
 class Speech:
@@ -126,6 +130,8 @@ class Speech:
         headlines = self.lead if self.heading else self.title[:1]
         if any(s.uses("article", "hints") for s in headlines):
             return not any(s.is_all_notice for s in headlines)
+        if any(s.uses("article", "says") for s in self.body[:3]):
+            return True
         # "The end of the captcha" names a wall amid words that no wall uses.
         topics = [s for s in headlines if s.uses("article", "labels") and s.length > 3]
         telling = [
@@ -147,4 +153,12 @@ class Speech:
     def names_a_price(self) -> bool:
         """Whether a price follows the main heading closely, as a product's does."""
         start = self.lead[0].position if self.lead else 0
-        return any(_PRICE.search(s.text) for s in self.body if start <= s.position <= start + 2)
+        near = [s for s in self.body if start <= s.position <= start + 2 and PRICE.search(s.text)]
+        if not near or not self.lead or self.has_subject:
+            return bool(near)
+        # One price of several, each under a link, is that of a suggestion.
+        between = self.blocks[
+            self.blocks.index(self.lead[0].block) : self.blocks.index(near[0].block)
+        ]
+        prices = sum(bool(PRICE.search(s.text)) for s in self.body)
+        return prices < _SUGGESTIONS or not any(block.control for block in between)

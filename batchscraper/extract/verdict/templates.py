@@ -1,7 +1,7 @@
 """What a page's markup and address say that it is, in whatever language it is written."""
 
 import re
-from dataclasses import dataclass, field
+from functools import cached_property
 
 from turbohtml import Document
 
@@ -17,26 +17,41 @@ _ERROR_ADDRESS = re.compile(r"/(?:404|(?:page-)?not-found)(?:\.\w{3,4}|/)?$")
 _PRODUCT = re.compile(r'"@type"\s{0,9}:\s{0,9}"Product"')
 
 
-@dataclass(frozen=True, slots=True)
 class Template:
-    clues: dict[str, str] = field(default_factory=dict)  # a kind of wall, and the evidence for it
-    noindex: bool = False
-    product: bool = False
-    asked_for: frozenset[str] = frozenset()  # the words that the listed URL's path ends with
+    """Most pages raise no suspicion, so each fact is looked up when it is asked for."""
 
-    @classmethod
-    def of(cls, document: Document, route: Route) -> "Template":
-        clues = {}
-        if missing := _marked_as_missing(document, route):
-            clues["soft_404"] = missing
-        # A garage has a /maintenance page too.
-        if route.detour and route.detour.kind != "maintenance":
-            clues[route.detour.kind] = route.detour.evidence
-        noindex = document.select_one('meta[name="robots" i][content*="noindex" i]')
-        microdata = document.select_one('[itemtype$="schema.org/Product"]')
-        product = bool(microdata) or any(map(_PRODUCT.search, linked_data(document)))
-        words = frozenset(fold("".join(route.asked.segments[-1:])).split())
-        return cls(clues, bool(noindex), product, words)
+    def __init__(self, document: Document | None = None, route: Route | None = None) -> None:
+        self._document, self._route = document, route
+        self.clues: dict[str, str] = {}  # a kind of wall, and the evidence for it
+        if document and route:
+            if missing := _marked_as_missing(document, route):
+                self.clues["soft_404"] = missing
+            # A garage has a /maintenance page too.
+            if route.detour and route.detour.kind != "maintenance":
+                self.clues[route.detour.kind] = route.detour.evidence
+
+    @cached_property
+    def noindex(self) -> bool:
+        return self._has('meta[name="robots" i][content*="noindex" i]')
+
+    @cached_property
+    def dated(self) -> bool:
+        """As news and posts are."""
+        return self._has('meta[property="article:published_time"], article:has(h1) time')
+
+    @cached_property
+    def product(self) -> bool:
+        data = linked_data(self._document) if self._document else []
+        return self._has('[itemtype$="schema.org/Product"]') or any(map(_PRODUCT.search, data))
+
+    @cached_property
+    def asked_for(self) -> frozenset[str]:
+        """The words that the listed URL's path ends with."""
+        last = self._route.asked.segments[-1:] if self._route else []
+        return frozenset(fold("".join(last)).split())
+
+    def _has(self, selector: str) -> bool:
+        return bool(self._document and self._document.select_one(selector))
 
 
 def linked_data(document: Document) -> list[str]:

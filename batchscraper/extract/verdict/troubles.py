@@ -5,7 +5,7 @@ from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.statements import Speech, Statement
 
 # Among equals the earlier wins.
-_KINDS = (
+TROUBLES = (
     "region_block",
     "rate_limit",
     "maintenance",
@@ -20,15 +20,17 @@ _FEW_WORDS = 5
 
 
 def trouble_in(speech: Speech) -> Finding | None:
-    if not 0 < speech.size <= _MAX_TEXT or speech.is_explanatory or speech.names_a_price:
+    if not 0 < speech.size <= _MAX_TEXT:
         return None
     troubled = [
-        s for s in speech.body if hints_in([s], "any_wall", *_KINDS) or TRACE.search(s.text)
+        s for s in speech.body if hints_in([s], "any_wall", *TROUBLES) or TRACE.search(s.text)
     ]
     if sum(s.size for s in troubled) < _TROUBLED_SHARE * speech.size:
         return None
+    if speech.is_explanatory or speech.names_a_price:
+        return None
     statements = [*speech.title, *troubled]
-    hints = {kind: len(hints_in(statements, kind)) for kind in _KINDS}
+    hints = {kind: len(hints_in(statements, kind)) for kind in TROUBLES}
     traced = any(TRACE.search(s.text) for s in troubled)
     manners = len(hints_in(statements, "any_wall")) + traced
     kind = max(hints, key=hints.__getitem__)
@@ -36,7 +38,7 @@ def trouble_in(speech: Speech) -> Finding | None:
         return None
     # A reference to quote comes from a firewall more often than from a fault.
     kind = "access_denied" if traced and kind == "server_error" else kind
-    telling = max(troubled, key=lambda s: len(hints_in([s], *_KINDS)))
+    telling = max(troubled, key=lambda s: len(hints_in([s], *TROUBLES)))
     return Finding(kind, f"it says {quoted(telling.text)} and little else")
 
 

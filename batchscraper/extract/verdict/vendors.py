@@ -36,18 +36,16 @@ def signatures() -> list[Signature]:
 
 
 def by_headers(headers: Mapping[str, str]) -> Finding | None:
-    for signature in signatures():
-        for name, value in signature.headers.items():
-            if value in headers.get(name, "").lower():
-                return Finding(signature.kind, f"header {name}: {value}")
+    for name, value, kind in _header_signatures():
+        if name in headers and value in headers[name].lower():
+            return Finding(kind, f"header {name}: {value}")
     return None
 
 
 def by_markup(markup: str, *, bare: bool) -> Finding | None:
-    for signature in signatures():
-        for marker in (*signature.markup, *(signature.sensors if bare else ())):
-            if marker in markup:
-                return Finding(signature.kind, f"markup of {signature.vendor}: {quoted(marker)}")
+    for marker, signature in _markers(bare):
+        if marker in markup:
+            return Finding(signature.kind, f"markup of {signature.vendor}: {quoted(marker)}")
     return None
 
 
@@ -59,3 +57,15 @@ def markup_of(document: Document) -> str:
         if element.tag == "script" and "json" not in (element.attr("type") or ""):
             parts.append(element.text[:_MAX_SCRIPT])
     return " ".join(parts).lower()
+
+
+@cache
+def _header_signatures() -> list[tuple[str, str, str]]:
+    return [(name, value, s.kind) for s in signatures() for name, value in s.headers.items()]
+
+
+@cache
+def _markers(bare: bool) -> list[tuple[str, Signature]]:
+    return [
+        (marker, s) for s in signatures() for marker in (*s.markup, *(s.sensors if bare else ()))
+    ]

@@ -36,6 +36,8 @@ def zone_of(element: Element, outer: Zone, *, in_content: bool) -> Zone:
         return Zone.NOSCRIPT
     if outer in (Zone.HIDDEN, Zone.NOSCRIPT) or tag in ("html", "body", "main"):
         return outer
+    if not element.attrs and tag not in _FRAME_TAGS and tag != "dialog":
+        return outer
     name, role, style = attr("id") or "", (attr("role") or "")[:20], attr("style")
     zone = _zone_by_name(tag, role, name[:100], (attr("class") or "")[:300])
     # React streams a page's content in hidden elements with such ids.

@@ -50,3 +50,10 @@ def test_a_whole_article_from_a_paid_site_is_a_success(verdict, in_site, prose, 
 def test_a_notice_that_the_text_runs_past_stops_nobody(verdict, prose):
     page = f"{HEAD}{prose(1)}<p class='paywall'>Subscribe to continue reading.</p>{prose(8)}"
     assert verdict(page) == SUCCESS
+
+
+def test_an_offer_under_a_short_opening_is_a_paywall(verdict, prose):
+    offer = "<h2>Alt innhold</h2><p>Kun 5 kr.</p><p>Allerede abonnent?</p>"
+    headline = "<h1>The flood closes three more schools</h1>"
+    assert verdict(f"{headline}{prose(2)}{offer}").status == "partial"
+    assert verdict(f"{headline}{prose(7)}{offer}") == SUCCESS

@@ -21,7 +21,8 @@ def test_every_choice_of_every_phrase_is_found():
         widest = max(group.count("|") for group in re.split(r"[)\]]", phrase.written))
         for choice in range(widest + 1):
             text = fold(example_of(phrase, choice))
-            assert phrase in [match.phrase for match in find_phrases(text)], text
+            found = find_phrases(text, "filler" if phrase.kind == "filler" else None)
+            assert phrase in [match.phrase for match in found], text
 
 
 def test_choices_are_not_nested():

@@ -55,3 +55,9 @@ def test_a_signature_can_match_and_be_reported(signature):
     written = [*signature.markup, *signature.sensors, *signature.headers.values()]
     assert written or signature.says
     assert all(marker == marker.lower() for marker in written)
+
+
+def test_a_shop_behind_a_password_is_known_by_its_form_unless_it_says_why(verdict):
+    form = "<form hidden><input type='hidden' value='storefront_password'></form>"
+    assert verdict(f"<h1>Siop Mair</h1>{form}").reason == "login_wall"
+    assert verdict(f"<h1>Down for maintenance</h1>{form}").reason == "maintenance"
