@@ -99,9 +99,7 @@ class Database(apsw.Connection):
     def _migrate(self) -> None:
         with self.transaction():
             for version in range(self.pragma("user_version") + 1, FORMAT_VERSION + 1):
-                for script in sorted(files(__package__).iterdir(), key=str, reverse=True):
-                    if script.name.startswith((f"schema-{version}.", f"schema-{version}-")):
-                        self.execute(script.read_text("utf-8"))
+                self.execute((files(__package__) / f"schema-{version}.sql").read_text("utf-8"))
             self.pragma("user_version", FORMAT_VERSION)
             self.pragma("application_id", APPLICATION_ID)
 
