@@ -1,5 +1,6 @@
 """The add-on: every setting that the batch spider depends on."""
 
+import gc
 import logging
 import os
 import sys
@@ -10,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings, Settings
 
+from batchscraper.crawl.command import running_command
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.model.limits import MAX_BODY_BYTES
@@ -96,6 +98,9 @@ class Addon:
 
     def update_settings(self, settings: Settings) -> None:
         settings.setdict(_DEFAULTS | {"LOG_LEVEL": _log_level(settings)}, "addon")
+        if not settings.getbool("REMOTE_CONTROL_ENABLED"):
+            # Merely importing it, with its web server, takes a tenth of the start-up.
+            settings["EXTENSIONS"]["scrapy.extensions.remote_control.RemoteControl"] = None
         if not self._spider.has_run:
             settings["EXTENSIONS"]["scrapy.extensions.feedexport.FeedExporter"] = None
             settings.set("JOBDIR", None, _ABOVE_COMMAND_LINE)
@@ -106,6 +111,10 @@ class Addon:
         for name, components in _COMPONENTS.items():
             settings[name].update(components, "addon" if name == "FEED_EXPORTERS" else "cmdline")
         _allow_open_files(self._spider.run.options.concurrency + 1024)
+        if running_command() or settings.getbool("BATCHSCRAPER_IS_COMMAND"):
+            # The process is ours. Its modules are no garbage, and need not be searched for any.
+            gc.freeze()
+            gc.set_threshold(20_000)
 
 
 def _log_level(settings: BaseSettings) -> int:

@@ -43,9 +43,10 @@ def open_body(capture: Capture, body: bytes, model: Model | None = None) -> Open
         content_type = "text/html; charset=utf-8"
     _, source = html_to_unicode(content_type, body, url=capture.final_url)
     kind = kind_of_text(media_type, body, source)
+    if b"\0" in body:  # far quicker to find in bytes than in text
+        source = source.replace("\0", "")
     if kind == "html":
         return _open_html(capture, source, model)
-    source = source.replace("\0", "")
     text = source.replace("\r\n", "\n").strip("\n").rstrip()
     heading = re.match(r"# +(.{1,300})$", text, re.MULTILINE) if kind == "markdown" else None
     title = heading[1].strip() if heading else None
@@ -56,7 +57,7 @@ def _open_html(capture: Capture, source: str, model: Model | None) -> Opened:
     excess = None
     if len(source) > 3 * MAX_TAGS and source.count("<") > MAX_TAGS:
         excess = next(islice(_START_TAG.finditer(source), MAX_TAGS, None), None)
-    source = source[: excess.start() if excess else None].replace("\0", "")
+    source = source[: excess.start() if excess else None]
     document = parse_html(source)
     base_url = _base_url(document, capture.final_url)
     hints = Hints.of(document, capture.final_url)

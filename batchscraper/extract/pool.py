@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
 from batchscraper.model.capture import Capture
@@ -22,9 +23,13 @@ from batchscraper.model.outcomes import failed
 from batchscraper.model.reading import Reading, ReadSpec
 
 # Enough queued work for a reader to stay busy while the event loop attends to downloads.
-_TASKS_PER_WORKER = 16
+_TASKS_PER_WORKER = 48
 _BYTES_PER_WORKER = 4 * 2**20
 _TASKS_BEFORE_NEXT_WORKER = 4
+# While a reader has this much to do, its readings are collected at intervals. Waking for each
+# would cost both processes their caches, and the ledger a commit.
+_TASKS_TO_LEAVE_ALONE = 32
+_COLLECT_SECONDS = 0.04
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -119,6 +124,7 @@ class _Worker:
                 while True:
                     self._restart_clock()
                     self._deliver(pickle.loads(await _receive(reader)))
+                    self._leave_alone_if_busy(writer.transport)
         except TimeoutError:
             self._fail(f"took over {self._seconds:g} s")
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -129,6 +135,11 @@ class _Worker:
                     self._fail("crashed the reader")
         finally:
             self._writer = self._deadline = None
+
+    def _leave_alone_if_busy(self, transport: Any) -> None:
+        if len(self._tasks) >= _TASKS_TO_LEAVE_ALONE and transport.is_reading():
+            transport.pause_reading()
+            asyncio.get_running_loop().call_later(_COLLECT_SECONDS, transport.resume_reading)
 
     def _restart_clock(self) -> None:
         if self._deadline and not self._deadline.expired():
@@ -151,7 +162,8 @@ async def _receive(reader: asyncio.StreamReader) -> bytes:
 
 def _start_process() -> tuple[subprocess.Popen[bytes], socket.socket]:
     ours, theirs = socket.socketpair()
-    ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**20)
+    for end in (ours, theirs):
+        end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
     command = [sys.executable, "-P", "-m", "batchscraper.extract.worker"]
     # The path carries an egg along. A group of its own keeps Ctrl-C from reaching the worker.
     env = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}

@@ -23,6 +23,7 @@ def main() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _limit_memory()
     gc.freeze()
+    gc.set_threshold(50_000)  # a page makes thousands of objects, and hardly any cycles
     with suppress(ConnectionError), channel, channel.makefile("rb") as tasks:
         channel.sendall(frame("ready"))
         while header := tasks.read(HEADER_BYTES):

@@ -28,6 +28,8 @@ class Database(apsw.Connection):
     def __init__(self, path: Path) -> None:
         super().__init__(str(path), statementcachesize=200)
         self.set_busy_handler(_wait_for_lock)
+        # Else a statement is planned anew whenever a limit or a range is bound to it.
+        self.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         try:
             self._prepare(path)
         except (apsw.NotADBError, apsw.CorruptError):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from batchscraper.ledger.database import Table
 from batchscraper.ledger.renders import OWN_TRIES
-from batchscraper.ledger.values import outcome_to_json, to_json
+from batchscraper.ledger.values import outcome_to_json
 from batchscraper.model.outcomes import Outcome
 
 # Without the hint, SQLite may choose to sort all of a batch's queued pages.
@@ -38,16 +38,17 @@ class Pages(Table):
         self, batch_id: int, host: str, skip: Collection[int], now: float
     ) -> QueuedPage | None:
         """A retry that is due, else a new page, else the retry that will be due first."""
-        skipped = to_json(list(skip))
         for earliest, latest in ((_FIRST_RETRY_TIME, now), (0, inf)):
-            if found := self._db.execute(
+            found = self._db.execute(
                 f"SELECT id, url, host, hash, scheme_guessed, not_before, {OWN_TRIES},"
                 f" next_lane IS 'browser' FROM {_QUEUED}"
-                " AND host = ? AND not_before BETWEEN ? AND ?"
-                " AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY not_before, id LIMIT 1",
-                (batch_id, host, earliest, latest, skipped),
-            ).get:
-                return QueuedPage(*found)
+                " AND host = ? AND not_before BETWEEN ? AND ? ORDER BY not_before, id",
+                (batch_id, host, earliest, latest),
+            )
+            for page in found:
+                if page[0] not in skip:
+                    found.close()
+                    return QueuedPage(*page)
         return None
 
     def postpone(self, page_id: int, not_before: float) -> None:

@@ -4,11 +4,11 @@ A packing is the value of Content-Encoding: codings in the order applied, joined
 """
 
 import sys
-import zlib
 from collections.abc import Callable
 from typing import Any
 
 import brotli
+from isal import isal_zlib as zlib  # over twice as fast as the standard library's
 
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import Outcome, PageError, failed

@@ -15,7 +15,12 @@ from scrapy.core.downloader.handlers.http11 import (
 from twisted.internet._sslverify import ClientTLSOptions
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.defer import Deferred
-from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
+from twisted.internet.endpoints import (
+    HostnameEndpoint,
+    TCP4ClientEndpoint,
+    TCP6ClientEndpoint,
+    wrapClientTLS,
+)
 from twisted.internet.interfaces import IReactorPluggableNameResolver, IStreamClientEndpoint
 from twisted.internet.ssl import CertificateOptions, platformTrust
 from twisted.web.client import URI, HTTPConnectionPool
@@ -114,8 +119,13 @@ class _GuardedEndpoint:
 
     def _connect(self, addresses: list[str], protocolFactory: Any) -> Deferred[Any]:
         shared, uri = self._endpoints, self._uri
-        reactor = _ReactorThatKnows(shared.reactor, addresses)
-        endpoint: Any = HostnameEndpoint(reactor, "checked", uri.port, shared.timeout)
+        endpoint: Any
+        if len(addresses) == 1:  # setting up a race costs more than the connection
+            direct = TCP6ClientEndpoint if ":" in addresses[0] else TCP4ClientEndpoint
+            endpoint = direct(shared.reactor, addresses[0], uri.port, shared.timeout)
+        else:
+            reactor = _ReactorThatKnows(shared.reactor, addresses)
+            endpoint = HostnameEndpoint(reactor, "checked", uri.port, shared.timeout)
         if uri.scheme == b"https":
             endpoint = wrapClientTLS(shared.trust.creatorForNetloc(uri.host, uri.port), endpoint)
         connected: Deferred[Any] = endpoint.connect(protocolFactory)

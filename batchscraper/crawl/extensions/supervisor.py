@@ -91,7 +91,9 @@ class Supervisor:
             self._halt(batch, reason)
         backlog = ledger.pages.count(batch.id, "fetched", _MAX_BACKLOG)
         backlog += ledger.rows.count_ready(batch.id, _MAX_BACKLOG)
-        had_room, batch.has_room = batch.has_room, backlog < _MAX_BACKLOG
+        had_room = batch.has_room
+        # It starts again only at half: each stage does its work far more cheaply in long runs.
+        batch.has_room = backlog < (_MAX_BACKLOG if had_room else _MAX_BACKLOG // 2)
         if batch.has_room and not had_room:
             self._send(signals.backlog_cleared)
         if backlog or not batch.admitted or ledger.pages.count(batch.id, "asking", at_most=1):
