@@ -11,7 +11,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from batchscraper import __version__
 from batchscraper.operations.service.served import ServedFolder
 from batchscraper.service import dashboard
-from batchscraper.service.api import batch_routes, result_routes, views
+from batchscraper.service.api import batch_routes, reference, result_routes, views
 from batchscraper.service.api.context import Served
 from batchscraper.service.api.gate import MAX_BODY_BYTES, Gate
 from batchscraper.service.api.problems import Problem, answer_errors
@@ -44,8 +44,9 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
         summary="A list of URLs in, exactly one row per entry out.",
         version=__version__,
         lifespan=lifespan,
+        # Both would load a stranger's script into the origin where the dashboard keeps the key.
+        docs_url=None,
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
     )
     app.state.served = served
     answer_errors(app)
@@ -54,6 +55,7 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
     for router in (batch_routes.router, result_routes.router):
         app.include_router(router, dependencies=keyed, responses=_ERRORS)
     app.include_router(dashboard.router)
+    app.include_router(reference.router)
     app.get("/healthz", tags=["service"])(health)
     app.router.routes.extend(over_http.routes)
     app.add_middleware(Gate, key=key, hosts=hosts, open_paths=_WITHOUT_DATA)

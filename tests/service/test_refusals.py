@@ -2,6 +2,7 @@ import json
 
 import httpx
 import pytest
+from parsel import Selector
 
 from tests.service.serving import FORBIDDEN_ADDRESS, KEY
 
@@ -18,7 +19,19 @@ def test_every_route_with_data_needs_the_key(service):
             response = service.http.request(method, path, headers={"Authorization": key})
             assert (response.status_code, response.json()["code"]) == (401, "invalid_api_key")
     assert httpx.get(f"{service.url}/healthz").json()["status"] == "ok"
-    assert "/openapi.json" in httpx.get(f"{service.url}/docs").text
+
+
+def test_the_docs_show_every_route_and_load_nothing(service):
+    response = httpx.get(f"{service.url}/docs")
+    page = Selector(response.text)
+    paths = httpx.get(f"{service.url}/openapi.json").json()["paths"]
+    routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    assert routes < set(page.css("h3::text").getall())
+    assert "url_to_scrape *" in page.css("th::text").getall()
+    anchors = {f"#{anchor}" for anchor in page.css("::attr(id)").getall()}
+    assert set(page.css("::attr(href)").getall()) - anchors == {"openapi.json", "data:,"}
+    assert not page.css("script, [src]")
+    assert response.headers["content-security-policy"].startswith("default-src 'none'")
 
 
 @pytest.mark.parametrize("path", ["/", "/v1/batches", "/mcp"])
