@@ -11,6 +11,7 @@ from batchscraper.model.outcomes import Outcome
 class AskingPage(NamedTuple):
     id: int
     raw_sha256: str
+    may_fetch: bool  # False for one that is only being read again
 
 
 class Answers(Table):
@@ -22,11 +23,25 @@ class Answers(Table):
 
     def waiting(self, batch_id: int, count: int, skip: Collection[int]) -> list[AskingPage]:
         found = self._db.execute(
-            "SELECT id, raw_sha256 FROM pages JOIN readings ON page = id WHERE batch = ?"
+            "SELECT id, raw_sha256, may_fetch FROM pages JOIN readings ON page = id WHERE batch = ?"
             " AND state = 'asking' AND id NOT IN (SELECT value FROM json_each(?)) LIMIT ?",
             (batch_id, to_json(list(skip)), count),
         )
         return [AskingPage(*page) for page in found]
+
+    def give_up(self, batch_id: int, outcome: Outcome, skip: Collection[int]) -> None:
+        """End the waiting pages, but for those that are only being read again."""
+        waiting = (
+            "SELECT id FROM pages WHERE batch = ?1 AND state = 'asking' AND may_fetch"
+            " AND id NOT IN (SELECT value FROM json_each(?2))"
+        )
+        values = (batch_id, to_json(list(skip)))
+        with self._db.transaction():
+            self._db.execute(f"UPDATE lines SET ready = 1 WHERE page IN ({waiting})", values)
+            self._db.execute(
+                f"UPDATE pages SET state = 'settled', outcome = ?3 WHERE id IN ({waiting})",
+                (*values, outcome_to_json(outcome)),
+            )
 
     def known(self, batch_id: int, raw_sha256: str, model: str) -> dict[str, Any]:
         """The batch's answers about a body. It takes over those that this model gave to others."""

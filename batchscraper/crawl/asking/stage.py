@@ -74,7 +74,12 @@ class AskStage:
             ledger.batches.set_waiting(batch.stored, self._unavailable)
         elif (batch.stored.waiting_for or "").startswith("The model"):
             ledger.batches.set_waiting(batch.stored, None)
-        for page in self._answers.waiting(batch.id, _QUESTIONS_PER_BATCH - len(own), own):
+        pages = self._answers.waiting(batch.id, _QUESTIONS_PER_BATCH - len(own), own)
+        if _is_stopped(batch) and any(page.may_fetch for page in pages):
+            self._answers.give_up(batch.id, _left_over(batch), own)
+            self._run.note_rows(batch)
+            return
+        for page in pages:
             self._under_way[page.id] = batch
             self._run.spawn(self._complete(batch, page))
 
@@ -97,20 +102,33 @@ class AskStage:
         if not self._run.options.model_url:
             return _unanswered(reading, question, "was not asked; reprocess with --model-url")
         try:
-            said = await self._ask(batch, question)
+            said = await self._ask_until_stopped(batch, question)
         except ModelError as error:
             return _unanswered(reading, question, str(error))
-        if said is None:
-            reason = batch.stored.stop_reason
-            return replace(reading, outcome=Outcome.of(Status.BUDGET_EXCEEDED, reason, _LEFT_OVER))
+        if said is None and page.may_fetch:
+            return replace(reading, outcome=_left_over(batch))
+        if said is None:  # as left over, a page that had its row would have to be fetched again
+            return _unanswered(reading, question, "was not asked, as the batch was stopped")
         answers = {key: said.get(field) for field, key in question.keys.items()}
         self._answers.store(batch.id, page.raw_sha256, self._model, answers)
         return await self._read(batch, page)
 
-    async def _ask(self, batch: ActiveBatch, question: Question) -> dict[str, Any] | None:
-        """None if the batch is stopped first. Raises ModelError if it is this page that fails."""
+    async def _ask_until_stopped(
+        self, batch: ActiveBatch, question: Question
+    ) -> dict[str, Any] | None:
+        """None if the batch is stopped first: an open question could hold it up for minutes."""
+        asking = asyncio.create_task(self._ask(question))
+        try:
+            while not asking.done() and not _is_stopped(batch):
+                await asyncio.wait([asking], timeout=_LOOK_SECONDS)
+            return asking.result() if asking.done() else None
+        finally:
+            asking.cancel()
+
+    async def _ask(self, question: Question) -> dict[str, Any]:
+        """Raises ModelError if it is this page that fails."""
         endpoint, tries = Endpoint(self._run.options), 0
-        while batch.read_only or not batch.stored.stop_reason:
+        while True:
             if self._unavailable:
                 await asyncio.sleep(_LOOK_SECONDS)
                 continue
@@ -123,7 +141,6 @@ class AskStage:
                 if tries >= _TRIES_PER_PAGE:
                     raise
                 await asyncio.sleep(tries * _FIRST_PAUSE)
-        return None
 
     async def _is_available(self, endpoint: Endpoint) -> bool:
         """If not, the pages wait until it is."""
@@ -159,6 +176,14 @@ class AskStage:
         read: asyncio.Queue[Reading] = asyncio.Queue()
         self._pool.submit(capture, replace(batch.read_spec, answers=answers), read.put_nowait)
         return await read.get()
+
+
+def _is_stopped(batch: ActiveBatch) -> bool:
+    return not batch.read_only and batch.stored.stop_reason is not None
+
+
+def _left_over(batch: ActiveBatch) -> Outcome:
+    return Outcome.of(Status.BUDGET_EXCEEDED, batch.stored.stop_reason, _LEFT_OVER)
 
 
 async def _fault_of(endpoint: Endpoint) -> ModelError | None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from batchscraper.contracts import restore_contract
 from batchscraper.crawl.resident.obstacles import obstacle
 from batchscraper.export.report import Report, build_counts
 from batchscraper.ledger import Ledger
@@ -91,11 +92,13 @@ def retry(ledger: Ledger, terms: Terms, uid: str, selection: Selection) -> int:
 def reprocess(
     ledger: Ledger, terms: Terms, uid: str, choice: ContractChoice, wishes: Mapping[str, Any]
 ) -> None:
-    """Read the stored pages again, with no request, under the batch's contract or another."""
+    """Read the stored pages again, under the batch's contract or another. No site is asked."""
     contract = None if choice is None else terms.contract(choice).stored
     made = {name: value for name, value in wishes.items() if value is not None}
     with ledger.database.durable_transaction():
         batch = _to_reopen(ledger, terms, uid)
+        if restore_contract(contract or batch.contract).model_fields:
+            batch.stop_reason = None  # a stopped batch asks no model; it has nothing left to fetch
         reopen_to_reprocess(ledger, batch, Options.parse(batch.options | made), contract)
 
 
@@ -149,4 +152,6 @@ def _wait(ledger: Ledger, batch: Batch, pending: int) -> tuple[str, float]:
         pause, cause = postponed.until - now, (postponed.outcome.detail or "").partition(";")[0]
         again = f"{postponed.host} is asked again in {pause:.0f} s: {cause.rstrip('.')}."
         return f"{left} {again}", max(seconds, pause)
+    if asking := ledger.pages.count(batch.id, "asking"):
+        return f"{left} Pages that wait for the model's answer: {asking:,}.", seconds
     return f"{left} Each host is asked at a pace that it can bear.", seconds

@@ -69,7 +69,7 @@ async def retry_batch(batch_id: str, served: Served, body: bodies.Retry | None =
 async def reprocess_batch(
     batch_id: str, served: Served, body: bodies.Reading | None = None
 ) -> Response:
-    """Read a finished batch's stored pages again, under another contract say, with no request."""
+    """Read a finished batch's stored pages again, under another contract say. No site is asked."""
     body = body or bodies.Reading()
     changes = {"main_content": body.main_content}
     await served.call(batches.reprocess, served.terms, batch_id, body.contract_choice, changes)
