@@ -6,6 +6,7 @@ from math import inf
 
 import pytest
 
+from batchscraper.contracts import contract_from_declaration
 from batchscraper.crawl.resident.obstacles import obstacle
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.outbox import Outbox
@@ -39,8 +40,8 @@ def submitted(ledger, finished_at=None, webhook=None):
     return batch
 
 
-def of_a_command(ledger, options=None, granted=()):
-    batch = Batch("list", "list.txt", "", TERMS.contract(None).stored, options or {})
+def of_a_command(ledger, options=None, granted=(), contract=None):
+    batch = Batch("list", "list.txt", "", (contract or TERMS.contract(None)).stored, options or {})
     ledger.batches.create(batch, [Entry(1, "no url")], granted)
     return batch
 
@@ -108,3 +109,15 @@ def test_a_batch_is_left_alone_if_it_would_be_fetched_otherwise(ledger, options,
     assert cause in obstacle(ledger, batch, TERMS.options)
     alike = Options.parse({"allow_private": "127.0.2.0/24"} | options)
     assert bool(obstacle(ledger, batch, alike)) == ("lane" in options)
+
+
+def test_a_batch_is_left_alone_if_another_model_would_be_asked(ledger):
+    contract = contract_from_declaration({"ask_model": True, "fields": {"maker": {}}})
+    own = {"model_url": "http://127.0.1.1/v1", "model_name": "small"}
+    batch = of_a_command(ledger, own, contract=contract)
+    for change, cause in [
+        ({"model_url": "http://127.0.1.2/v1"}, "--model-url http://127.0.1.1/v1"),
+        ({"model_name": "large"}, "--model-name small"),
+    ]:
+        assert cause in obstacle(ledger, batch, Options.parse(own | change))
+    assert obstacle(ledger, batch, Options.parse(own)) is None

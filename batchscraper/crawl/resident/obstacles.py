@@ -26,10 +26,13 @@ def obstacle(ledger: Ledger, batch: Batch, service: Options) -> str | None:
         )
     lacking = _other_identity(own, service) + _other_networks(own, service)
     lacking += _other_addresses(ledger.batches.granted(batch), service)
+    contract = restore_contract(batch.contract)
+    if contract.model_fields:
+        lacking += _other_model(own, service)
     if lacking:
         return f"It needs {', '.join(lacking[:5])}; start the service with that."
     try:
-        require_model(service, restore_contract(batch.contract))
+        require_model(service, contract)
     except InputError as error:
         return str(error)
     return None
@@ -44,6 +47,17 @@ def _other_identity(own: Options, service: Options) -> list[str]:
     if own.user_agent not in (USER_AGENT, service.user_agent):
         lacking.append(f"--user-agent '{own.user_agent}'")
     return lacking
+
+
+def _other_model(own: Options, service: Options) -> list[str]:
+    """Its pages' text must go to no endpoint but the one that its command named."""
+    flags = {
+        "--model-url": (own.model_url, service.model_url),
+        "--model-name": (own.model_name, service.model_name),
+    }
+    return [
+        f"{flag} {value}" for flag, (value, given) in flags.items() if value not in (None, given)
+    ]
 
 
 def _other_networks(own: Options, service: Options) -> list[str]:
