@@ -2,12 +2,9 @@
 
 import json
 import os
-import re
 import signal
 import sys
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
 from playwright.async_api import Browser
@@ -15,6 +12,7 @@ from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from batchscraper.crawl.browser.finding import find_browser, how_to_get_one
+from batchscraper.crawl.browser.profile import Profile
 from batchscraper.crawl.threads import in_daemon_thread
 
 _DISABLED_FEATURES = (
@@ -39,14 +37,12 @@ _FLAGS = (
     "--disable-gpu",
     "--js-flags=--max-old-space-size=1024",
 )
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----(.*?)-----END", re.DOTALL)
-_NO_PRELOADING = 2
 
 
 class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        self._profile: TemporaryDirectory[str] | None = None
+        self._profile: Profile | None = None
         self._browser_id: int | None = None
 
     async def launch_browser(self) -> Browser:
@@ -58,11 +54,9 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
             return connected
         if not (executable := find_browser()):
             raise FileNotFoundError(how_to_get_one())
-        # No page is opened in this profile. It is there for its preferences, which tabs inherit.
-        self._profile = TemporaryDirectory(prefix="batchscraper-tabs-", ignore_cleanup_errors=True)
-        _write_preferences(Path(self._profile.name, "Default"))
+        self._profile = Profile()
         context = await self.browser_type.launch_persistent_context(
-            self._profile.name,
+            self._profile.path,
             executable_path=executable,
             args=_FLAGS,
             ignore_default_args=["--disable-popup-blocking"],
@@ -91,7 +85,7 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
 
     def remove_profile(self) -> None:
         if self._profile:
-            self._profile.cleanup()
+            self._profile.remove()
 
     def _forget_browser(self, _: Browser) -> None:
         self._browser_id = None
@@ -105,19 +99,3 @@ def _web_socket_of(cdp_url: str) -> str:
         f"{cdp_url.rstrip('/')}/json/version", timeout=30
     ) as answer:
         return str(json.load(answer)["webSocketDebuggerUrl"])
-
-
-def _write_preferences(folder: Path) -> None:
-    trusted = ""
-    with suppress(KeyError, OSError):
-        trusted = Path(os.environ["SSL_CERT_FILE"]).read_text("latin-1")
-    preferences = {
-        # What the policy CACertificates sets; Chromium itself ignores SSL_CERT_FILE.
-        "certificates": {
-            "ca_certificates": ["".join(each.split()) for each in _CERTIFICATE.findall(trusted)]
-        },
-        # A preloaded page would be requested without a look at robots.txt.
-        "net": {"network_prediction_options": _NO_PRELOADING},
-    }
-    folder.mkdir()
-    (folder / "Preferences").write_text(json.dumps(preferences))
