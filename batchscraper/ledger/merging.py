@@ -35,9 +35,9 @@ class Merging(Table):
         )
         whole.columns = self._columns(whole)
         self._db.execute(
-            "UPDATE batches SET total = ?, created_at = ?, wall_ms = ?, stop_reason = ?,"
+            "UPDATE batches SET uid = ?, total = ?, created_at = ?, wall_ms = ?, stop_reason = ?,"
             " admitted_through = NULL WHERE id = ?",
-            (whole.total, whole.created_at, whole.wall_ms, whole.stop_reason, whole.id),
+            (whole.uid, whole.total, whole.created_at, whole.wall_ms, whole.stop_reason, whole.id),
         )
 
     def _copy(self, source: Database, part: Batch, whole: Batch) -> None:

@@ -1,9 +1,9 @@
 """Join the folders of a list's shards into one ordinary folder."""
 
-import time
 from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from hashlib import sha256
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from batchscraper.crawl.opening import RESUME_HOURS, make_folder
 from batchscraper.crawl.stages import shortfall
 from batchscraper.export.folder import write_folder
 from batchscraper.export.summary import summarize
-from batchscraper.ledger import Ledger
+from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.database import Database
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.ledger.merging import Merging, shards_disagree
@@ -48,9 +48,9 @@ class _Part(NamedTuple):
 
 def merge(out: Path, folders: Sequence[Path]) -> ExitCode:
     """Each folder's latest batch goes in. Raises InputError before `out` is touched."""
+    if _holds_a_shard(out):
+        raise InputError(f"{out} holds a shard; name a folder for the whole first, then the parts.")
     parts = _checked_parts(folders)
-    if any(out.exists() and out.samefile(part.folder) for part in parts):
-        raise InputError(f"{out} is one of the parts; name a folder for the whole first.")
     starts = [part.batch.created_at for part in parts]
     if max(starts) - min(starts) > RESUME_HOURS * 3600:
         oldest = parts[starts.index(min(starts))].folder
@@ -63,6 +63,14 @@ def merge(out: Path, folders: Sequence[Path]) -> ExitCode:
 def merge_into_locked(out: Path, folders: Sequence[Path]) -> ExitCode:
     """For a caller that holds the lock of `out`."""
     return _merge(out, _checked_parts(folders))
+
+
+def _holds_a_shard(folder: Path) -> bool:
+    if not (folder / LEDGER_NAME).exists():
+        return False
+    with Ledger(folder) as ledger:
+        batch = ledger.batches.latest()
+    return batch is not None and "shard" in batch.options
 
 
 def _checked_parts(folders: Sequence[Path]) -> list[_Part]:
@@ -99,26 +107,42 @@ def _read_part(folder: Path) -> _Part:
 
 
 def _merge(out: Path, parts: list[_Part]) -> ExitCode:
-    batches = [part.batch for part in parts]
-    whole = _whole(parts)
     with Ledger(out, create=True) as ledger:
-        with ledger.transaction(), closing(_sources(parts)) as sources:
-            ledger.batches.create(whole, [], {each for part in parts for each in part.granted})
-            whole.total = sum(batch.total for batch in batches)
-            whole.created_at = min(batch.created_at for batch in batches)
-            whole.wall_ms = max(batch.wall_ms for batch in batches)  # they ran side by side
-            reasons = [batch.stop_reason for batch in batches if batch.stop_reason]
-            whole.stop_reason = "gate" if "gate" in reasons else next(iter(reasons), None)
-            Merging(ledger.database).join(whole, sources)
-            ledger.batches.save_settings(whole)
-            whole.finished_at = time.time()
-            ledger.batches.finish(whole)
+        # After an interrupted merge, a second copy would hide the day's changes from `diff`.
+        whole = ledger.batches.latest()
+        if whole and whole.uid == _uid_of(parts):
+            say(f"These parts are the latest batch in {out} already; writing its files again.")
+        else:
+            whole = _join(ledger, parts)
         report = write_folder(ledger, whole)
         say(f"Merged {len(parts):,} shards into {out / 'results.jsonl'} and the files beside it.")
         say(summarize(ledger, whole, report))
         if below := shortfall(ledger, ActiveBatch(whole)):
             say(below)
     return ExitCode.BELOW_VALID_RATE if below else ExitCode.FINISHED
+
+
+def _uid_of(parts: list[_Part]) -> str:
+    """The same for the same parts, until one of them is retried or reprocessed."""
+    states = [(part.batch.uid, part.batch.finished_at) for part in parts]
+    return f"batch_{sha256(repr(states).encode()).hexdigest()[:16]}"
+
+
+def _join(ledger: Ledger, parts: list[_Part]) -> Batch:
+    batches, whole = [part.batch for part in parts], _whole(parts)
+    with ledger.transaction(), closing(_sources(parts)) as sources:
+        ledger.batches.create(whole, [], {each for part in parts for each in part.granted})
+        if not ledger.batches.named(uid := _uid_of(parts)):
+            whole.uid = uid
+        whole.total = sum(batch.total for batch in batches)
+        whole.created_at = min(batch.created_at for batch in batches)
+        whole.wall_ms = max(batch.wall_ms for batch in batches)  # they ran side by side
+        reasons = [batch.stop_reason for batch in batches if batch.stop_reason]
+        whole.stop_reason = "gate" if "gate" in reasons else next(iter(reasons), None)
+        Merging(ledger.database).join(whole, sources)
+        ledger.batches.save_settings(whole)
+        ledger.batches.finish(whole)
+    return whole
 
 
 def _sources(parts: list[_Part]) -> Generator[tuple[Database, Batch], None, None]:

@@ -39,7 +39,7 @@ def test_merged_shards_equal_a_single_run(crawl, new_site, tmp_path):
     assert (0 in sizes, sum(map(bool, sizes)) > 1) == (True, True)
 
     merged = Folder(tmp_path / "merged")
-    for _ in range(2):  # the second time, into a ledger that has a batch already
+    for _ in range(2):  # as after an interrupt
         assert merge(merged.path, [part.path for part in reversed(parts)]) == 0
         assert comparable(merged) == comparable(single)
     for name in ("list", "by_status", "by_host", "duplicate_rate"):
@@ -51,6 +51,7 @@ def test_merged_shards_equal_a_single_run(crawl, new_site, tmp_path):
 
     assert files(merged) == files(single)
     with Ledger(merged.path) as ledger:
+        assert len(ledger.batches.all()) == 1
         assert ledger.database.execute("PRAGMA foreign_key_check").fetchall() == []
         in_order = ledger.rows.in_completion_order(ledger.latest_batch())
         assert [stored.seq for stored in in_order] == list(range(1, len(urls) + 1))
@@ -115,8 +116,8 @@ def test_parts_that_do_not_make_a_whole_are_refused(crawl, tmp_path):
         with pytest.raises(InputError, match=cause):
             merge(tmp_path / "merged", parts)
     assert not (tmp_path / "merged").exists()
-    with pytest.raises(InputError, match="one of the parts"):
-        merge(one, [one, two])
+    with pytest.raises(InputError, match="name a folder for the whole first"):
+        merge(one, [two])
 
 
 def test_shards_that_were_cut_differently_are_refused(crawl, tmp_path, monkeypatch):
