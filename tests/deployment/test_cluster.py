@@ -117,6 +117,7 @@ def test_a_node_that_cannot_be_used_says_why(new_node, site, tmp_path, monkeypat
         ({"max_pages": 5}, "127.0.0.1:1", "page budget"),
         ({"shard": "1/2"}, "127.0.0.1:1", "leave out --shard"),
         ({}, "ftp://127.0.0.1", "Bad node"),
+        ({}, "127.0.0.1:1,http://me:pass,word@127.0.0.1:1", "^Bad node 2 of --nodes: write"),
         ({}, ",", "names no node"),
     ],
 )

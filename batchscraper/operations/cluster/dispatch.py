@@ -18,6 +18,10 @@ from batchscraper.model.outcomes import Status
 from batchscraper.operations.cluster.node import NoAnswerError, Node, NodeError
 from batchscraper.operations.cluster.project import POLL_SECONDS, JobStatus, Project
 
+# Whether a node has finished a shard, whether it is running it, and its rows there.
+_Claim = tuple[bool, bool, int]
+_NO_CLAIM = False, False, 0
+
 
 @dataclass
 class _Share:
@@ -57,7 +61,8 @@ class Dispatcher:
 
     def run(self, entries: int) -> list[Path]:
         """Returns the shards' folders. Raises CommandError when no node is left."""
-        self._reattach()
+        if not self._project.is_new:
+            self._reattach()
         with meter(entries) as update:
             while not all(share.is_fetched for share in self._shares):
                 for node in list(self._nodes):
@@ -72,21 +77,34 @@ class Dispatcher:
         return [share.folder for share in self._shares]
 
     def _reattach(self) -> None:
-        """A shard stays with the node that is running it, or else has most of its rows."""
-        best: dict[int, tuple[bool, bool, int]] = {}
+        """A shard stays with the node that is running it, or else has most of its rows.
+
+        A silent node is waited for: it may hold hours of work, and still be at it.
+        """
+        best: dict[int, _Claim] = {}
         for share in self._shares:
             if share.is_fetched:
                 _count_fetched(share)
-        for node in list(self._nodes):
-            with self._talking_to(node):
-                live = self._project.live_shards(node)
-                for share in (share for share in self._shares if not share.is_fetched):
-                    status = self._project.status(node, share.number)
-                    rows = status.get("requested", 0) - status.get("pending", 0)
-                    claim = status.get("state") == "finished", share.number in live, rows
-                    if claim > best.get(share.number, (False, False, 0)):
-                        best[share.number], share.node = claim, node
-                        share.note(status)
+        unasked = [] if all(share.is_fetched for share in self._shares) else list(self._nodes)
+        while unasked:
+            for node in unasked:
+                with self._talking_to(node):
+                    for share, status, claim in self._claims_of(node):
+                        if claim > best.get(share.number, _NO_CLAIM):
+                            best[share.number], share.node = claim, node
+                            share.note(status)
+            unasked = [node for node in self._nodes if node in self._silent_since]
+            time.sleep(POLL_SECONDS if unasked else 0)
+
+    def _claims_of(self, node: Node) -> list[tuple[_Share, JobStatus, _Claim]]:
+        live, claims = self._project.live_shards(node), []
+        for share in self._shares:
+            if not share.is_fetched:
+                status = self._project.status(node, share.number)
+                rows = status.get("requested", 0) - status.get("pending", 0)
+                claim = status.get("state") == "finished", share.number in live, rows
+                claims.append((share, status, claim))
+        return claims
 
     def _tend(self, node: Node) -> None:
         # In this order: a job that is not live has written its last status.

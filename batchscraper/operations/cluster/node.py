@@ -14,7 +14,7 @@ from requests.utils import get_netrc_auth
 from batchscraper.export.atomic import replacing
 from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import PageError
-from batchscraper.model.urls import mask_passwords, parse_target, without_credentials
+from batchscraper.model.urls import parse_target, without_credentials
 
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 20
@@ -32,12 +32,7 @@ class NoAnswerError(NodeError):
 
 
 class Node:
-    def __init__(self, address: str) -> None:
-        try:
-            url = parse_target(address if "://" in address else f"http://{address}").url
-        except PageError:
-            shown = mask_passwords(address)[:200]
-            raise InputError(f"Bad node {shown}: write it as http://HOST:PORT.") from None
+    def __init__(self, url: str) -> None:
         self.url = without_credentials(url).rstrip("/")
         self._login = _login(url)
 
@@ -71,7 +66,11 @@ class Node:
     def read_json(self, path: str) -> Any:
         """None if there is no such file."""
         with self._request("GET", path, may_miss=True) as response:
-            return response.json() if response.ok else None
+            try:
+                return response.json() if response.ok else None
+            except requests.JSONDecodeError:
+                # Twisted measures a file before it opens it, so it cuts one that has just grown.
+                raise NoAnswerError(f"sent only part of {path}") from None
 
     def last_error(self, log: str) -> str | None:
         """From a job's log, which is read whole: Twisted fails on a range longer than the file."""
@@ -128,6 +127,21 @@ class Node:
                 raise NodeError("could not be verified over TLS") from None
             except requests.RequestException:
                 raise NoAnswerError("does not answer") from None
+
+
+def nodes_at(addresses: str) -> list[Node]:
+    """Each once. A bad address is not repeated, as it may be half of a password."""
+    nodes = {}
+    for position, address in enumerate(addresses.replace(",", " ").split(), 1):
+        try:
+            node = Node(parse_target(address if "://" in address else f"http://{address}").url)
+        except PageError:
+            raise InputError(
+                f"Bad node {position} of --nodes: write it as http://HOST:PORT, with the password "
+                "in SCRAPYD_PASSWORD."
+            ) from None
+        nodes[node.url] = node
+    return list(nodes.values())
 
 
 def _check_status(status: int, path: str) -> None:

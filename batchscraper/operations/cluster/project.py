@@ -18,8 +18,8 @@ _REMOVAL_SECONDS = 60
 
 
 class Project:
-    def __init__(self, name: str, shards: int) -> None:
-        self.name, self.shards = name, shards
+    def __init__(self, name: str, shards: int, is_new: bool = True) -> None:
+        self.name, self.shards, self.is_new = name, shards, is_new
         # Scrapyd would write over an egg of the same version, under the jobs that run from it.
         self._version = str(time.time_ns())
         self._has_egg: set[Node] = set()

@@ -25,7 +25,7 @@ from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options
 from batchscraper.model.secrets import require_secrets, storable
 from batchscraper.operations.cluster.dispatch import Dispatcher
-from batchscraper.operations.cluster.node import Node, NodeError
+from batchscraper.operations.cluster.node import Node, NodeError, nodes_at
 from batchscraper.operations.cluster.project import Project
 from batchscraper.operations.merge import merge_into_locked
 
@@ -65,8 +65,10 @@ def run_on_nodes(
             finally:
                 (work / _NOTE).touch()
             code = merge_into_locked(folder, parts)
-            shutil.rmtree(work)
+            # The note goes only once the nodes have no egg: it alone names the project.
             project.remove(nodes)
+            (work / _NOTE).unlink()
+            shutil.rmtree(work)
             return code
 
 
@@ -90,8 +92,7 @@ def _refuse_what_is_not_shared(options: Options, shards: int | None) -> None:
 
 def _nodes(addresses: str) -> list[Node]:
     """Raises InputError unless at least one of them can be used."""
-    named = map(Node, addresses.replace(",", " ").split())
-    nodes = list({node.url: node for node in named}.values())
+    nodes = nodes_at(addresses)
     causes = []
     for node in nodes:
         try:
@@ -109,14 +110,14 @@ def _project_for(
     """The one that an earlier command left on the nodes, on the terms of a resume, or a new one."""
     traits = {
         "the list": parcel.urls.digest,
-        "the contract": sha256(parcel.contract.stored.encode()).hexdigest(),
+        "the contract": parcel.contract.digest,
         "the set of formats": sorted(options.formats),
         "main_content": options.main_content,
     }
     why = ""
     if (work / _NOTE).exists():
         note = orjson.loads((work / _NOTE).read_bytes())
-        last = Project(note["project"], note["shards"])
+        last = Project(note["project"], note["shards"], is_new=False)
         if changed := [what for what in traits if traits[what] != note["traits"][what]]:
             why = f"{changed[0]} has changed"
         elif shards not in (None, last.shards):
