@@ -14,6 +14,7 @@ from batchscraper.contracts import restore_contract
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.ledger.observations import Observation, Observations
+from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
 from batchscraper.model.errors import InputError
@@ -154,8 +155,8 @@ def compare(folder: Path, other: Path | None = None) -> Iterator[Comparison]:
             theirs = stack.enter_context(Ledger(other))
             sides.insert(0, Side(theirs, theirs.latest_batch()))
             sides.sort(key=lambda side: side.batch.created_at)
-        elif earlier := ledger.batches.all()[:-1]:
-            sides.insert(0, Side(ledger, earlier[-1]))
+        elif earlier := _previous(ledger, sides[0].batch):
+            sides.insert(0, Side(ledger, earlier))
         else:
             raise InputError(
                 f"{folder} has only one batch. Run the list again, or name another folder."
@@ -163,6 +164,16 @@ def compare(folder: Path, other: Path | None = None) -> Iterator[Comparison]:
         for side in sides:
             _admit(side)
         yield Comparison(*sides)
+
+
+def _previous(ledger: Ledger, latest: Batch) -> Batch | None:
+    """What a service's callers submitted to the same folder is no earlier run of a command."""
+    submitted = Submissions(ledger.database).of
+    by_command = not submitted(latest.id)
+    for batch in reversed(ledger.batches.all()):
+        if batch.id < latest.id and not (by_command and submitted(batch.id)):
+            return batch
+    return None
 
 
 def _admit(side: Side) -> None:

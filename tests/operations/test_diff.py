@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.submissions import Submission, Submissions
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.errors import InputError
@@ -95,6 +96,17 @@ def test_the_entries_of_a_killed_run_are_unknown_not_gone(crawl, site):
         batch = Batch("list", "list", "digest", ledger.latest_batch().contract, {})
         ledger.batches.create(batch, [Entry(n, url) for n, url in enumerate(site.urls(2), 1)])
     assert [(c["change"], c["reason"]) for c in changes(out.path)] == [("unknown", "pending")] * 2
+
+
+def test_what_a_service_was_given_is_not_the_previous_batch(crawl, site):
+    site.routes["/p0"] = in_turn(offer(5), offer(6))
+    for _ in range(2):
+        out = crawl(site.urls(1))
+        with Ledger(out.path) as ledger:
+            batch = Batch("other", "other", "digest", ledger.latest_batch().contract, {})
+            ledger.batches.create(batch, [Entry(1, site.url("/other"))])
+            Submissions(ledger.database).add(batch.id, Submission())
+    assert [change["change"] for change in changes(out.path)] == ["changed"]
 
 
 def test_lines_that_only_moved_are_shown():
