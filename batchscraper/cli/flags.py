@@ -1,12 +1,13 @@
 """The options as flags. Their values stay text, and are judged as spider arguments are."""
 
 import argparse
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args
 
 from batchscraper.model.errors import InputError
-from batchscraper.model.options import Options
+from batchscraper.model.options import Format, Lane, Options
 
 _REPEATABLE = ("header", "allow_private", "formats")
 _BOOLEAN_WORDS = {"true", "false", "yes", "no", "on", "off", "1", "0"}
@@ -15,6 +16,23 @@ _SWITCHES = [
     for name, field in Options.model_fields.items()
     if bool in (field.annotation, *get_args(field.annotation))
 ]
+_CHOICES = {"formats": get_args(Format), "lane": get_args(Lane)}
+# What stands for the value in the help, where the option's own name would not tell.
+_PLACEHOLDERS = {
+    **dict.fromkeys(_SWITCHES, "true|false"),
+    **dict.fromkeys(("concurrency", "per_host", "retries", "max_pages"), "N"),
+    **dict.fromkeys(("delay", "timeout", "max_time", "max_age"), "SECONDS"),
+    **dict.fromkeys(("urls_from", "cdp_url", "proxy", "model_url"), "URL"),
+    "urls": "LIST",
+    "url_column": "COLUMN",
+    "wait_for": "SELECTOR",
+    "ramp": "N,N",
+    "min_valid_rate": "RATE",
+    "allow_private": "CIDRS",
+    "user_agent": "TEXT",
+    "model_name": "NAME",
+    "shard": "I/N",
+}
 
 # What identifies a batch cannot change once it has begun.
 OF_THE_LIST = ("urls", "urls_from", "url_column", "out", "resume", "shard")
@@ -30,6 +48,10 @@ def add_options(
     for name in names:
         field = Options.model_fields[name]
         about = (field.description or "").replace("%", "%%")
+        if name == "urls":
+            about = "The same as LIST."
+        if name in _CHOICES:
+            about += f" Choose from {', '.join(_CHOICES[name])}."
         if defaults and field.default not in (None, ()):
             shown = ",".join(field.default) if isinstance(field.default, tuple) else field.default
             about += f" Default: {str(shown).lower() if name in _SWITCHES else shown}."
@@ -37,7 +59,7 @@ def add_options(
             flag(name),
             dest=f"option_{name}",
             action="append" if name in _REPEATABLE else "store",
-            metavar="true|false" if name in _SWITCHES else name.split("_")[-1].upper(),
+            metavar=_PLACEHOLDERS.get(name, name.upper()),
             help=about,
         )
 
@@ -71,6 +93,8 @@ def options_given(arguments: argparse.Namespace) -> dict[str, Any]:
     if inline := getattr(arguments, "list", None):
         if "urls" in given:
             raise InputError("Give the list once: as an argument, or with --urls.")
+        if len(inline) > 1 and (file := next(filter(os.path.isfile, inline), None)):
+            raise InputError(f"{file} is a list file, and a batch takes one list; give it alone.")
         given["urls"] = " ".join(inline)
     return given
 

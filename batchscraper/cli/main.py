@@ -6,11 +6,14 @@ docstring is its help. Only the one that is asked for is imported.
 
 import argparse
 import os
+import re
 import sys
+from difflib import get_close_matches
 from importlib import import_module
+from typing import NoReturn
 
 from batchscraper import __version__
-from batchscraper.model.errors import CommandError, ExitCode
+from batchscraper.model.errors import CommandError, ExitCode, InputError
 
 COMMANDS = {
     "demo": "Try it on a practice shop on this machine.",
@@ -27,6 +30,21 @@ COMMANDS = {
     "serve": "Serve a folder's batches over HTTP and MCP.",
     "mcp": "Serve the same operations to one MCP client over standard input and output.",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, as for any other bad input, in place of a screen of usage."""
+        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+    def refuse(self, unknown: list[str]) -> NoReturn:
+        """Only a flag's name is repeated: any other word may be part of a secret."""
+        names = (word.partition("=")[0] for word in unknown if word.startswith("-"))
+        if not (name := next(names, None)):
+            self.error("there are too many arguments; a value with spaces needs quotes")
+        if close := get_close_matches(name, re.findall(r"--[\w-]+", self.format_usage()), 1, 0.75):
+            raise InputError(f"Unknown flag {name}; did you mean {close[0]}?")
+        self.error(f"unknown flag {name}")
 
 
 def main() -> None:
@@ -56,11 +74,11 @@ def _execute(argv: list[str]) -> ExitCode:
     from batchscraper.ledger.errors import LedgerError, disk_error
 
     command = import_module(f"batchscraper.cli.commands.{argv[0]}")
-    parser = argparse.ArgumentParser(
-        f"batchscraper {argv[0]}", description=command.__doc__, allow_abbrev=False
-    )
+    parser = _Parser(f"batchscraper {argv[0]}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
-    arguments = parser.parse_args(spell_out_switches(argv[1:]))
+    arguments, unknown = parser.parse_known_args(spell_out_switches(argv[1:]))
+    if unknown:
+        parser.refuse(unknown)
     try:
         return ExitCode(command.execute(arguments))
     except BrokenPipeError:
@@ -70,7 +88,7 @@ def _execute(argv: list[str]) -> ExitCode:
 
 
 def _top_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "batchscraper",
         description="A list of URLs in, exactly one row per entry out.",
         epilog="batchscraper COMMAND --help tells more.",

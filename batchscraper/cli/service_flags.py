@@ -24,7 +24,7 @@ def add_terms(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-age",
         dest="option_max_age",
-        metavar="AGE",
+        metavar="SECONDS",
         help="Seconds for which a stored success may stand in for a fetch, unless the caller "
         f"says otherwise. Default: {MAX_AGE}.",
     )

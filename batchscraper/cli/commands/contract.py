@@ -14,8 +14,8 @@ from batchscraper.operations.samples import replay_samples, save_lines
 from batchscraper.operations.trial import Trial, try_page, write_starter
 
 _OPTIONS_TO_TRY = (
-    "contract", "lane", "timeout", "retries", "allow_private", "header", "proxy", "user_agent",
-    "model_url", "model_name",
+    "contract", "lane", "wait_for", "cdp_url", "timeout", "retries", "allow_private", "header",
+    "proxy", "user_agent", "model_url", "model_name",
 )  # fmt: skip
 
 
@@ -28,7 +28,10 @@ def configure(parser: ArgumentParser) -> None:
         return added
 
     init = add("init", _init, "Write a commented starter.")
-    init.add_argument("file", type=Path, nargs="?", default=Path("contract.toml"), metavar="FILE")
+    about = "The file to write. Default: %(default)s."
+    init.add_argument(
+        "file", type=Path, nargs="?", default="contract.toml", metavar="FILE", help=about
+    )
 
     trial = add("try", _try, "Show one page's fields, their sources and the violations.")
     trial.add_argument("page", metavar="URL-or-file", help="A URL is fetched as a run would.")
@@ -51,7 +54,7 @@ def configure(parser: ArgumentParser) -> None:
     save.add_argument("--contract", help="Expect what this contract gives, not the batch's own.")
 
     test = add("test", _test, "Replay the golden samples offline. Exits 1 if any differs.")
-    test.add_argument("contract", metavar="CONTRACT")
+    test.add_argument("contract", metavar="CONTRACT", help="A contract file, or product.")
     for each in (save, test):
         about = "The samples' folder. Default: NAME.samples beside the contract."
         each.add_argument("--samples", type=Path, metavar="DIR", help=about)

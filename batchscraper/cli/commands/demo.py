@@ -12,7 +12,8 @@ from batchscraper.operations.run import run
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, default="output/demo", help="Default: output/demo.")
+    about = "The output folder. Default: %(default)s."
+    parser.add_argument("--out", type=Path, default="output/demo", help=about)
 
 
 def execute(arguments: Namespace) -> ExitCode:

@@ -7,15 +7,16 @@ from argparse import ArgumentParser, Namespace
 from batchscraper.cli import flags
 from batchscraper.model.errors import ExitCode
 from batchscraper.model.options import Options
+from batchscraper.model.outcomes import Queue
 from batchscraper.operations.recover import Selection, retry
 
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
     for name, about in (
-        ("queue", "The rows of these queues."),
-        ("reason", "The rows with these reasons."),
-        ("host", "Only the rows of these hosts."),
+        ("queue", f"The rows of these queues, separated by commas: {', '.join(Queue)}."),
+        ("reason", "The rows with these reasons, such as timeout,needs_browser."),
+        ("host", "Only the rows of these hosts, without their subdomains."),
     ):
         parser.add_argument(
             f"--{name}", action="extend", default=[], type=lambda text: text.split(","), help=about
