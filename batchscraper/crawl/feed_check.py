@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
@@ -11,17 +12,19 @@ from w3lib.url import file_uri_to_path
 
 from batchscraper.model.errors import InputError
 
-_APPENDABLE = frozenset({"jsonlines", "jsonl", "jl"})
+APPENDABLE = frozenset({"jsonlines", "jsonl", "jl"})
 
 
-def check_feeds(crawler: Crawler, list_path: str | None) -> list[str]:
-    """Raises InputError for a feed that cannot be written.
+class LocalFeed(NamedTuple):
+    path: Path
+    is_occupied: bool  # appending would break it, unless its rows are this batch's own
 
-    Returns the files that appending would break, unless their rows are this batch's own.
-    """
-    occupied: list[str] = []
+
+def check_feeds(crawler: Crawler, list_path: str | None) -> list[LocalFeed]:
+    """Raises InputError for a feed that cannot be written."""
+    local: list[LocalFeed] = []
     if not crawler.settings.getdict("FEEDS"):
-        return occupied
+        return local
     try:
         feeds = FeedExporter(crawler).feeds
     except NotConfigured:
@@ -36,7 +39,6 @@ def check_feeds(crawler: Crawler, list_path: str | None) -> list[str]:
             raise InputError(f"The feed {uri} cannot be written.")
         if list_path and os.path.exists(list_path) and nearest.samefile(list_path):  # noqa: PTH110
             raise InputError(f"The feed {uri} is the list itself; give it another name.")
-        appends = not feed.get("overwrite") and feed["format"] not in _APPENDABLE
-        if appends and path.is_file() and path.stat().st_size:
-            occupied.append(str(path))
-    return occupied
+        appends = not feed.get("overwrite") and feed["format"] not in APPENDABLE
+        local.append(LocalFeed(path, appends and path.is_file() and path.stat().st_size > 0))
+    return local

@@ -10,8 +10,9 @@ from batchscraper.contracts import Contract, load_contract
 from batchscraper.crawl.asking.endpoint import require_model
 from batchscraper.crawl.browser.finding import require_browser
 from batchscraper.crawl.console import say
+from batchscraper.crawl.feed_check import LocalFeed
 from batchscraper.crawl.run import Run
-from batchscraper.export.folder import refuse_foreign_files
+from batchscraper.export.folder import is_own_file, refuse_foreign_files
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.lists.source import UrlList, open_list
@@ -25,27 +26,29 @@ from batchscraper.net.proxies import Proxies
 RESUME_HOURS = 12
 
 
-def open_run(options: Options, occupied_feeds: Sequence[str] = ()) -> Run:
+def open_run(options: Options, feeds: Sequence[LocalFeed] = ()) -> Run:
     """Everything that can raise InputError is checked before the folder is changed."""
     contract = load_contract(options.contract)
     check_can_fetch(options, contract)
     with open_list(options) as urls:
-        return open_run_on(urls, contract, options, occupied_feeds)
+        return open_run_on(urls, contract, options, feeds)
 
 
 def open_run_on(
-    urls: UrlList, contract: Contract, options: Options, occupied_feeds: Sequence[str] = ()
+    urls: UrlList, contract: Contract, options: Options, feeds: Sequence[LocalFeed] = ()
 ) -> Run:
     """For a caller that has the list open already, and has called check_can_fetch."""
     with ExitStack() as undo:
         check_header_hosts(options.headers, urls.has_several_hosts)
         folder = folder_for(urls, options)
+        if taken := [feed.path for feed in feeds if is_own_file(folder, feed.path)]:
+            raise InputError(f"The run writes {taken[0]} itself; give the feed another name.")
         if not (folder / LEDGER_NAME).exists():
-            _refuse_to_append(occupied_feeds)
+            _refuse_to_append(feeds)
             make_folder(folder)
         undo.enter_context(lock_folder(folder))
         ledger = undo.enter_context(Ledger(folder, create=True))
-        batch = _batch_for(ledger, urls, contract, options, occupied_feeds)
+        batch = _batch_for(ledger, urls, contract, options, feeds)
         run = Run(ledger, options, urls.granted)
         run.exported = run.add(batch)
         run.resources = undo.pop_all()
@@ -72,6 +75,10 @@ def change_options(ledger: Ledger, batch: Batch, options: Options, contract: str
         ledger.batches.save_settings(batch)
         if options.is_staged:
             ledger.pages.hold_untried(batch.id)
+        if options.max_pages and (
+            ledger.pages.count_taken(batch.id) - batch.ramp.pages_before_round > options.max_pages
+        ):
+            ledger.reopening.take_back_untried(batch.id)
         if not reads_alike:
             ledger.reopening.for_reading(batch.id)
 
@@ -92,9 +99,10 @@ def folder_for(urls: UrlList, options: Options) -> Path:
     return plain
 
 
-def _refuse_to_append(feeds: Sequence[str]) -> None:
-    if feeds:
-        raise InputError(f"The feed {feeds[0]} is not empty, and appending would break it; use -O.")
+def _refuse_to_append(feeds: Sequence[LocalFeed]) -> None:
+    for path, is_occupied in feeds:
+        if is_occupied:
+            raise InputError(f"The feed {path} is not empty, and appending would break it; use -O.")
 
 
 def make_folder(folder: Path) -> None:
@@ -111,18 +119,18 @@ def _batch_for(
     urls: UrlList,
     contract: Contract,
     options: Options,
-    occupied_feeds: Sequence[str],
+    feeds: Sequence[LocalFeed],
 ) -> Batch:
     why = ""
     if last := ledger.batches.latest():
         why = _why_not_resume(last, urls, contract, options)
         if not why:
-            _refuse_to_append([feed for feed in occupied_feeds if feed not in last.feeds])
+            _refuse_to_append([feed for feed in feeds if str(feed.path) not in last.feeds])
             require_secrets(last.withheld, options)
             change_options(ledger, last, options, contract.stored)
             say(f"Resuming the unfinished batch in {ledger.folder}.")
             return last
-    _refuse_to_append(occupied_feeds)
+    _refuse_to_append(feeds)
     batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
     ledger.batches.create(batch, urls, urls.granted)
     entries = f"{batch.total:,} {'entry' if batch.total == 1 else 'entries'}"

@@ -15,7 +15,7 @@ from batchscraper.export.html import write_html_report
 from batchscraper.export.report import Report, build_report, hosts, write_report
 from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
 from batchscraper.export.texts import TextFiles
-from batchscraper.ledger import Ledger
+from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.files import LASTING
 from batchscraper.ledger.rows import StoredRow
 from batchscraper.model.batch import Batch
@@ -43,6 +43,11 @@ def refuse_foreign_files(folder: Path) -> None:
                 f"{path} would be overwritten, and {folder} has no ledger to show that "
                 "batchscraper wrote it. Move it, or choose another folder."
             )
+
+
+def is_own_file(folder: Path, path: Path) -> bool:
+    """Whether the ledger or an export is kept under this name."""
+    return any(path.resolve() == (folder / name).resolve() for name in (LEDGER_NAME, *_FIXED_FILES))
 
 
 def write_folder(ledger: Ledger, batch: Batch) -> Report:

@@ -60,6 +60,14 @@ class Reopening(Table):
             )
             return self._uncommit_lines(batch_id)
 
+    def take_back_untried(self, batch_id: int) -> None:
+        """Hold again what a stage has released and no request was made for."""
+        self._db.execute(
+            "UPDATE pages SET state = 'held', stage = NULL"
+            " WHERE batch = ? AND state = 'queued' AND tries = 0",
+            (batch_id,),
+        )
+
     def changes(self, batch_id: int) -> tuple[int, int]:
         """The rows that the last reopening made successes, and the successes that it lost."""
         recovered, lost = self._db.execute(

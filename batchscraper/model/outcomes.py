@@ -1,5 +1,6 @@
 """How an entry ends: its status, its reason, and the queue that says how to fix it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -24,6 +25,7 @@ class Queue(StrEnum):
     QUALITY = auto()
 
 
+HTTP_STATUSES = range(100, 1000)
 WITH_CONTENT = frozenset({Status.SUCCESS, Status.PARTIAL, Status.INVALID})
 
 # The reasons that each status allows, and the queue of each.
@@ -125,6 +127,8 @@ def outcome_of_status(status: int, headers: Mapping[str, str]) -> Outcome | None
             "cloudflare_challenge",
             "Cloudflare sent a challenge (header cf-mitigated); ask the site for access.",
         )
+    if status == 206 and not _is_whole(headers.get("content-range", "")):
+        return failed("connection_error", "The server sent only a part of the body; retry later.")
     if 200 <= status < 300:
         return None
     if status not in _BLOCKING_STATUSES:
@@ -140,6 +144,11 @@ _BLOCKING_STATUSES = {
     429: ("rate_limit", "retry later with a longer delay"),
     451: ("region_block", "the page is withheld from this region"),
 }
+
+
+def _is_whole(content_range: str) -> bool:
+    span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", content_range.strip().lower())
+    return span is not None and int(span[1]) + 1 == int(span[2])
 
 
 def _status_line(status: int) -> str:

@@ -30,8 +30,12 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _ANCHOR = re.compile(r"(?::~:.*|[^/!=?]*)", re.DOTALL)
-# The user name may hold an @, and the password anything but a slash.
-_PASSWORD = re.compile(r"(^\W*+|//)(?!mailto:)([^\s/:?#]*+):(?!//|\s|\d+[?#])[^/]*@", re.IGNORECASE)
+# The user name may hold an @. The password may hold a slash, unless a port could end there.
+_PASSWORD = re.compile(
+    r"(^\W*+|//)(?!mailto:)([^\s/:?#]*+):(?!//|\s|\d+[?#])"
+    r"(?:[^/]*@|(?<!http:)(?<!https:)(?!\d*/|[\da-f:.]*\])[^\s@]{1,256}@)",
+    re.IGNORECASE,
+)
 
 
 class Target(NamedTuple):

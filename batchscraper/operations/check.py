@@ -84,7 +84,7 @@ class Manifest:
                 self._count_host(host, urls.add(host, 1), requests.add(host, 1 + robots_requests))
             yield ManifestRow(
                 entry.line,
-                entry.custom_id or (target.hash[:_ID_DIGITS] if target else None),
+                _masked(entry.custom_id or "") or (target.hash[:_ID_DIGITS] if target else None),
                 mask_passwords(entry.url),
                 target.normalized if target else None,
                 target.host if target else None,

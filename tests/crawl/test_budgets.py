@@ -9,6 +9,14 @@ def test_max_pages_takes_the_first_pages_and_their_duplicates(crawl, site):
     assert (out.exit_code, out.report["pending"]) == (0, 0)
 
 
+def test_a_resumed_batch_keeps_to_a_smaller_page_budget(crawl, site):
+    pause_after_one = {"CLOSESPIDER_ITEMCOUNT": 1, "ROBOTSTXT_OBEY": False}
+    crawl(site.urls(9), pause_after_one, max_pages=8, delay=60)
+    out = crawl(site.urls(9), max_pages=3, per_host=1)
+    assert out.outcomes == ["success"] * 3 + ["pages"] * 6
+    assert site.paths == ["/p0", "/p1", "/p2"]
+
+
 def test_max_time_drops_what_is_in_flight(crawl, new_site):
     quick, stuck = new_site(), new_site()
     stuck.default = HANG

@@ -2,12 +2,14 @@
 
 import base64
 import socket
+import threading
 
 import pytest
 import trustme
 
+from batchscraper.crawl.download import resolver
 from batchscraper.model.errors import InputError
-from tests.support.site import Reply, redirect
+from tests.support.site import Reply, article, redirect
 
 
 @pytest.fixture
@@ -26,7 +28,8 @@ def names(monkeypatch):
     def getaddrinfo(host, *args, **options):
         if host not in known and not host[-1].isdigit():
             raise socket.gaierror(socket.EAI_NONAME, "unknown")
-        return real(known.get(host, host), *args, **options)
+        addresses = known.get(host, host).split()
+        return [found for address in addresses for found in real(address, *args, **options)]
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
     return known
@@ -71,6 +74,34 @@ def test_international_names_and_ipv6(crawl, new_site, names):
         urls.append(site.url("/p"))  # the machine has no IPv6
     assert crawl(urls, allow_private="127.0.0.1/32").outcomes == ["success"] * 2
     assert f"xn--strae-oqa.test:{site.port}" in [hit.headers["Host"] for hit in site.log]
+
+
+def test_a_name_is_reached_at_whichever_allowed_address_answers(crawl, new_site, names):
+    refused = new_site()
+    allowed = new_site(port=refused.port)
+    names["shop.test"] = f"{refused.address} 127.0.0.3 {allowed.address}"
+    out = crawl([f"http://shop.test:{allowed.port}/p"], allow_private="127.0.0.2/31")
+    assert (out.outcomes, allowed.paths, refused.log) == (["success"], ["/p"], [])
+
+
+def test_names_that_hang_hold_up_no_other_and_lookups_expire(crawl, site, names, monkeypatch):
+    quick, over, lookups = socket.getaddrinfo, threading.Event(), []
+
+    def getaddrinfo(host, *args, **options):
+        lookups.append(host)
+        if host.startswith("slow"):
+            over.wait(60)
+        return quick(host, *args, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr(resolver, "_SECONDS_KEPT", 0)
+    names["well.test"] = site.address
+    site.routes["/robots.txt"] = Reply("", 404, {"Connection": "close"})
+    site.routes["/p"] = lambda hit: over.set() or article()
+    urls = [f"http://slow{n}.test/" for n in range(40)] + [f"http://well.test:{site.port}/p"]
+    out = crawl(urls, retries=0, allow_private=site.address)
+    assert out.outcomes == ["dns_error"] * 40 + ["success"]
+    assert lookups.count("well.test") >= 2
 
 
 def test_only_the_private_addresses_that_the_list_names_are_reached(crawl, new_site, names, capsys):

@@ -93,11 +93,20 @@ def test_an_appended_feed_repeats_no_row_on_resume(crawl, site, tmp_path):
         == 1
     )
     assert "pending" in [row["status"] for row in json.loads(array.read_text())]
+    with lines.open("a") as file:
+        file.write('{"line": 1, "url": "other.test", "status": "of another list"}\n{"url": "cu')
     crawl(site.urls(5), feeds(lines, array))
-    assert [row["status"] for row in read_jsonl(lines)] == ["from yesterday"] + ["success"] * 5
+    statuses = [row["status"] for row in read_jsonl(lines)]
+    assert statuses == ["from yesterday", "of another list"] + ["success"] * 5
     assert len(json.loads(array.read_text())) == 5
     with pytest.raises(InputError, match="appending would break it"):
         crawl(site.urls(5), feeds(array))
+
+
+def test_a_feed_may_not_take_the_place_of_an_export(crawl, site, tmp_path):
+    with pytest.raises(InputError, match="give the feed another name"):
+        crawl(site.urls(1), feeds(tmp_path / "out" / "results.csv", overwrite=True))
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_projects_unsafe_settings_do_not_apply(crawl, site, tmp_path):

@@ -33,8 +33,12 @@ def check(crawl, new_site, cases, **options):
 
 def test_statuses(crawl, new_site):
     challenge = Reply("", 403, {"cf-mitigated": "challenge"})
+    cut = ("connection_error", "delivery")
     check(crawl, new_site, [
         (Reply("", 204), "empty_content", "collection", 204),
+        (Reply(PAGE[:400], 206, {"Content-Range": "bytes 0-399/900"}), *cut, 206),
+        (Reply(PAGE[:400], 206, {"Content-Range": "bytes 0-399/400"}), "success", None, 206),
+        (Raw(b"HTTP/1.1 " + b"9" * 30 + b" OK\r\n\r\n"), *cut, None),
         (Reply("", 302), "http_error", "collection", 302),
         (Reply("", 304), "http_error", "collection", 304),
         (Reply("", 401), "login_wall", "collection", 401),
@@ -117,7 +121,10 @@ def test_only_an_immediate_meta_refresh_to_another_url_is_followed(crawl, site):
     site.routes["/now"] = packed("gzip", gzip.compress(refreshing("0; URL=/new").encode()))
     site.routes["/later"] = refreshing("30; url=/new")
     site.routes["/self"] = refreshing("1; url=/self")
-    now, later, itself = crawl([site.url(path) for path in ("/now", "/later", "/self")]).rows
+    site.routes["/header"] = Reply("", headers={"Refresh": "0; url=other"})
+    paths = ("/now", "/later", "/self", "/header")
+    now, later, itself, header = crawl([site.url(path) for path in paths]).rows
+    assert header["title"] == "Kettle /other"
     assert (now["title"], now["final_url"]) == ("Kettle /new", site.url("/new"))
     assert now["redirects"] == [{"url": site.url("/now"), "status": 200}]
     assert [(row["title"], row["redirects"]) for row in (later, itself)] == [("Moved", [])] * 2

@@ -2,9 +2,12 @@ import threading
 import time
 from email.utils import formatdate
 
+import pytest
+
 from batchscraper.crawl.fetching.backoff import retry_after, retry_delay
+from batchscraper.crawl.scheduling import hosts
 from batchscraper.model.outcomes import failed, http_error
-from tests.support.site import Reply, article, in_turn, redirect
+from tests.support.site import HANG, Reply, article, in_turn, redirect
 
 
 def slow(hit):
@@ -79,6 +82,21 @@ def test_retry_after_is_kept_by_the_whole_host(crawl, site):
     assert out.outcomes == ["success"] * 3
     assert [row["attempts"] for row in out.rows] == [2, 1, 1]
     assert site.gaps()[0] >= 2
+
+
+@pytest.mark.parametrize("failure", [Reply("slow down", 429), HANG])
+def test_one_failed_burst_does_not_condemn_the_host(crawl, site, monkeypatch, failure):
+    monkeypatch.setattr(hosts, "_MAX_SLOWDOWN", 0.01)
+    together = threading.Barrier(24, timeout=20)
+
+    def limited(hit):
+        if len(site.hits(hit.path)) > 1:
+            return article(hit.path)
+        together.wait()
+        return failure
+
+    site.default = limited
+    assert crawl(site.urls(24), per_host=24, timeout=3).outcomes == ["success"] * 24
 
 
 def test_an_absurd_retry_after_is_not_waited_for(crawl, site):

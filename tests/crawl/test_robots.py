@@ -44,11 +44,12 @@ def test_each_answer_to_robots_txt_means_what_the_rfc_says(crawl, new_site):
         (packed(gzip.compress(RULES.encode())[:-12]), "connection_error"),
         (chain(5), "robots_disallowed"),
         (chain(6), "success"),
+        ({"/robots.txt": redirect(new_site().url("/").replace("http", "https"))}, "tls_error"),
         ({"/robots.txt": text("User-agent: BatchScraper\nDisallow: /")}, "robots_disallowed"),
         ({"/robots.txt": text("User-agent: fetches\nDisallow: /")}, "success"),
     ]
     sites = [new_site(routes) for routes, _ in cases]
-    out = crawl([site.url("/private") for site in sites])
+    out = crawl([site.url("/private") for site in sites], allow_private="127.0.0.1")
     assert out.outcomes == [expected for _, expected in cases]
     assert [bool(site.hits("/private")) for site in sites] == [e == "success" for _, e in cases]
     assert (out.rows[1]["queue"], out.rows[1]["robots_decision"]) == ("delivery", "unreachable")

@@ -80,6 +80,7 @@ class Fetch:
     redirects: list[Redirect] = field(init=False, default_factory=list)
     last_status: int | None = field(init=False, default=None)  # even if no whole body followed
     cookies: CookieJar | None = field(init=False, default=None)
+    sent_at: float = field(init=False, default=0.0)  # monotonic; of the current hop
     seconds_used: float = field(init=False, default=0.0)
     tries: int = field(init=False, default=0)  # what it adds to the row's attempts
     robots_decision: str | None = field(init=False, default=None)

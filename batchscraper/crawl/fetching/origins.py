@@ -10,6 +10,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
+from math import inf
 
 from batchscraper.crawl.fetching.backoff import MAX_RETRY_AFTER, retry_after, retry_delay
 from batchscraper.crawl.fetching.fetch import Answer, Fetch, RefusalError, headers_of
@@ -32,6 +33,8 @@ _FAILURE_SECONDS = 300
 # Pages in a row that failed: silently, before the origin is tested; at a cost, before it is left.
 _FAILURES_BEFORE_TEST = 5
 _FAILURES_BEFORE_LEAVING = 20
+# A robots.txt whose redirects end so is unavailable, which allows all; not unreachable.
+_LEADS_NOWHERE = frozenset({"too_many_redirects", "invalid_url", "private_address"})
 
 _DISALLOWED = rejected("robots_disallowed", "The site's robots.txt disallows this URL.")
 
@@ -43,7 +46,8 @@ class _Origin:
     failure: Outcome | None = None
     tries: int = 0  # of the test that found the failure; 0 if pages showed it
     silent: int = 0
-    costly: int = 0
+    costly: float = 0
+    pushbacks: tuple[float, float] = (-inf, -inf)  # when the last two that count came
     needs_test: bool = False
 
 
@@ -98,10 +102,13 @@ class Origins:
             origin.silent = origin.costly = 0
         elif not fetch.is_retry:
             if answer.response:
-                asked = retry_after(headers_of(answer.response)) or 0
-                origin.costly += _FAILURES_BEFORE_LEAVING // 2 if asked > MAX_RETRY_AFTER else 1
+                origin.costly += _cost_of_pushback(origin, fetch, headers_of(answer.response))
             else:
-                origin.costly += outcome.reason == "timeout"
+                if outcome.reason == "timeout":
+                    # One stall, however many requests it catches, is not enough to leave.
+                    origin.costly += min(
+                        1, _FAILURES_BEFORE_LEAVING / 2 / self._run.options.per_host
+                    )
                 origin.silent += 1
                 origin.needs_test |= origin.silent % _FAILURES_BEFORE_TEST == 0
             if origin.costly >= _FAILURES_BEFORE_LEAVING:
@@ -136,7 +143,7 @@ class Origins:
         response, outcome = answer.response, answer.outcome
         if not response:
             assert outcome
-            leads_nowhere = fetch.redirects and not answer.is_silence
+            leads_nowhere = fetch.redirects and outcome.reason in _LEADS_NOWHERE
             return ALLOW_ALL if leads_nowhere else outcome
         if not self._obey:
             return ALLOW_ALL
@@ -158,6 +165,14 @@ class Origins:
         self._known.move_to_end(name)
         if len(self._known) > _MAX_ORIGINS:
             self._known.popitem(last=False)
+
+
+def _cost_of_pushback(origin: _Origin, fetch: Fetch, headers: dict[str, str]) -> int:
+    """Requests that were in flight together met one and the same limit, so only two count."""
+    if fetch.sent_at < origin.pushbacks[0]:
+        return 0
+    origin.pushbacks = (origin.pushbacks[1], time.monotonic())
+    return _FAILURES_BEFORE_LEAVING // 2 if (retry_after(headers) or 0) > MAX_RETRY_AFTER else 1
 
 
 def _is_stale(origin: _Origin, fetch: Fetch) -> bool:

@@ -21,7 +21,7 @@ from batchscraper.crawl.fetching.reuse import audience_of, stand_in, to_revalida
 from batchscraper.crawl.run import Run
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.outcomes import Queue
+from batchscraper.model.outcomes import HTTP_STATUSES, Queue
 from batchscraper.model.packing import pack
 from batchscraper.model.reading import Reading
 from batchscraper.model.urls import without_credentials
@@ -144,7 +144,7 @@ class Visits:
             screenshot=fetch.screenshot,
         )
         response = answer.response
-        if response or fetch.last_status:
+        if response or (fetch.last_status or 0) in HTTP_STATUSES:
             attempt.final_url = without_credentials(fetch.url)
             attempt.http_status = response.status if response else fetch.last_status
         if not response:

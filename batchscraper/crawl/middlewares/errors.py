@@ -17,7 +17,7 @@ from batchscraper.crawl.fetching.fetch import ProxyError, RefusalError, fetch_of
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.model.errors import CommandError
-from batchscraper.model.outcomes import Outcome, PageError, failed
+from batchscraper.model.outcomes import HTTP_STATUSES, Outcome, PageError, failed
 from batchscraper.model.packing import too_large
 
 _NOT_CONNECTED = (network.ConnectError, network.DNSLookupError)
@@ -37,6 +37,8 @@ class ErrorsMiddleware:
             raise RefusalError(fetch.refusal)
 
     def process_response(self, request: Request, response: Response) -> Response:
+        if response.status not in HTTP_STATUSES:
+            raise PageError(_broken("sent no valid HTTP response"))
         if response.status == 407 and request.meta.get("proxy"):
             self._end_run_for_proxy()
         return response

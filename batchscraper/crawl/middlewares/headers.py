@@ -1,5 +1,6 @@
 """Gives each hop its own headers and limits, so that nothing follows a redirect by accident."""
 
+import time
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -36,6 +37,7 @@ class HeadersMiddleware:
         headers.setdefault("User-Agent", self._options.user_agent)
         if not (fetch := fetch_of(request)):
             return
+        fetch.sent_at = time.monotonic()
         headers.setdefault("Accept", _ACCEPT)
         headers["Accept-Encoding"] = ACCEPT_ENCODING
         self._add_given(request, fetch)

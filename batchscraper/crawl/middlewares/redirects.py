@@ -1,5 +1,6 @@
 """Follows redirects through the scheduler, so each hop meets its own host's limits and rules."""
 
+import re
 from contextlib import suppress
 from typing import Self
 from urllib.parse import urldefrag, urljoin
@@ -23,6 +24,7 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # A later refresh is no redirect: the page has something to be read first.
 _MAX_REFRESH_SECONDS = 2
 _HEAD_BYTES = 8192
+_REFRESH_HEADER = re.compile(rb"""([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 
 
 class RedirectsMiddleware:
@@ -68,14 +70,19 @@ class RedirectsMiddleware:
 
 
 def _refresh_target(response: Response) -> str | None:
-    if b"html" not in (response.headers.get("Content-Type") or b"html").lower():
-        return None
-    packing = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
-    head = peek(response.body, packing, _HEAD_BYTES)
-    if b"refresh" not in head.lower():
-        return None
     with suppress(ValueError, PageError):
-        seconds, url = get_meta_refresh(head, response.url)
+        seconds, url = _refresh_of(response)
         if url and seconds is not None and seconds <= _MAX_REFRESH_SECONDS:
             return url if urldefrag(parse_target(url).url).url != response.url else None
     return None
+
+
+def _refresh_of(response: Response) -> tuple[float | None, str | None]:
+    """The seconds and the URL that its header or its meta element gives."""
+    if b"html" not in (response.headers.get("Content-Type") or b"html").lower():
+        return None, None
+    if header := _REFRESH_HEADER.match(response.headers.get("Refresh") or b""):
+        return float(header[1]), urljoin(response.url, safe_url_string(header[2]))
+    packing = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
+    head = peek(response.body, packing, _HEAD_BYTES)
+    return get_meta_refresh(head, response.url) if b"refresh" in head.lower() else (None, None)

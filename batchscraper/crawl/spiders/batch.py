@@ -167,13 +167,13 @@ class BatchSpider(Spider):
 
     def _open_list(self, given: dict[str, Any]) -> Run:
         options = Options.parse(given)
-        occupied_feeds = check_feeds(self.crawler, options.urls)
+        feeds = check_feeds(self.crawler, options.urls)
         if not self._items:
-            return open_run(options, occupied_feeds)
+            return open_run(options, feeds)
         contract = load_contract(options.contract)
         check_can_fetch(options, contract)
         with open_items(self._items, options) as urls:
-            return open_run_on(urls, contract, options, occupied_feeds)
+            return open_run_on(urls, contract, options, feeds)
 
     def _default_options(self) -> dict[str, Any]:
         from_settings = {
