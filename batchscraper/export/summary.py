@@ -39,12 +39,18 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
     folder, by_queue = ledger.folder, report["by_queue"]
     out = shlex.quote(str(folder))
     steps = []
-    if to_fix := by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0):
+    faults = report["by_reason"].get("internal_error", 0)
+    if to_fix := by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0) - faults:
         contract = Options.parse(batch.options).contract
         named = "CONTRACT" if contract in BUILT_IN else shlex.quote(contract)
         steps.append(
             f"{to_fix:,} to read again, with no fetch, once the contract is fixed: "
             f"batchscraper reprocess {out} --contract {named}"
+        )
+    if faults:
+        steps.append(
+            f"{faults:,} met a fault in the program: batchscraper retry {out} "
+            "--reason internal_error"
         )
     left_over = report["by_status"].get(Status.BUDGET_EXCEEDED, 0)
     if to_retry := by_queue.get(Queue.DELIVERY, 0) + left_over:
@@ -59,7 +65,7 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
             f"{private:,} at private addresses; if those are yours: batchscraper retry {out} "
             f"--reason private_address --allow-private {','.join(sorted(addresses))}"
         )
-    if batch.withheld and (to_retry or private):
+    if batch.withheld and (to_retry or private or faults):
         steps.append(f"A retry needs the secrets again: {', '.join(batch.withheld)}.")
     if to_review := by_queue.get(Queue.COLLECTION):
         steps.append(f"{to_review:,} to review in the list: {folder / 'queues' / 'collection.csv'}")

@@ -58,7 +58,10 @@ def _write_capture(
     date = iso_time(capture.fetched_at)
     if capture.lane != "http":
         # No server sent this: it is the page as a browser left it.
-        _write(file, "resource", record_id, date, "text/html; charset=utf-8", body, fields)
+        content_type = headers.get("content-type", "text/html")
+        if "html" in content_type.lower():
+            content_type = "text/html; charset=utf-8"
+        _write(file, "resource", record_id, date, content_type, body, fields)
         return
     status = f"HTTP/1.1 {capture.http_status} {responses.get(capture.http_status, '')}\r\n"
     head = status.encode() + _header_lines(headers | {"content-length": str(len(body))})

@@ -25,7 +25,7 @@ class Ledger:
         path = folder / LEDGER_NAME
         if not path.exists():
             if not create:
-                raise InputError(f"{folder} is no output folder: it has no {LEDGER_NAME}.")
+                raise InputError(f"{folder} is not an output folder: it has no {LEDGER_NAME}.")
             # It holds pages read with the user's credentials, and passwords written in URLs.
             path.touch(mode=0o600)
         self.folder = folder

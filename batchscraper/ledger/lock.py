@@ -25,7 +25,7 @@ def lock_folder(folder: Path) -> AbstractContextManager[object]:
     except Timeout:
         raise FolderBusyError(
             f"{folder} is busy: another batchscraper is working in it. "
-            "Wait for that one, or choose another folder."
+            "Wait for that one (stop it, if it is serve or mcp), or choose another folder."
         ) from None
 
 

@@ -81,7 +81,9 @@ class RemoteList:
             try:
                 target = parse_target(urljoin(base, written))
             except (PageError, ValueError):
-                raise ListError(f"it names a sitemap that is no URL, {_shown(written)!r}") from None
+                raise ListError(
+                    f"it names a sitemap that is no URL, {shown_address(written)!r}"
+                ) from None
             if target.normalized not in self._seen:
                 self._seen.add(target.normalized)
                 urls.append(target.url)
@@ -95,9 +97,9 @@ class RemoteList:
             try:
                 yield from self._entries_of(self._download(url), depth)
             except PageError as error:
-                raise ListError(f"in its sitemap {_shown(url)}: {_cause(error)}") from None
+                raise ListError(f"in its sitemap {shown_address(url)}: {_cause(error)}") from None
             except ListError as error:
-                raise ListError(f"in its sitemap {_shown(url)}: {error}") from None
+                raise ListError(f"in its sitemap {shown_address(url)}: {error}") from None
 
     def _download(self, url: str) -> Response:
         attempt = 0
@@ -136,5 +138,7 @@ def _cause(error: PageError) -> str:
     return "t" + detail[1:] if detail.startswith("The ") else detail
 
 
-def _shown(url: str) -> str:
-    return mask_passwords(url[:8192])[:200]
+def shown_address(url: str) -> str:
+    """For messages. A query may hold a token or a signature."""
+    address, has_query, _ = mask_passwords(url[:8192]).partition("?")
+    return address[:200] + ("?..." if has_query else "")

@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from hashlib import sha256
 from math import isnan
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
@@ -16,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 from batchscraper.lists.columns import is_file_name, look_of
 from batchscraper.lists.formats import copy_bounded, read_entries
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large
-from batchscraper.lists.remote import RemoteList
+from batchscraper.lists.remote import RemoteList, shown_address
 from batchscraper.lists.shards import split_host
 from batchscraper.lists.spool import UrlList
 from batchscraper.model.entry import Entry
@@ -137,7 +138,7 @@ def _read_stream(stream: IO[bytes], name: str, url_column: str | None) -> UrlLis
 
 
 def _open_remote(written: str, options: Options) -> UrlList:
-    with _reading(f"the list at {mask_passwords(written[:8192])[:300]}"):
+    with _reading(f"the list at {shown_address(written)}"):
         try:
             address = parse_target(written)
         except PageError:
@@ -147,7 +148,9 @@ def _open_remote(written: str, options: Options) -> UrlList:
         urls = UrlList(RemoteList(address, options).entries(), is_local=False)
     stem = _stem(PurePosixPath(unquote(urlsplit(address.url).path)).name)
     urls.name = _folder_name(f"{address.host}-{stem}" if stem else address.host)
-    urls.source = mask_passwords(address.url)
+    # The query tells lists apart, but may hold a token.
+    plain, _, query = mask_passwords(address.url).partition("?")
+    urls.source = f"{plain}?{sha256(query.encode()).hexdigest()[:16]}" if query else plain
     return urls
 
 

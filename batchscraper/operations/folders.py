@@ -17,6 +17,7 @@ from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.files import LASTING
 from batchscraper.ledger.lock import is_busy, lock_folder
 from batchscraper.ledger.pruning import Pruning
+from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.extras import require
@@ -84,7 +85,11 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
         raise InputError("The age must be 0 days or more.")
     with locked_ledger(folder) as ledger:
         batches, limit = ledger.batches.all(), time.time() - older_than_days * 86400
-        dropped = [batch for batch in batches[:-keep] if batch.active_at <= limit]
+        # Counted apart, so that a service's batches never push out the one that the files show.
+        submissions = Submissions(ledger.database)
+        by_command = [batch for batch in batches if submissions.of(batch.id) is None]
+        kept = {batch.id for batch in batches[-keep:] + by_command[-keep:]}
+        dropped = [batch for batch in batches if batch.id not in kept and batch.active_at <= limit]
         size = _ledger_bytes(folder)
         if not dry_run:
             Pruning(ledger.database).drop([batch.id for batch in dropped], shared=False)

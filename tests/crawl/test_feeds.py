@@ -65,10 +65,13 @@ class Exploding:
         return response
 
 
-def test_an_error_in_a_middleware_costs_only_its_row(crawl, site):
+def test_an_error_in_a_middleware_costs_only_its_row(crawl, site, capsys):
     urls = [site.url(path) for path in ("/before", "/after", "/fine")]
     out = crawl(urls, {"DOWNLOADER_MIDDLEWARES": {Exploding: 500}}, per_host=1)
     assert out.outcomes == ["internal_error", "internal_error", "success"]
+    summary = capsys.readouterr().err
+    assert "--reason internal_error" in summary
+    assert "reprocess" not in summary
 
 
 class Unwritable(JsonLinesItemExporter):

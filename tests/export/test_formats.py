@@ -1,6 +1,7 @@
 import gzip
 import json
 import sys
+from dataclasses import replace
 from datetime import date, datetime
 from hashlib import sha256
 
@@ -9,6 +10,8 @@ import pytest
 from pyarrow import parquet
 from warcio.archiveiterator import ArchiveIterator
 
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.submissions import Submission, Submissions
 from batchscraper.model.errors import CommandError, InputError
 from batchscraper.operations.folders import export_file, export_folder, prune
 from tests.support.shop import offer, write_contract
@@ -124,6 +127,10 @@ def test_prune_keeps_the_newest_batches(crawl, batchscraper, site):
     assert prune(out.path, 1, older_than_days=1).dropped == []
     assert [batch.id for batch in prune(out.path, 1, dry_run=True).dropped] == [1, 2]
     assert "Dropped 1 of 3 batches." in batchscraper("prune", "out").stdout
+    with Ledger(out.path) as ledger:
+        submitted = replace(ledger.latest_batch(), total=0)
+        ledger.batches.create(submitted, [])
+        Submissions(ledger.database).add(submitted.id, Submission())
     assert [batch.id for batch in prune(out.path, 1).dropped] == [2]
     export_folder(out.path)
     assert out.rows == rows

@@ -35,6 +35,16 @@ def test_a_remote_list_grants_nothing_and_keeps_no_password():
     assert urls.source == f"http://ann:***@{site.address}/kettles.csv"
 
 
+def test_a_token_in_the_address_is_neither_kept_nor_shown():
+    with serving({f"/list?token=secret{n}": A for n in "12"}) as site:
+        address = f"{site.origin}/list?token=secret"
+        with opened(f"{address}1") as first, opened(f"{address}2") as second:
+            assert first.source != second.source
+        with pytest.raises(InputError, match="404") as refusal:
+            opened(f"{address}3")
+    assert "secret" not in f"{first.source} {refusal.value}"
+
+
 @pytest.mark.parametrize("start", ["/index.xml", "/robots.txt"])
 def test_an_index_is_read_in_order_and_each_sitemap_once(start):
     pages = {

@@ -111,7 +111,7 @@ def test_parts_that_do_not_make_a_whole_are_refused(crawl, tmp_path):
         ([one, part("contract", shard="2/2", contract="product")], "different contracts"),
         ([one, part("whole")], "is no shard"),
         ([one, paused.ledger.folder], "not finished"),
-        ([one, tmp_path], "no output folder"),
+        ([one, tmp_path], "not an output folder"),
     ]:
         with pytest.raises(InputError, match=cause):
             merge(tmp_path / "merged", parts)
