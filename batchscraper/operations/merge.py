@@ -115,7 +115,7 @@ def _merge(out: Path, parts: list[_Part]) -> ExitCode:
         else:
             whole = _join(ledger, parts)
         report = write_folder(ledger, whole)
-        say(f"Merged {len(parts):,} shards into {out / 'results.jsonl'} and the files beside it.")
+        say(f"Merged the shards into {out / 'results.jsonl'} and the files beside it.")
         say(summarize(ledger, whole, report))
         if below := shortfall(ledger, ActiveBatch(whole)):
             say(below)
