@@ -25,6 +25,8 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
+_DAMAGE: tuple[Any, ...] = (zlib.error, zstd.ZstdError, brotli.error)
+
 # The bytes so far, and whether the stream reached its proper end.
 _Unpacked = tuple[bytes, bool]
 
@@ -88,7 +90,7 @@ def _decode(coding: str, data: bytes, limit: int) -> _Unpacked:
             case "br":
                 decoder = brotli.Decompressor()
                 return decoder.process(data, output_buffer_limit=limit), decoder.is_finished()
-    except (zlib.error, zstd.ZstdError, brotli.error) as error:
+    except _DAMAGE as error:
         raise PageError(_damaged(coding)) from error
     detail = f"The body has the unknown content encoding {coding[:40]!r}; its bytes are kept."
     raise PageError(failed("unsupported_content", detail))

@@ -68,7 +68,7 @@ def test_bodies(crawl, new_site):
         (packed("deflate", zlib.compress(PAGE, wbits=-15)), *good),
         (packed("br", brotli.compress(PAGE)), *good),
         (packed("zstd", zstd.compress(PAGE)), *good),
-        (Raw(HEAD + b"X-Long: " + b"\xe9" * 20_000 + b"\r\nno colon\r\n\r\n" + PAGE), *good),
+        (Raw(HEAD + b"X-Long: " + b"\xe9" * 20_000 + b"\r\nno colon\r\nA b: 1\r\n\r\n" + PAGE), *good),
         (in_turn(packed("gzip", gzip.compress(PAGE)[:-20]), article()), *good),
         (packed("gzip", gzip.compress(PAGE)[:-20]), *cut),
         (packed("br", brotli.compress(PAGE)[:-20]), *cut),

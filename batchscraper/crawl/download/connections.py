@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from collections.abc import Hashable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ import certifi
 from scrapy.core.downloader.handlers.http11 import (
     _LenientHTTP11ClientFactory,
     _LenientHTTP11ClientProtocol,
+    _LenientHTTPClientParser,
 )
 from twisted.internet._sslverify import ClientTLSOptions
 from twisted.internet.address import IPv4Address, IPv6Address
@@ -24,6 +26,7 @@ from twisted.internet.endpoints import (
 from twisted.internet.interfaces import IReactorPluggableNameResolver, IStreamClientEndpoint
 from twisted.internet.ssl import CertificateOptions, platformTrust
 from twisted.web.client import URI, HTTPConnectionPool
+from twisted.web.http_headers import InvalidHeaderName
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
@@ -31,15 +34,24 @@ from batchscraper.crawl.download.resolver import Resolver
 from batchscraper.net.addresses import AddressGuard
 
 _MAX_IDLE_CONNECTIONS = 512
-# As browsers allow. Twisted stops at 16 kB, which a Content-Security-Policy can exceed.
-_MAX_HEADER_LINE_BYTES = 256 * 1024
+
+
+class _Parser(_LenientHTTPClientParser):
+    """Takes the headers that browsers take."""
+
+    # Twisted stops at 16 kB, which a Content-Security-Policy can exceed.
+    MAX_LENGTH = 256 * 1024
+
+    def headerReceived(self, name: bytes, value: bytes) -> None:
+        with suppress(InvalidHeaderName):
+            super().headerReceived(name, value)
 
 
 class _Protocol(_LenientHTTP11ClientProtocol):
     def request(self, request: Any) -> Any:
         response = super().request(request)
         assert self._parser
-        self._parser.MAX_LENGTH = _MAX_HEADER_LINE_BYTES
+        self._parser.__class__ = _Parser  # as Scrapy does: Twisted offers no way to choose it
         return response
 
 

@@ -100,7 +100,8 @@ class Origins:
         pushed_back = answer.response is not None and answer.response.status in (429, 503)
         if not outcome or outcome.queue != Queue.DELIVERY or not (answer.is_silence or pushed_back):
             origin.silent = origin.costly = 0
-        elif not fetch.is_retry:
+        # A retry's failure is that page's own, unless it is a rate limit.
+        elif not fetch.is_retry or outcome.reason == "rate_limit":
             if answer.response:
                 origin.costly += _cost_of_pushback(origin, fetch, headers_of(answer.response))
             else:
