@@ -13,7 +13,7 @@ from time import process_time
 
 import trafilatura
 
-from batchscraper.extract.reader import open_page
+from batchscraper.extract.opening import open_body
 from batchscraper.extract.verdict import judge
 from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import WITH_CONTENT, Outcome, PageError, Status
@@ -105,7 +105,7 @@ def _bare_200(url: str, file: Path) -> Capture:
 def _judged(capture: Capture) -> tuple[Outcome, float]:
     """The outcome, and the CPU seconds that the verdict alone took."""
     try:
-        page = open_page(capture, capture.body)
+        page = open_body(capture, capture.body).page
     except PageError as error:
         return error.outcome, 0.0
     start = process_time()

@@ -49,11 +49,6 @@ def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Readin
     return reading
 
 
-def open_page(capture: Capture, body: bytes) -> Page:
-    """The page in an unpacked body, as the verdict and the parsers get it."""
-    return open_body(capture, body).page
-
-
 def _add_content(reading: Reading, opened: Opened, spec: ReadSpec) -> None:
     page, content, cut_at = opened.page, opened.content, opened.cut_at
     markdown = page.markdown

@@ -89,6 +89,10 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
         submissions = Submissions(ledger.database)
         by_command = [batch for batch in batches if submissions.of(batch.id) is None]
         kept = {batch.id for batch in batches[-keep:] + by_command[-keep:]}
+        # An accepted batch is owed its rows.
+        kept |= {
+            batch.id for batch in batches if not batch.finished_at and submissions.of(batch.id)
+        }
         dropped = [batch for batch in batches if batch.id not in kept and batch.active_at <= limit]
         size = _ledger_bytes(folder)
         if not dry_run:

@@ -58,6 +58,7 @@ def test_bodies(crawl, new_site):
     bomb = gzip.compress(b" " * 26_000_000, 1)
     announced = Raw(HEAD + b"Content-Length: 26000000\r\n\r\n", hang=True)
     image = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9
+    odd_headers = b"X-Long: " + b"\xe9" * 20_000 + b"\r\nno colon\r\nA b: 1\r\n\r\n"
     half = len(PAGE) // 2
     good = ("success", None, 200)
     cut = ("connection_error", "delivery", 200)
@@ -68,7 +69,7 @@ def test_bodies(crawl, new_site):
         (packed("deflate", zlib.compress(PAGE, wbits=-15)), *good),
         (packed("br", brotli.compress(PAGE)), *good),
         (packed("zstd", zstd.compress(PAGE)), *good),
-        (Raw(HEAD + b"X-Long: " + b"\xe9" * 20_000 + b"\r\nno colon\r\nA b: 1\r\n\r\n" + PAGE), *good),
+        (Raw(HEAD + odd_headers + PAGE), *good),
         (in_turn(packed("gzip", gzip.compress(PAGE)[:-20]), article()), *good),
         (packed("gzip", gzip.compress(PAGE)[:-20]), *cut),
         (packed("br", brotli.compress(PAGE)[:-20]), *cut),

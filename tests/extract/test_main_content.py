@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.content.words import keys_of, split
-from batchscraper.extract.reader import open_page
+from batchscraper.extract.opening import open_body
 from batchscraper.extract.tags import parse_html, visible_body
 from batchscraper.model.capture import Capture
 from tests.extract.readings import CLOSING, OPENING, URL, crowded, markdown_of, reading
@@ -39,9 +39,8 @@ LANGUAGES = {
 
 
 def main_text(html):
-    return open_page(
-        Capture(URL, URL, 200, {"content-type": "text/html"}, b""), html.encode()
-    ).markdown
+    capture = Capture(URL, URL, 200, {"content-type": "text/html"}, b"")
+    return open_body(capture, html.encode()).page.markdown
 
 
 def paragraphs(first, count=4):

@@ -1,6 +1,6 @@
 import pytest
 
-from batchscraper.extract.reader import open_page
+from batchscraper.extract.opening import open_body
 from batchscraper.extract.verdict import judge
 from batchscraper.model.capture import Capture
 
@@ -25,7 +25,7 @@ def verdict():
             redirects=[{"url": url, "status": 302}] if to else [],
             lane=lane,
         )
-        return judge(open_page(capture, capture.body))
+        return judge(open_body(capture, capture.body).page)
 
     return judged
 
