@@ -87,12 +87,11 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
         batches, limit = ledger.batches.all(), time.time() - older_than_days * 86400
         # Counted apart, so that a service's batches never push out the one that the files show.
         submissions = Submissions(ledger.database)
-        by_command = [batch for batch in batches if submissions.of(batch.id) is None]
+        submitted = {batch.id for batch in batches if submissions.of(batch.id) is not None}
+        by_command = [batch for batch in batches if batch.id not in submitted]
         kept = {batch.id for batch in batches[-keep:] + by_command[-keep:]}
         # An accepted batch is owed its rows.
-        kept |= {
-            batch.id for batch in batches if not batch.finished_at and submissions.of(batch.id)
-        }
+        kept |= {batch.id for batch in batches if not batch.finished_at} & submitted
         dropped = [batch for batch in batches if batch.id not in kept and batch.active_at <= limit]
         size = _ledger_bytes(folder)
         if not dry_run:

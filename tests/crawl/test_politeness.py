@@ -6,6 +6,8 @@ import pytest
 
 from batchscraper.crawl.fetching.backoff import retry_after, retry_delay
 from batchscraper.crawl.scheduling import hosts
+from batchscraper.crawl.spiders.batch import BatchSpider
+from batchscraper.ledger.admission import Admission
 from batchscraper.model.outcomes import failed, http_error
 from tests.support.site import HANG, Reply, article, in_turn, redirect
 
@@ -46,9 +48,7 @@ def test_concurrency_holds_over_all_hosts(crawl, new_site):
     assert peak == [3]
 
 
-def test_the_delay_spaces_starts_and_scrapys_setting_gives_its_default(crawl, site, tmp_path):
-    from batchscraper.crawl.spiders.batch import BatchSpider
-
+def test_the_delay_spaces_starts_and_scrapys_setting_gives_its_default(crawl, site):
     class WithoutDelayOption(BatchSpider):
         def __init__(self, delay, **options):
             super().__init__(**options)
@@ -74,6 +74,19 @@ def test_more_hosts_than_are_open_at_once_all_get_their_turn(crawl, new_site, mo
     urls = [site.url(f"/p{n}") for n in range(3) for site in reversed(sites)]
     assert crawl(urls + urls[:3]).outcomes == ["success"] * 39
     assert [sorted(site.paths) for site in sites] == [["/p0", "/p1", "/p2"]] * 12
+
+
+def test_fetching_begins_before_the_whole_list_is_judged(crawl, site, monkeypatch):
+    first_request, admit = threading.Event(), Admission.admit
+
+    def admit_one_slice_until_then(self, batch_id, count, held):
+        may_go_on = first_request.is_set() or self._admitted_through(batch_id) == 0
+        return admit(self, batch_id, count, held) if may_go_on else set()
+
+    monkeypatch.setattr(Admission, "admit", admit_one_slice_until_then)
+    site.routes["/p0"] = lambda hit: first_request.set() or article()
+    assert crawl(site.urls(1) * 1200).outcomes == ["success"] * 1200
+    assert site.paths == ["/p0"]
 
 
 def test_retry_after_is_kept_by_the_whole_host(crawl, site):

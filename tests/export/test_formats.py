@@ -128,9 +128,10 @@ def test_prune_keeps_the_newest_batches(crawl, batchscraper, site):
     assert [batch.id for batch in prune(out.path, 1, dry_run=True).dropped] == [1, 2]
     assert "Dropped 1 of 3 batches." in batchscraper("prune", "out").stdout
     with Ledger(out.path) as ledger:
-        submitted = replace(ledger.latest_batch(), total=0)
-        ledger.batches.create(submitted, [])
-        Submissions(ledger.database).add(submitted.id, Submission())
+        for _ in range(2):
+            unfinished = replace(ledger.latest_batch(), total=0)
+            ledger.batches.create(unfinished, [])
+            Submissions(ledger.database).add(unfinished.id, Submission())
     assert [batch.id for batch in prune(out.path, 1).dropped] == [2]
     export_folder(out.path)
     assert out.rows == rows
