@@ -1,18 +1,17 @@
 import json
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from playwright.sync_api import sync_playwright
 
+from batchscraper.crawl.browser.finding import find_browser
 from batchscraper.export.html import failures
 from batchscraper.export.html.figures import percent
 from batchscraper.operations.folders import export_folder
+from tests.support.browsers import needs_browser
 from tests.support.shop import offer, write_contract
 from tests.support.site import Reply, article
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 MARKUP = "</script><!--<img src=x onerror=document.title=1>"
 
 
@@ -21,7 +20,7 @@ def in_chromium(path, look):
 
     def browse():
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+            page = playwright.chromium.launch(executable_path=find_browser()).new_page()
             events = []
             page.on("request", lambda request: events.append(request.url))
             page.on("pageerror", lambda error: events.append(error))
@@ -34,7 +33,7 @@ def in_chromium(path, look):
         thread.submit(browse).result()
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@needs_browser
 def test_the_report_in_chromium(crawl, new_site, tmp_path):
     shop, other = new_site(), new_site()
     shop.default, other.default = offer(5), Reply("", 404)

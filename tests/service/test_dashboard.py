@@ -1,15 +1,15 @@
-import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from batchscraper.crawl.browser.finding import find_browser
 from tests.service.serving import KEY, Gate, in_thread
+from tests.support.browsers import needs_browser
 from tests.support.runs import read_csv
 from tests.support.site import Reply
 
 NAME = "<img src=x onerror=alert(1)> kettles"
 
 
-@pytest.mark.skipif(not find_browser(), reason="needs Chromium")
+@needs_browser
 def test_from_a_pasted_list_to_its_report(service, site):
     site.routes |= {"/held": (gate := Gate(site.default)), "/gone": Reply("", 404)}
     pasted = f"# Kettles\n{site.url('/a')}\n\n{site.url('/gone')}\n{site.url('/held')}\n"
