@@ -1,7 +1,6 @@
 """Tables and values for a person to read."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -10,12 +9,12 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+from batchscraper.model.terminal import without_controls
 
 
 def plain(text: str) -> str:
     """One line, without terminal codes."""
-    return _CONTROLS.sub(" ", text)
+    return without_controls(text)
 
 
 def show_value(value: object, longest: int = 120) -> str:

@@ -11,7 +11,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings, Settings
 
-from batchscraper.crawl.command import running_command
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.model.limits import MAX_BODY_BYTES
@@ -111,7 +110,7 @@ class Addon:
         for name, components in _COMPONENTS.items():
             settings[name].update(components, "addon" if name == "FEED_EXPORTERS" else "cmdline")
         _allow_open_files(self._spider.run.options.concurrency + 1024)
-        if running_command() or settings.getbool("BATCHSCRAPER_IS_COMMAND"):
+        if self._spider.is_command:
             # The process is ours. Its modules are no garbage, and need not be searched for any.
             gc.freeze()
             gc.set_threshold(20_000)

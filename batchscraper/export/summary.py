@@ -9,10 +9,10 @@ from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import Queue, Status
+from batchscraper.model.terminal import without_controls
 
 _ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:]+?)\.?$")
 _MOST_ADDRESSES = 100
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
@@ -32,7 +32,7 @@ def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
     lines += [f"Warning: {warning['message']}" for warning in report.get("warnings", [])[:3]]
     if steps := _next_steps(ledger, batch, report):
         lines += ["Next:", *(f"  {step}" for step in steps)]
-    return "\n".join(_CONTROLS.sub(" ", line) for line in lines)
+    return "\n".join(without_controls(line) for line in lines)
 
 
 def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:

@@ -26,6 +26,7 @@ class Queue(StrEnum):
 
 
 HTTP_STATUSES = range(100, 1000)
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 WITH_CONTENT = frozenset({Status.SUCCESS, Status.PARTIAL, Status.INVALID})
 
 # The reasons that each status allows, and the queue of each.

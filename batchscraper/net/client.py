@@ -14,13 +14,12 @@ from urllib.parse import urljoin, urlsplit
 
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
 from batchscraper.model.packing import unpack
 from batchscraper.model.urls import DEFAULT_PORTS, origin_of, parse_target
 from batchscraper.net.addresses import AddressGuard, resolve
 from batchscraper.net.proxies import Proxies, Proxy, basic_authorization
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _BLOCK = 1 << 16
 
 
@@ -133,7 +132,7 @@ class Client:
 
 
 def _redirect_target(response: Response) -> str | None:
-    if response.status not in _REDIRECTS or not response.headers.get("location"):
+    if response.status not in REDIRECT_STATUSES or not response.headers.get("location"):
         return None
     location = response.headers["location"].encode("latin-1").decode(errors="replace")
     try:

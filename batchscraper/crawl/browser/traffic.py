@@ -17,7 +17,7 @@ from batchscraper.crawl.browser.job import Document
 from batchscraper.crawl.fetching.fetch import RenderError
 from batchscraper.model.capture import Redirect
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
-from batchscraper.model.outcomes import PageError, failed
+from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed
 from batchscraper.model.packing import too_large
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
 
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 Event = dict[str, Any]
 
 _SKIPPED = ("Image", "Media", "Font")
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 
 class Traffic:
@@ -122,7 +121,7 @@ class Traffic:
             return await self._send("Fetch.continueRequest", event)  # and on to _failed
         page.status = event["responseStatusCode"]
         page.headers = [(each["name"], each["value"]) for each in event.get("responseHeaders", ())]
-        if page.status in _REDIRECTS and page.header("location"):
+        if page.status in REDIRECT_STATUSES and page.header("location"):
             return await self._send("Fetch.continueRequest", event)
         is_ok = 200 <= page.status < 300
         if self.shown and is_ok and (page.is_download or page.status in (204, 205)):

@@ -15,12 +15,11 @@ from w3lib.url import safe_url_string
 from batchscraper.crawl.fetching.fetch import Fetch, fetch_of
 from batchscraper.crawl.spiders.batch import BatchSpider, spider_of
 from batchscraper.model.limits import MAX_REDIRECTS
-from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
 from batchscraper.model.packing import peek
 from batchscraper.model.urls import parse_target, without_credentials
 from batchscraper.net.robots import MAX_ROBOTS_REDIRECTS
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # A later refresh is no redirect: the page has something to be read first.
 _MAX_REFRESH_SECONDS = 2
 _HEAD_BYTES = 8192
@@ -39,7 +38,7 @@ class RedirectsMiddleware:
         fetch = fetch_of(request)
         if not fetch or fetch.lane_used != "http":  # a browser has followed its own
             return response
-        if response.status in _REDIRECTS and (location := response.headers.get("Location")):
+        if response.status in REDIRECT_STATUSES and (location := response.headers.get("Location")):
             return self._follow(request, response, fetch, location)
         if response.status == 200 and fetch.is_page and (refresh := _refresh_target(response)):
             return self._follow(request, response, fetch, refresh)

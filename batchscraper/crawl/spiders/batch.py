@@ -88,7 +88,7 @@ class BatchSpider(Spider):
             spider.set_exit_code(ExitCode.INTERRUPTED)
         except Exception as error:
             refusal = as_command_error(error)
-            if not spider._command and not crawler.settings.getbool("BATCHSCRAPER_IS_COMMAND"):
+            if not spider.is_command:
                 raise refusal from None
             say(f"Error: {refusal}")
             spider._refusal = refusal
@@ -99,6 +99,11 @@ class BatchSpider(Spider):
     def error(self) -> CommandError | None:
         """What kept the run from starting, or from finishing."""
         return self.run.error if self.has_run else self._refusal
+
+    @property
+    def is_command(self) -> bool:
+        """Whether the process is there for this crawl, rather than a program that embeds it."""
+        return bool(self._command) or self.settings.getbool("BATCHSCRAPER_IS_COMMAND")
 
     @property
     def has_run(self) -> bool:
