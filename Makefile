@@ -20,7 +20,7 @@ install: $(VENV)/.dev
 
 # Playwright's own Chromium if there is none, or the system's package where that cannot be had.
 # Without either, the browser tests are skipped; with CI set, they fail.
-FIND_BROWSER := $(BIN)/python -m batchscraper.crawl.browser.finding
+FIND_BROWSER := $(BIN)/python -m batchscraper.crawl.browser.discovery
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 APT := $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 

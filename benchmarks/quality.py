@@ -11,7 +11,7 @@ from statistics import mean
 import trafilatura
 
 from batchscraper.contracts import load_contract
-from batchscraper.extract.content.model import Model
+from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.reader import read
 from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import WITH_CONTENT

@@ -8,7 +8,7 @@ import pytest_twisted
 from scrapy.crawler import AsyncCrawlerRunner
 from twisted.internet.defer import Deferred
 
-from batchscraper.crawl.fetching import backoff
+from batchscraper.crawl import backoff
 from batchscraper.crawl.spiders.batch import BatchSpider
 from tests.support.runs import BATCHSCRAPER, SCRAPY, Folder, finish, start, write_list
 from tests.support.site import Site

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from batchscraper.cli import flags
-from batchscraper.operations.service.terms import KEEP_DAYS, MAX_AGE, OPERATOR_OPTIONS, Terms
+from batchscraper.operations.served.policy import KEEP_DAYS, MAX_AGE, OPERATOR_OPTIONS, Terms
 
 
 def add_terms(parser: ArgumentParser) -> None:

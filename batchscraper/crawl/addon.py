@@ -16,7 +16,7 @@ from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.model.limits import MAX_BODY_BYTES
 
 _CRAWL = "batchscraper.crawl"
-_HANDLER = f"{_CRAWL}.download.handler.GuardedDownloadHandler"
+_HANDLER = f"{_CRAWL}.downloader.handler.GuardedDownloadHandler"
 
 # A project's own settings win over these.
 _DEFAULTS = {
@@ -33,8 +33,8 @@ _DEFAULTS = {
 }
 # The promise rests on these, so nothing wins over them.
 _REQUIRED = {
-    "SCHEDULER": f"{_CRAWL}.scheduling.scheduler.LedgerScheduler",
-    "ITEM_PROCESSOR": f"{_CRAWL}.pipelines.RowKeeper",
+    "SCHEDULER": f"{_CRAWL}.scheduler.scheduler.LedgerScheduler",
+    "ITEM_PROCESSOR": f"{_CRAWL}.pipelines.LosslessPipelineManager",
     "JOBDIR": None,
     # Scrapy starts this many tasks for each response, and our callbacks yield nothing.
     "CONCURRENT_ITEMS": 1,
@@ -60,18 +60,18 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
     },
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
-        f"{_CRAWL}.extensions.feeds.WholeFeeds": 0,
+        f"{_CRAWL}.feeds.extension.ResumableFeedExporter": 0,
         f"{_CRAWL}.browser.escalation.Escalation": 0,
-        f"{_CRAWL}.extensions.reading.ReadStage": 0,
-        f"{_CRAWL}.asking.stage.AskStage": 0,
-        f"{_CRAWL}.extensions.supervisor.Supervisor": 0,
+        f"{_CRAWL}.stages.read.ReadStage": 0,
+        f"{_CRAWL}.stages.llm.AskStage": 0,
+        f"{_CRAWL}.stages.admit.Supervisor": 0,
         f"{_CRAWL}.extensions.progress.Progress": 0,
         f"{_CRAWL}.extensions.stopping.Stopping": 0,
-        f"{_CRAWL}.extensions.closing.Closing": 0,
+        f"{_CRAWL}.stages.close.Closing": 0,
     },
     "FEED_EXPORTERS": {
-        "csv": f"{_CRAWL}.exporters.RowCsvExporter",
-        "xml": f"{_CRAWL}.exporters.RowXmlExporter",
+        "csv": f"{_CRAWL}.feeds.exporters.RowCsvExporter",
+        "xml": f"{_CRAWL}.feeds.exporters.RowXmlExporter",
     },
 }
 # Scrapy's own middlewares and schemes: each is replaced above, or would lose or leak rows.

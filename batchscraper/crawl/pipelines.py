@@ -74,7 +74,7 @@ class ValidationPipeline:
         return item
 
 
-class RowKeeper(ItemPipelineManager):
+class LosslessPipelineManager(ItemPipelineManager):
     """Runs the pipelines so that every row comes out of them, whatever they do."""
 
     async def process_item_async(self, item: Any) -> Any:

@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from batchscraper.extract.body import main_body
 from batchscraper.extract.content.hints import Hints
-from batchscraper.extract.content.model import Model
+from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.kinds import is_pdf, kind_of_text
 from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.markdown.links import absolute
@@ -78,7 +78,7 @@ def _base_url(document: Document, url: str) -> str:
 
 def _open_pdf(capture: Capture, body: bytes) -> Opened:
     # Most batches have no PDF, and loading PDFium would slow the start of every worker.
-    from batchscraper.extract.pdf import read_pdf
+    from batchscraper.extract.documents.pdf import read_pdf
 
     pdf = read_pdf(body, MAX_TEXT_CHARACTERS)
     text = "\n\n".join(filter(None, pdf.pages))

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from batchscraper import __version__
 from batchscraper.extract.body import whole_body
-from batchscraper.extract.content.model import Model
+from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.fields import parse
 from batchscraper.extract.formats import other_formats
 from batchscraper.extract.markdown import to_markdown
@@ -20,7 +20,7 @@ from batchscraper.model.outcomes import (
     Status,
     outcome_of_status,
 )
-from batchscraper.model.packing import unpack
+from batchscraper.model.compression import unpack
 from batchscraper.model.reading import Reading, ReadSpec
 
 EXTRACTOR = f"batchscraper/{__version__}"

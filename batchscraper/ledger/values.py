@@ -5,7 +5,7 @@ from typing import Any
 import orjson
 
 from batchscraper.model.outcomes import Outcome, Queue, Status
-from batchscraper.model.packing import zstd
+from batchscraper.model.compression import zstd
 
 
 def to_json(value: Any) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
 from batchscraper.crawl.opening import RESUME_HOURS, make_folder
-from batchscraper.crawl.stages import shortfall
+from batchscraper.crawl.ramp import shortfall
 from batchscraper.export.folder import write_folder
 from batchscraper.export.summary import summarize
 from batchscraper.ledger import LEDGER_NAME, Ledger

@@ -26,7 +26,7 @@ from batchscraper.model.capture import Capture, iso_time
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError
-from batchscraper.model.packing import unpack
+from batchscraper.model.compression import unpack
 from batchscraper.operations.differences import Difference, differences
 from batchscraper.operations.trial import changed_contract_file, try_contract
 

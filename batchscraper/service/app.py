@@ -9,13 +9,13 @@ from fastapi.security import HTTPBearer
 from mcp.server.transport_security import TransportSecuritySettings
 
 from batchscraper import __version__
-from batchscraper.operations.service.served import ServedFolder
+from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.service import dashboard
 from batchscraper.service.api import batch_routes, reference, result_routes, views
 from batchscraper.service.api.context import Served
 from batchscraper.service.api.gate import MAX_BODY_BYTES, Gate
 from batchscraper.service.api.problems import Problem, answer_errors
-from batchscraper.service.tools.server import tool_server
+from batchscraper.service.mcp.server import tool_server
 
 _WITHOUT_DATA = frozenset({"/healthz", "/docs", "/openapi.json", *dashboard.PATHS})
 _ERRORS: dict[int | str, dict[str, Any]] = {

@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from batchscraper.crawl.console import say
 from batchscraper.model.errors import InputError
-from batchscraper.operations.service.keys import api_key
-from batchscraper.operations.service.served import ServedFolder
-from batchscraper.operations.service.terms import Terms
-from batchscraper.service.tools.server import tool_server
+from batchscraper.operations.served.keys import api_key
+from batchscraper.operations.served.folder import ServedFolder
+from batchscraper.operations.served.policy import Terms
+from batchscraper.service.mcp.server import tool_server
 
 _SECONDS_TO_CLOSE = 3
 

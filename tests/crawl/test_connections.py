@@ -7,7 +7,7 @@ import threading
 import pytest
 import trustme
 
-from batchscraper.crawl.download import resolver
+from batchscraper.crawl.downloader import resolver
 from batchscraper.model.errors import InputError
 from tests.support.site import Reply, article, redirect
 

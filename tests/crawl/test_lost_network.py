@@ -18,7 +18,7 @@ def cut_off(sites):
 
 def test_an_outage_is_waited_out_and_costs_no_row(crawl, new_site, monkeypatch):
     said = []
-    monkeypatch.setattr("batchscraper.crawl.fetching.network.say", said.append)
+    monkeypatch.setattr("batchscraper.crawl.scheduler.outage.say", said.append)
     sites = [new_site() for _ in range(3)]
     thread = meanwhile(
         lambda: cut_off(sites), lambda: wait_for(lambda: said), *(site.open for site in sites)
@@ -44,8 +44,8 @@ def test_a_long_outage_ends_the_run_with_its_rows_pending(crawl, new_site):
 
 def test_a_lost_proxy_is_waited_for(crawl, site, monkeypatch):
     said = []
-    monkeypatch.setattr("batchscraper.crawl.fetching.network.say", said.append)
-    monkeypatch.setattr("batchscraper.crawl.download.resolver.resolve", lambda host: [])
+    monkeypatch.setattr("batchscraper.crawl.scheduler.outage.say", said.append)
+    monkeypatch.setattr("batchscraper.crawl.downloader.resolver.resolve", lambda host: [])
     site.close()
     thread = meanwhile(lambda: wait_for(lambda: said), site.open)
     out = crawl([f"http://shop.test/p{n}" for n in range(5)], proxy=site.origin, retries=0)

@@ -6,7 +6,7 @@ import zlib
 import brotli
 import pytest
 
-from batchscraper.model.packing import zstd
+from batchscraper.model.compression import zstd
 from tests.support.site import DROP, HANG, Raw, Reply, article, in_turn, redirect
 
 PAGE = article().encode()

@@ -4,8 +4,8 @@ from email.utils import formatdate
 
 import pytest
 
-from batchscraper.crawl.fetching.backoff import retry_after, retry_delay
-from batchscraper.crawl.scheduling import hosts
+from batchscraper.crawl.backoff import retry_after, retry_delay
+from batchscraper.crawl.scheduler import hosts
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.ledger.admission import Admission
 from batchscraper.model.outcomes import failed, http_error
@@ -68,8 +68,8 @@ def test_a_list_sorted_by_host_and_a_stuck_host_hold_up_nobody(crawl, new_site):
 
 
 def test_more_hosts_than_are_open_at_once_all_get_their_turn(crawl, new_site, monkeypatch):
-    monkeypatch.setattr("batchscraper.crawl.scheduling.scheduler._HOSTS_AT_ONCE", 2)
-    monkeypatch.setattr("batchscraper.crawl.extensions.supervisor._LINES_PER_TICK", 5)
+    monkeypatch.setattr("batchscraper.crawl.scheduler.scheduler._HOSTS_AT_ONCE", 2)
+    monkeypatch.setattr("batchscraper.crawl.stages.admit._LINES_PER_TICK", 5)
     sites = [new_site() for _ in range(12)]
     urls = [site.url(f"/p{n}") for n in range(3) for site in reversed(sites)]
     assert crawl(urls + urls[:3]).outcomes == ["success"] * 39
@@ -135,7 +135,7 @@ def test_a_host_that_pushes_back_is_given_more_time(crawl, site):
 
 
 def test_only_delivery_failures_are_retried_and_each_wait_is_longer(crawl, site, monkeypatch):
-    monkeypatch.setattr("batchscraper.crawl.fetching.backoff.FIRST_DELAY", 0.4)
+    monkeypatch.setattr("batchscraper.crawl.backoff.FIRST_DELAY", 0.4)
     statuses = [500, 408, 404, 403]
     site.routes.update({f"/p{n}": Reply("no", status) for n, status in enumerate(statuses)})
     out = crawl(site.urls(4))

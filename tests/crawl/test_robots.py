@@ -81,7 +81,7 @@ def test_crawl_delay_is_kept(crawl, site):
 
 @pytest.mark.parametrize(("limit", "value"), [("_RULES_SECONDS", 0.3), ("_MAX_ORIGINS", 1)])
 def test_rules_expire_and_their_cache_is_bounded(crawl, new_site, monkeypatch, limit, value):
-    monkeypatch.setattr(f"batchscraper.crawl.fetching.origins.{limit}", value)
+    monkeypatch.setattr(f"batchscraper.crawl.scheduler.robots_cache.{limit}", value)
     first, second = new_site(), new_site({"/robots.txt": Reply("", 404, delay=0.3)})
     first.routes["/p0"] = redirect(second.url("/away"))
     second.routes["/away"] = Reply("", 302, {"Location": first.url("/back")}, delay=0.4)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import sync_playwright
 
-from batchscraper.crawl.browser.finding import find_browser
+from batchscraper.crawl.browser.discovery import find_browser
 from batchscraper.export.html import failures
 from batchscraper.export.html.figures import percent
 from batchscraper.operations.folders import export_folder

@@ -1,6 +1,6 @@
 import pytest
 
-from batchscraper.extract import pdf
+from batchscraper.extract.documents import pdf
 from tests.extract.readings import reading
 
 

@@ -41,7 +41,7 @@ def run_async(coroutine):
 
 
 def crawlers_of(pid):
-    command = ["pgrep", "-P", str(pid), "-f", "batchscraper.crawl.resident"]
+    command = ["pgrep", "-P", str(pid), "-f", "batchscraper.crawl.daemon"]
     return list(map(int, subprocess.run(command, capture_output=True).stdout.split()))
 
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect, sync_playwright
 
-from batchscraper.crawl.browser.finding import find_browser
+from batchscraper.crawl.browser.discovery import find_browser
 from tests.service.serving import KEY, Gate, in_thread
 from tests.support.browsers import needs_browser
 from tests.support.runs import read_csv

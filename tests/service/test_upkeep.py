@@ -7,18 +7,18 @@ from math import inf
 import pytest
 
 from batchscraper.contracts import contract_from_declaration
-from batchscraper.crawl.resident.obstacles import obstacle
+from batchscraper.crawl.daemon.compatibility import obstacle
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.outbox import Outbox
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.options import Options
-from batchscraper.operations.service.items import read_items
-from batchscraper.operations.service.keeper import drop_expired
-from batchscraper.operations.service.ledgers import Ledgers
-from batchscraper.operations.service.submit import Order, Submission, submit
-from batchscraper.operations.service.terms import Terms
-from batchscraper.operations.service.webhooks import Webhooks
+from batchscraper.operations.served.items import read_items
+from batchscraper.operations.served.supervisor import drop_expired
+from batchscraper.operations.served.ledgers import Ledgers
+from batchscraper.operations.served.submit import Order, Submission, submit
+from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.webhooks import Webhooks
 from tests.service.serving import WEBHOOK_SECRET, run_async
 
 TERMS = Terms.of({"allow_private": "127.0.1.0/24"}, {})

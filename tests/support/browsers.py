@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from batchscraper.crawl.browser.finding import find_browser, how_to_get_one
+from batchscraper.crawl.browser.discovery import find_browser, how_to_get_one
 from tests.support.site import article
 
 # In CI, the tests run and fail instead.

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.browser.finding import find_browser, how_to_get_one
+from batchscraper.crawl.browser.discovery import find_browser, how_to_get_one
 from batchscraper.crawl.console import say
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.ledger.renders import Escalated, Renders

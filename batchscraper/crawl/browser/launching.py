@@ -11,7 +11,7 @@ from playwright.async_api import Browser
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-from batchscraper.crawl.browser.finding import find_browser, how_to_get_one
+from batchscraper.crawl.browser.discovery import find_browser, how_to_get_one
 from batchscraper.crawl.browser.profile import Profile
 from batchscraper.crawl.threads import in_daemon_thread
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from batchscraper.crawl.browser.finding import SETTING, how_to_open_chrome
+from batchscraper.crawl.browser.discovery import SETTING, how_to_open_chrome
 from batchscraper.crawl.browser.handler import Handler
 from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.tab import Tab
 from batchscraper.crawl.console import say
-from batchscraper.crawl.download.resolver import Resolver
-from batchscraper.crawl.fetching.fetch import BrowserLostError, RenderError
+from batchscraper.crawl.downloader.resolver import Resolver
+from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
 from batchscraper.crawl.run import Run
 from batchscraper.model.outcomes import PageError, failed
 

@@ -6,8 +6,8 @@ The body is still stored and read: it may tell a challenge or a maintenance noti
 from scrapy import Request
 from scrapy.http import Response
 
-from batchscraper.crawl.fetching.backoff import MAX_RETRY_AFTER, retry_after
-from batchscraper.crawl.fetching.fetch import ResponseError, fetch_of, headers_of
+from batchscraper.crawl.backoff import MAX_RETRY_AFTER, retry_after
+from batchscraper.crawl.downloader.fetch import ResponseError, fetch_of, headers_of
 from batchscraper.model.outcomes import outcome_of_status
 
 

@@ -15,7 +15,7 @@ from scrapy.http import Headers, Response
 
 from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.renderer import Renderer
-from batchscraper.crawl.fetching.fetch import (
+from batchscraper.crawl.downloader.fetch import (
     TURN_KEY,
     Fetch,
     RefusalError,
@@ -26,7 +26,7 @@ from batchscraper.crawl.middlewares.headers import given_headers
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.model.capture import Redirect
 from batchscraper.model.outcomes import PageError, failed
-from batchscraper.model.packing import unpack
+from batchscraper.model.compression import unpack
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
 
 # These describe the bytes that were sent, which the browser neither gets nor returns.

@@ -12,7 +12,7 @@ from w3lib.url import file_uri_to_path
 
 from batchscraper.crawl.opening import check_can_fetch, open_run_on
 from batchscraper.crawl.run import Run
-from batchscraper.crawl.scrapyd.parcel import PARTS, SHARD_SPIDER, SWEEP_SPIDER, open_parcel
+from batchscraper.crawl.scrapyd.bundle import PARTS, SHARD_SPIDER, SWEEP_SPIDER, open_parcel
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.lock import is_busy

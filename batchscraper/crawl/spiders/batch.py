@@ -19,10 +19,10 @@ from twisted.python.failure import Failure
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.command import running_command
 from batchscraper.crawl.console import say
-from batchscraper.crawl.emitter import Emitter
-from batchscraper.crawl.feed_check import check_feeds
-from batchscraper.crawl.fetching.fetch import META_KEY, Answer, Fetch, ResponseError, fetch_of
-from batchscraper.crawl.lineset import LineSet
+from batchscraper.crawl.stages.emit import Emitter
+from batchscraper.crawl.feeds.check import check_feeds
+from batchscraper.crawl.downloader.fetch import META_KEY, Answer, Fetch, ResponseError, fetch_of
+from batchscraper.crawl.feeds.lineset import LineSet
 from batchscraper.crawl.opening import check_can_fetch, open_run, open_run_on
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.scrapyd.job import Job

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from batchscraper.extract.content import mending
+from batchscraper.extract.content import postprocess
 from batchscraper.extract.content.blocks import ROLE_ROW, Blocks
-from batchscraper.extract.content.model import Model
+from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.content.outline import Array
 
 _PLAIN_SHAPES = 25  # a page with no more is handwritten, or as good as
@@ -20,20 +20,20 @@ def choose(blocks: Blocks, model: Model) -> Array:
     """Whether each block is kept. One or more are."""
     if blocks.names.shape_count <= _PLAIN_SHAPES or blocks.size.sum() <= _PLAIN_SIZE:
         keep = _by_markup(blocks, model)
-        mending.keep_headline(blocks, keep)
+        postprocess.keep_headline(blocks, keep)
     else:
         belief = model.belief(blocks)
         keep = belief >= _best_cut(belief, blocks.size)
-        mending.keep_headline(blocks, keep)
-        mending.keep_price(blocks, keep)
-        mending.fill_holes(blocks, keep)
-        mending.complete_lists(blocks, keep)
-        mending.complete_series(blocks, keep)
-        mending.match_headings(blocks, belief, keep)
-        mending.keep_authors(blocks, keep)
-        mending.drop_copies(blocks, keep)
-        mending.drop_script_notices(blocks, keep)
-    mending.complete_tables_and_code(blocks, keep)
+        postprocess.keep_headline(blocks, keep)
+        postprocess.keep_price(blocks, keep)
+        postprocess.fill_holes(blocks, keep)
+        postprocess.complete_lists(blocks, keep)
+        postprocess.complete_series(blocks, keep)
+        postprocess.match_headings(blocks, belief, keep)
+        postprocess.keep_authors(blocks, keep)
+        postprocess.drop_copies(blocks, keep)
+        postprocess.drop_script_notices(blocks, keep)
+    postprocess.complete_tables_and_code(blocks, keep)
     return keep if keep.any() else ~keep
 
 

@@ -38,7 +38,7 @@ _ALIASES = {
 def built_in_parser(name: str) -> Callable[[Facts, Parsed], None]:
     if name == "product":
         # Its vocabularies take a while to compile, and most batches never need them.
-        from batchscraper.extract.fields.product import parse_product
+        from batchscraper.extract.product import parse_product
 
         return parse_product
     return parse_article if name == "article" else parse_page

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from batchscraper.crawl.console import say
-from batchscraper.crawl.scrapyd.parcel import PARTS, SHARD_SPIDER, SWEEP_SPIDER
+from batchscraper.crawl.scrapyd.bundle import PARTS, SHARD_SPIDER, SWEEP_SPIDER
 from batchscraper.ledger import LEDGER_NAME
 from batchscraper.operations.cluster.node import Node, NodeError
 

@@ -16,7 +16,7 @@ import orjson
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.console import say
 from batchscraper.crawl.opening import RESUME_HOURS, folder_for, make_folder
-from batchscraper.crawl.scrapyd.parcel import Parcel, options_to_send
+from batchscraper.crawl.scrapyd.bundle import Parcel, options_to_send
 from batchscraper.export.atomic import replacing
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.lists.source import open_list

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from batchscraper.operations.service import batches, downloads
-from batchscraper.operations.service.submit import submit
-from batchscraper.service import wishes
+from batchscraper.operations.served import batches, downloads
+from batchscraper.operations.served.submit import submit
+from batchscraper.service import params
 from batchscraper.service.api import bodies, views
 from batchscraper.service.api.context import Served
 
@@ -20,7 +20,7 @@ async def submit_batch(
     body: bodies.NewBatch,
     served: Served,
     request: Request,
-    idempotency_key: Annotated[wishes.IdempotencyKey, Header()] = None,
+    idempotency_key: Annotated[params.IdempotencyKey, Header()] = None,
 ) -> Response:
     """Answers once the batch is on disk, with an entry for each item. A bad item is rejected by
     itself, and still gets its row."""

@@ -5,12 +5,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from batchscraper.model.errors import InputError
-from batchscraper.operations.service.content import FROM_THE_PAGE
-from batchscraper.operations.service.items import Item, read_items, read_list
-from batchscraper.operations.service.submit import Order, Submission
-from batchscraper.operations.service.terms import CALLER_OPTIONS, ContractChoice, Terms
-from batchscraper.service import wishes
-from batchscraper.service.wishes import Word
+from batchscraper.operations.served.content import FROM_THE_PAGE
+from batchscraper.operations.served.items import Item, read_items, read_list
+from batchscraper.operations.served.submit import Order, Submission
+from batchscraper.operations.served.policy import CALLER_OPTIONS, ContractChoice, Terms
+from batchscraper.service import params
+from batchscraper.service.params import Word
 
 _Globs = Annotated[list[Word], Field(max_length=50)]
 _Metadata = Annotated[
@@ -61,8 +61,8 @@ class Storage(Strict):
 
 class Reading(Strict):
     parser: Parser | None = None
-    contract: wishes.Contract = None
-    main_content: wishes.MainContent = None
+    contract: params.Contract = None
+    main_content: params.MainContent = None
 
     @model_validator(mode="after")
     def _one_contract(self) -> Self:
@@ -78,13 +78,13 @@ class Reading(Strict):
 class Fetching(Reading):
     unsupported = {"country": "every request leaves from this machine"}
 
-    formats: list[wishes.Format] | None = None
+    formats: list[params.Format] | None = None
     """A batch prepares these while it runs; any other can still be retrieved."""
     links_on_page: LinksOnPage | None = None
-    lane: wishes.Lane = None
-    wait_for: wishes.WaitFor = None
-    max_age: wishes.MaxAge = None
-    force: wishes.Force = False
+    lane: params.Lane = None
+    wait_for: params.WaitFor = None
+    max_age: params.MaxAge = None
+    force: params.Force = False
     metadata: _Metadata | None = None
 
     def _order(self, items: list[Item], webhook: str | None = None, **rest: Any) -> Order:
@@ -108,7 +108,7 @@ class Fetching(Reading):
 
 
 class NewBatch(Fetching):
-    items: wishes.Items | None = None
+    items: params.Items | None = None
     list_text: str | None = Field(None, alias="list")
     """In place of items: the text of a list file, such as one URL a line, or CSV."""
     url_column: Word | None = None
@@ -122,7 +122,7 @@ class NewBatch(Fetching):
     """Fetch at most this many pages."""
     max_time: float | None = None
     """Stop fetching after this many seconds."""
-    idempotency_key: wishes.IdempotencyKey = None
+    idempotency_key: params.IdempotencyKey = None
 
     def order(self, key_in_header: str | None) -> Order:
         """Reads every item, so it belongs in a thread."""
@@ -150,7 +150,7 @@ class NewScrape(Fetching):
     }
 
     url_to_scrape: str = Field(validation_alias=AliasChoices("url_to_scrape", "url"))
-    formats: list[wishes.Format] | None = None
+    formats: list[params.Format] | None = None
     """Markdown unless given, and JSON too if a contract is."""
     remove_css_selectors: Literal["default", "none"] | None = None
     """none is main_content=false."""
@@ -181,7 +181,7 @@ class ManyResults(Strict):
 
 
 class ListQuery(Strict):
-    cursor: wishes.Cursor | None = None
+    cursor: params.Cursor | None = None
     limit: int = Field(50, ge=1, le=200)
 
 
@@ -191,9 +191,9 @@ class BatchQuery(Strict):
 
 
 class ItemsQuery(Strict):
-    status: wishes.StatusFilter = None
+    status: params.StatusFilter = None
     reason: Word | None = None
-    cursor: wishes.Cursor = 0
+    cursor: params.Cursor = 0
     limit: int = Field(100, ge=1)
     """A page has at most 1,000 items, and fewer if they are long."""
     markdown: bool = False
@@ -203,7 +203,7 @@ class ItemsQuery(Strict):
 class RetrieveQuery(Strict):
     retrieve_id: Word
     """An item's retrieve_id, or a url_hash for that URL's newest row."""
-    formats: list[wishes.Format] = ["html", "markdown", "json"]
+    formats: list[params.Format] = ["html", "markdown", "json"]
 
     @field_validator("formats", mode="before")
     @classmethod

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from batchscraper.operations.service.served import ServedFolder
+from batchscraper.operations.served.folder import ServedFolder
 
 
 async def _served(request: Request) -> ServedFolder:

@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
 from batchscraper.model.errors import CommandError, InputError
-from batchscraper.operations.service.errors import ConflictError, NotFoundError, RefusedError
+from batchscraper.operations.served.errors import ConflictError, NotFoundError, RefusedError
 
 _MAX_COMPLAINTS = 5
 _STATUS_OF_REFUSAL: dict[type[Exception], int] = {NotFoundError: 404, ConflictError: 409}

@@ -8,9 +8,9 @@ import orjson
 from fastapi import APIRouter, Query, Response
 
 from batchscraper.model.outcomes import Status
-from batchscraper.operations.service import results
-from batchscraper.operations.service.results import Result
-from batchscraper.operations.service.served import ServedFolder
+from batchscraper.operations.served import results
+from batchscraper.operations.served.results import Result
+from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.service.api import bodies, views
 from batchscraper.service.api.context import Served
 

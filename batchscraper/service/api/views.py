@@ -10,9 +10,9 @@ from typing_extensions import TypedDict
 from batchscraper.model.capture import iso_time
 from batchscraper.model.outcomes import Status
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.service.batches import Standing
-from batchscraper.operations.service.results import Result
-from batchscraper.operations.service.submit import ItemReceipt
+from batchscraper.operations.served.batches import Standing
+from batchscraper.operations.served.results import Result
+from batchscraper.operations.served.submit import ItemReceipt
 
 BatchStatus = Literal["in_progress", "completed"]
 # The row of row.schema.json, with its retrieve_id, and its input once more as metadata.

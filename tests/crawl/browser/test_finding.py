@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from batchscraper.crawl.browser import finding
-from batchscraper.crawl.browser.finding import find_browser, require_browser
+from batchscraper.crawl.browser import discovery
+from batchscraper.crawl.browser.discovery import find_browser, require_browser
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from tests.support.browsers import fill, shell
@@ -11,10 +11,10 @@ from tests.support.browsers import fill, shell
 
 @pytest.fixture
 def bare_machine(tmp_path, monkeypatch):
-    monkeypatch.delenv(finding.SETTING, raising=False)
+    monkeypatch.delenv(discovery.SETTING, raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "playwright"))
-    monkeypatch.setattr(finding, "_INSTALLED", ())
+    monkeypatch.setattr(discovery, "_INSTALLED", ())
 
 
 def program(path):
@@ -30,7 +30,7 @@ def test_the_setting_goes_before_path_and_path_before_playwright(
     assert find_browser() is None
     for path in ("playwright/chromium-1200/chrome-linux64/chrome", "bin/google-chrome"):
         assert program(tmp_path / path) == find_browser()
-    monkeypatch.setenv(finding.SETTING, program(tmp_path / "mine"))
+    monkeypatch.setenv(discovery.SETTING, program(tmp_path / "mine"))
     assert find_browser() == str(tmp_path / "mine")
 
 
@@ -49,7 +49,7 @@ def test_without_a_browser_auto_says_what_to_run_and_browser_stops(
 
 
 def test_a_browser_that_does_not_start_fails_only_its_rows(crawl, site, tmp_path, monkeypatch):
-    monkeypatch.setenv(finding.SETTING, program(tmp_path / "broken"))
+    monkeypatch.setenv(discovery.SETTING, program(tmp_path / "broken"))
     site.routes["/p1"] = shell(fill())
     out = crawl(site.urls(2))
     assert out.outcomes == ["success", "browser_unavailable"]

@@ -5,7 +5,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from batchscraper.crawl.browser.finding import find_browser
+from batchscraper.crawl.browser.discovery import find_browser
 from tests.support.browsers import fill, needs_browser, shell
 from tests.support.runs import wait_for
 from tests.support.site import Reply, article, redirect

@@ -1,6 +1,6 @@
 import struct
 
-from batchscraper.crawl.scheduling import tabs
+from batchscraper.crawl.scheduler import tabs
 from tests.support.browsers import fill, needs_browser, shell
 from tests.support.site import HANG, Reply, article, redirect
 

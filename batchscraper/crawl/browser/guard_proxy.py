@@ -1,0 +1,139 @@
+"""A tab's only way to the network: an HTTP proxy on loopback that keeps the address guard.
+
+Playwright's routes miss redirects, workers and WebSockets, and Chromium would look a name up a
+second time. Here, the addresses that were checked are the ones connected to.
+"""
+
+import asyncio
+from asyncio import StreamReader, StreamWriter
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
+
+from batchscraper.crawl.downloader.resolver import Resolver
+from batchscraper.model.outcomes import Outcome, PageError, failed
+from batchscraper.net.addresses import AddressGuard
+from batchscraper.net.proxies import Proxies, Proxy
+
+MAX_LOADED_BYTES = 100_000_000
+
+_MAX_HEAD_BYTES = 256 * 1024
+_END_OF_HEAD = b"\r\n\r\n"
+_HOP_BY_HOP = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-authorization:")
+_BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
+_CONNECT_SECONDS = 5
+
+
+class Gateway:
+    def __init__(
+        self,
+        guard: AddressGuard,
+        proxies: Proxies,
+        resolver: Resolver,
+        fail: Callable[[Outcome], None],
+    ) -> None:
+        self._guard, self._proxies, self._resolver, self._fail = guard, proxies, resolver, fail
+        self._bytes_left = MAX_LOADED_BYTES
+        self._connections: set[asyncio.Task[None]] = set()
+        self._server: asyncio.Server | None = None
+        self.failures: dict[str, Outcome] = {}  # by host: Chromium only learns that it failed
+
+    async def open(self) -> str:
+        self._server = await asyncio.start_server(
+            self._accept, "127.0.0.1", 0, limit=_MAX_HEAD_BYTES
+        )
+        return f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()
+        for connection in self._connections:
+            connection.cancel()
+
+    async def check(self, host: str) -> None:
+        """For a connection that a proxy or the user's Chrome will make."""
+        await self._resolver.check_locally(host, self._guard)
+
+    def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
+        connection = asyncio.create_task(self._serve(reader, writer))
+        self._connections.add(connection)
+        connection.add_done_callback(self._connections.discard)
+        connection.add_done_callback(lambda _: writer.close())
+
+    async def _serve(self, from_tab: StreamReader, to_tab: StreamWriter) -> None:
+        with suppress(PageError, *_BROKEN), ExitStack() as ending:
+            line, _, fields = (await from_tab.readuntil(_END_OF_HEAD)).partition(b"\r\n")
+            method, target, version = line.decode("ascii").split(" ")
+            is_tunnel = method == "CONNECT"
+            url = f"https://{target}" if is_tunnel else target
+            proxy = self._proxies.route(url)
+            from_site, to_site = await self._connect(url, proxy)
+            ending.callback(to_site.transport.abort)
+            if is_tunnel and proxy:
+                to_site.write(_head(line, fields, proxy, closing=False))
+            elif is_tunnel:
+                to_tab.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            else:
+                path = target if proxy else "/" + target.split("/", 3)[3]
+                to_site.write(_head(f"{method} {path} {version}".encode(), fields, proxy))
+            sending = asyncio.create_task(self._copy(from_tab, to_site))
+            ending.callback(sending.cancel)
+            if not is_tunnel:
+                await _copy_head(from_site, to_tab)
+            await self._copy(from_site, to_tab)
+
+    async def _connect(self, url: str, proxy: Proxy | None) -> tuple[StreamReader, StreamWriter]:
+        parts = urlsplit(url)
+        host = parts.hostname or ""
+        try:
+            if proxy:
+                await self.check(host)
+                parts = urlsplit(proxy.url)
+                addresses = [parts.hostname or ""]
+            else:
+                addresses = self._guard.permitted(host, await self._resolver.addresses(host))
+        except PageError as error:
+            self.failures[host] = error.outcome
+            raise
+        for address in addresses:
+            with suppress(OSError):
+                async with asyncio.timeout(None if address == addresses[-1] else _CONNECT_SECONDS):
+                    return await asyncio.open_connection(
+                        address, parts.port or 80, limit=_MAX_HEAD_BYTES
+                    )
+        raise ConnectionError
+
+    async def _copy(self, reader: StreamReader, writer: StreamWriter) -> None:
+        with suppress(OSError):
+            while data := await reader.read(2**16):
+                self._bytes_left -= len(data)
+                if self._bytes_left < 0:
+                    detail = f"The page loads over {MAX_LOADED_BYTES // 10**6} MB in the browser."
+                    self._fail(failed("too_large", detail))
+                    break
+                writer.write(data)
+                await writer.drain()
+        writer.close()
+
+
+async def _copy_head(from_site: StreamReader, to_tab: StreamWriter) -> None:
+    """Tell the tab to close, or it would send another host's request down this connection."""
+    while True:
+        head = await from_site.readuntil(b"\n")
+        line, fields = head.rstrip(), b""
+        while (field := await from_site.readuntil(b"\n")).strip():
+            fields += field
+            if len(fields) > _MAX_HEAD_BYTES:
+                raise ValueError
+        to_tab.write(_head(line, fields, None))
+        if not line.partition(b" ")[2].startswith(b"1"):
+            return
+
+
+def _head(line: bytes, fields: bytes, proxy: Proxy | None, closing: bool = True) -> bytes:
+    kept = [f for f in fields.splitlines() if f and not f.lower().startswith(_HOP_BY_HOP)]
+    if proxy and proxy.authorization:
+        kept.append(f"Proxy-Authorization: {proxy.authorization}".encode())
+    if closing:
+        kept.append(b"Connection: close")
+    return b"\r\n".join([line, *kept]) + _END_OF_HEAD

@@ -1,0 +1,55 @@
+"""When another batch's fetch of a URL can stand in for ours, or spare its body."""
+
+import time
+from hashlib import sha256
+
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.backoff import http_timestamp
+from batchscraper.ledger.attempts import Earlier
+from batchscraper.model.options import USER_AGENT, Options
+from batchscraper.model.outcomes import Status
+
+
+def audience_of(options: Options) -> str | None:
+    """Equal for runs that a site cannot tell apart; None for one that may be signed in."""
+    headers = options.headers
+    if any(header.is_secret for header in headers):
+        return None
+    agent = "" if options.user_agent == USER_AGENT else options.user_agent
+    proxy = (options.proxy or "").rpartition("@")[2]
+    return sha256(repr((sorted(map(repr, headers)), agent, proxy)).encode()).hexdigest()[:8]
+
+
+def stand_in(batch: ActiveBatch, earlier: list[Earlier], lane: str) -> Earlier | None:
+    """A success younger than max_age, or one fetched while this batch was waiting for it."""
+    if batch.stored.force or not earlier or earlier[0].status != Status.SUCCESS:
+        return None
+    newest, options = earlier[0], batch.options
+    since = min(time.time() - options.max_age, batch.started_at)
+    made_alike = (
+        lane in ("auto", newest.lane)
+        and newest.has_screenshot == ("screenshot" in options.formats)
+        and not options.wait_for  # the stored page may have been read before it appeared
+    )
+    return newest if newest.fetched_at >= since and made_alike else None
+
+
+def to_revalidate(batch: ActiveBatch, earlier: list[Earlier]) -> Earlier | None:
+    """The newest response that was the page, if the server can say that it is unchanged."""
+    if batch.stored.force:
+        return None
+    page = next((each for each in earlier if each.status in ("success", "invalid")), None)
+    # What a browser rendered can change under an unchanged document.
+    return page if page and page.lane == "http" and validators(page) else None
+
+
+def validators(earlier: Earlier) -> dict[str, str]:
+    stored, asked = earlier.headers, {}
+    if "etag" in stored:
+        asked["If-None-Match"] = stored["etag"]
+    modified = http_timestamp(stored.get("last-modified", ""))
+    # A date counts whole seconds, so it would hide a change later in the second of the fetch.
+    fetched = http_timestamp(stored.get("date", "")) or earlier.fetched_at
+    if modified is not None and modified <= fetched - 1:
+        asked["If-Modified-Since"] = stored["last-modified"]
+    return asked

@@ -1,0 +1,128 @@
+"""A fetch: one chain of requests, from the first URL through its redirects to one answer."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.scheduler.hosts import Host
+from batchscraper.model.capture import Redirect
+from batchscraper.model.outcomes import Outcome, PageError
+
+if TYPE_CHECKING:
+    from batchscraper.ledger.attempts import Earlier
+
+META_KEY = "batchscraper_fetch"
+# A future, on a request that a browser will send: the scheduler sets it when the turn has come.
+TURN_KEY = "batchscraper_turn"
+
+_SILENT = frozenset({"timeout", "dns_error", "connection_error"})
+
+
+class ResponseError(PageError):
+    """A typed failure that came with a response."""
+
+    def __init__(self, outcome: Outcome, response: Response) -> None:
+        super().__init__(outcome)
+        self.response = response
+
+
+class ProxyError(PageError):
+    """The proxy could not be reached, which says nothing about the page."""
+
+
+class RefusalError(PageError):
+    """We sent no request, and another try in this run would end alike."""
+
+
+class RenderError(PageError):
+    """The page failed in the browser, which says nothing about its host or the network."""
+
+
+class BrowserLostError(RenderError):
+    """The browser, its driver or the tab died, most likely through no fault of this page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    response: Response | None
+    error: PageError | None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.error.outcome if self.error else None
+
+    @property
+    def is_silence(self) -> bool:
+        """A request went out, and no whole response came back."""
+        if not self.error or self.response or isinstance(self.error, RefusalError | RenderError):
+            return False
+        return self.error.outcome.reason in _SILENT
+
+
+@dataclass(eq=False, slots=True)
+class Fetch:
+    batch: ActiveBatch
+    first_url: str  # may hold credentials, which no Request does
+    is_page: bool = True  # else robots.txt or a probe: not checked against robots.txt
+    is_retry: bool = False
+    sends_secrets: bool = True
+    earlier: "Earlier | None" = None  # a stored response to revalidate
+    lane: str = "http"
+
+    answer: asyncio.Future[Answer] = field(init=False, default_factory=asyncio.Future)
+    url: str = field(init=False)  # of the current hop
+    redirects: list[Redirect] = field(init=False, default_factory=list)
+    last_status: int | None = field(init=False, default=None)  # even if no whole body followed
+    cookies: CookieJar | None = field(init=False, default=None)
+    sent_at: float = field(init=False, default=0.0)  # monotonic; of the current hop
+    seconds_used: float = field(init=False, default=0.0)
+    tries: int = field(init=False, default=0)  # what it adds to the row's attempts
+    robots_decision: str | None = field(init=False, default=None)
+    refusal: Outcome | None = field(init=False, default=None)
+    awaited_origin: bool = field(init=False, default=False)
+    lane_used: str = field(init=False, default="http")  # until a browser has the page
+    screenshot: bytes | None = field(init=False, default=None)
+    has_tab: bool = field(init=False, default=False)
+    takes_place: bool = field(init=False, default=True)  # a frame is part of its page's place
+    # While a request is in flight: the host that it counts against, and how to give its place back.
+    host: Host | None = field(init=False, default=None)
+    leave: Callable[[], None] | None = field(init=False, default=None)
+
+    def __post_init__(self) -> None:
+        self.url = self.first_url
+
+    def again(self) -> Self:
+        return replace(self)
+
+    def leave_host(self) -> None:
+        leave, self.leave, self.host = self.leave, None, None
+        if leave:
+            leave()
+
+    def finish(self, answer: Answer) -> None:
+        self.leave_host()
+        if not self.answer.done():
+            self.answer.set_result(answer)
+
+
+def fetch_of(request: Request) -> Fetch | None:
+    """None for a request that other code sent straight to the downloader."""
+    fetch: Fetch | None = request.meta.get(META_KEY)
+    return fetch
+
+
+def headers_of(response: Response) -> dict[str, str]:
+    """As they are stored: lower-cased names, and cookies without their values."""
+    headers = {}
+    for raw_name, values in response.headers.items():
+        name = raw_name.decode("latin-1").lower()
+        if name == "set-cookie":
+            values = [value.partition(b"=")[0] + b"=" for value in values]
+        headers[name] = b", ".join(values).decode("latin-1")
+    return headers

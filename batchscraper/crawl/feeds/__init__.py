@@ -1,0 +1,1 @@
+"""Scrapy feed exports that hold every row exactly once."""

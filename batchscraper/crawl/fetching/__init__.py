@@ -1,1 +1,0 @@
-"""What happens around a request: robots.txt, retries, reuse and a lost network."""

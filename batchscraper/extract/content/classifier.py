@@ -1,0 +1,48 @@
+"""The model that tells main content from the rest. `python -m benchmarks.train` builds it."""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.context_features import company, logistic
+from batchscraper.extract.content.features import describe
+from batchscraper.extract.content.forest import Forest
+from batchscraper.extract.content.lexicon import Lexicon
+from batchscraper.extract.content.outline import Array
+
+FILE_NAME = "model.npz"
+
+
+@dataclass(frozen=True)
+class Model:
+    lexicon: Lexicon
+    forest: Forest
+    smoothing: Array  # a weight for each row of company()
+
+    def belief(self, blocks: Blocks) -> Array:
+        """For each block, the probability that it is main content."""
+        score = self.forest.score(np.concatenate([describe(blocks), self.lexicon.describe(blocks)]))
+        # A matrix product would wake the threads of BLAS in every worker.
+        return logistic((self.smoothing[:, None] * company(blocks, score)).sum(axis=0))
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(
+            path, smoothing=self.smoothing, **asdict(self.lexicon), **asdict(self.forest)
+        )
+
+    @classmethod
+    def load(cls, saved: bytes) -> "Model":
+        with np.load(BytesIO(saved)) as arrays:
+            lexicon = Lexicon(*(arrays[field.name] for field in fields(Lexicon)))
+            forest = Forest(*(arrays[field.name] for field in fields(Forest)))
+            return cls(lexicon, forest, arrays["smoothing"])
+
+
+@cache
+def packaged_model() -> Model:
+    return Model.load(files("batchscraper.extract.content").joinpath(FILE_NAME).read_bytes())

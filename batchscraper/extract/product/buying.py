@@ -1,0 +1,82 @@
+"""Whether a page has a control that puts its product in the cart."""
+
+import re
+
+from turbohtml import Element
+
+from batchscraper.extract.fields.availability import availability_said
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product.visible_text import View, is_hidden
+from batchscraper.extract.fields.text import squeeze
+
+_CONTROLS = (
+    'button, input:is([type="submit" i], [type="button" i], [type="image" i]), [role="button"], '
+    'a:is([class*="btn" i], [class*="button" i], [href*="cart" i], [href*="basket" i]), '
+    'img:is([src*="cart" i], [src*="buy" i], [src*="basket" i]), '
+    ':is(a, img):is([class*="cart" i], [class*="buy" i], [id*="cart" i], [id*="buy" i], [onclick])'
+)
+_DISABLED = ':is(a, button, input, fieldset)[disabled], [aria-disabled="true"]'
+_LABELS = ("value", "aria-label", "alt", "title")
+_CODE = ("class", "id", "name", "onclick", "href", "src", "data-button-action", "data-testid")
+_NO_PURCHASE = re.compile("status|history|guide|track|again")
+
+
+def can_buy(view: View, facts: Facts) -> bool:
+    for start, line in view.lines:
+        is_label = len(line) < 30 and start >= view.anchor and vocabulary.BUY.search(line.lower())
+        if is_label and not _is_disabled(view.element_at(start), view):
+            return True
+    return any(
+        _adds_to_cart(control, view)
+        and not _is_disabled(control, view)
+        and not control.closest("nav, footer, template, noscript")
+        and not any(map(is_hidden, view.lineage(control, 6)))
+        and not view.elsewhere.holds(control)
+        for control in facts.select(_CONTROLS)[:600]
+    )
+
+
+def _adds_to_cart(control: Element, view: View) -> bool:
+    texts = (control.text[:400], *map(control.attr, _LABELS))
+    labels = [squeeze(text).lower() for text in texts if text]
+    if any(map(_says_buy, labels)):
+        return True
+    # Platforms name the control in English, whatever language its label is in.
+    code = " ".join(filter(None, map(control.attr, _CODE)))[:600].lower()
+    if not (vocabulary.BUY_NAME.search(code) or _submits_cart_form(control)):
+        return False
+    said = " ".join(labels)
+    return not (
+        vocabulary.NOT_BUYING.search(f"{code} {said}")
+        or availability_said(said)
+        or view.elsewhere.leads_away(control)
+    )
+
+
+def _says_buy(label: str) -> bool:
+    if len(label) >= 60:
+        return False
+    words = label.split()
+    is_brief = len(words) <= 2 or (len(words) <= 5 and bool(re.search(r"\d[.,]\d\d", label)))
+    return bool(
+        vocabulary.BUY.search(label)
+        or (is_brief and vocabulary.BUY_VERB.search(label) and not _NO_PURCHASE.search(label))
+    )
+
+
+def _submits_cart_form(control: Element) -> bool:
+    """A form's last submit button: the ones before it may choose a size or a quantity."""
+    form = control.closest("form[action]")
+    if not form or not vocabulary.BUY_NAME.search((form.attr("action") or "").lower()):
+        return False
+    submits = form.select('button:not([type="button" i]), input[type="submit" i]')
+    return submits[-1:] == [control] and not form.select_one("button[disabled]")
+
+
+def _is_disabled(element: Element, view: View) -> bool:
+    return bool(element.closest(_DISABLED)) or any(
+        name.endswith("disabled") and ":" not in name  # not Tailwind's conditional styles
+        for holder in view.lineage(element, 3)
+        for name in (holder.attr("class") or "").split()
+    )

@@ -1,0 +1,66 @@
+"""A product's name, brand and GTIN."""
+
+import re
+from collections.abc import Iterator
+
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.heading import heading_text, overlap
+from batchscraper.extract.fields.markup import Item, first_text
+from batchscraper.extract.fields.parsed import Found
+from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product.offers import GTIN_PROPERTIES, Offer
+from batchscraper.extract.product.visible_text import View
+
+
+def titles(products: list[Item], view: View, facts: Facts) -> Iterator[Found]:
+    shown = heading_text(view.heading) if view.heading else ""
+    for name, source in marked_values(products, "name"):
+        # Some themes put the shop's name in every product's markup.
+        if not shown or overlap(name, shown) > 0 or len(products) == 1:
+            yield name, source
+    if view.heading and shown:
+        yield shown, f"page {view.heading.tag}"
+    yield from filter(None, [facts.first_meta("og:title")])
+    is_left_empty = any("name" in p.properties for p in products) or any(
+        not h1.text.strip() and not h1.select_one("img, svg") for h1 in facts.select("h1")
+    )
+    if is_left_empty:  # the head's title would then be the shop's
+        yield "", "page h1"
+    elif facts.page.title:
+        yield facts.page.title, "page title"
+
+
+def gtins(products: list[Item], offers: list[Offer], view: View, facts: Facts) -> Iterator[Found]:
+    def candidates() -> Iterator[Found]:
+        if len({offer.gtin for offer in offers}) > 1:
+            return  # each variant has its own
+        yield from ((offer.gtin, f"{offer.source} gtin") for offer in offers[:1])
+        yield from marked_values(products, *GTIN_PROPERTIES)
+        yield from filter(None, map(facts.first_meta, ("product:ean", "product:upc", "og:upc")))
+        yield from ((code, "page text") for code in vocabulary.GTIN_LABEL.findall(view.text))
+
+    for text, source in candidates():
+        code = re.sub(r"[ -]", "", text or "")
+        if _is_gtin(code):
+            yield code, source
+
+
+def brands(products: list[Item], view: View, facts: Facts) -> Iterator[Found]:
+    marked = marked_values(products, "brand", "manufacturer")
+    yield from (found for found in marked if "://" not in found[0] and len(found[0]) <= 100)
+    yield from filter(None, [facts.first_meta("product:brand", "og:brand")])
+    if labelled := vocabulary.BRAND_LABEL.search(view.text, view.anchor):
+        yield labelled[1].strip(), "page text"
+
+
+def marked_values(products: list[Item], *names: str) -> Iterator[Found]:
+    for name in names:
+        for product in products:
+            if text := first_text(product.properties.get(name)):
+                yield text, f"{product.syntax} {name}"
+
+
+def _is_gtin(code: str) -> bool:
+    if not (code.isascii() and code.isdigit() and len(code) in (8, 12, 13, 14) and int(code)):
+        return False
+    return sum(int(d) * (3 if i % 2 else 1) for i, d in enumerate(reversed(code))) % 10 == 0

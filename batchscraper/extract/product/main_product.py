@@ -1,0 +1,93 @@
+"""Which of the products in a page's markup the page is about."""
+
+from urllib.parse import urlsplit
+
+from batchscraper.contracts.paths import flat
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.heading import overlap, page_titles
+from batchscraper.extract.fields.markup import Item, first_text
+from batchscraper.extract.product.related_products import Elsewhere
+
+MAX_PRODUCTS = 300
+_PRODUCTS = {"product", "productgroup", "individualproduct", "productmodel", "vehicle", "car"}
+_OFFERS = {"offer", "aggregateoffer"}
+# Any other property, such as isRelatedTo or itemListElement, leads to something else.
+_LEADS_TO_SUBJECT = {"mainEntity", "mainEntityOfPage", "about", "object", "mainContentOfPage"}
+
+
+def main_products(facts: Facts, elsewhere: Elsewhere) -> list[Item]:
+    """Several when the page describes its product more than once, or each variant apart."""
+    own = [item for item in facts.items if _LEADS_TO_SUBJECT.issuperset(item.under)]
+    products = [item for item in own if _is_product(item)][:MAX_PRODUCTS]
+    products = [p for p in products if not (p.element and elsewhere.holds(p.element))]
+    titles = [*page_titles(facts), *([elsewhere.heading.text] if elsewhere.heading else [])]
+    fits = [_fit(product, titles, facts, elsewhere) for product in products]
+    best = max(fits, default=0)
+    names = {first_text(product.properties.get("name")) for product in products} - {None}
+    if best >= 0.5:
+        # A product without a name or an address can only be taken for the page's own.
+        chosen = [
+            product
+            for product, fit in zip(products, fits, strict=True)
+            if fit >= best - 0.1
+            or (fit >= 0.5 and sum(p.syntax == product.syntax for p in products) == 1)
+            or _is_same(product, products[fits.index(best)])
+        ]
+    else:
+        chosen = products if len(names) <= 1 and best >= 0 else []
+    if not any("offers" in p.properties or "hasVariant" in p.properties for p in chosen):
+        chosen += _loose_offers(own, elsewhere)
+    return chosen
+
+
+def _is_product(item: Item) -> bool:
+    """Books, events and courses are sold too."""
+    is_sold = "offers" in item.properties and not _is_offer(item)
+    return is_sold or not _PRODUCTS.isdisjoint(kind.lower() for kind in item.types)
+
+
+def _is_offer(item: Item) -> bool:
+    return not _OFFERS.isdisjoint(kind.lower() for kind in item.types)
+
+
+def _is_same(product: Item, other: Item) -> bool:
+    for key in ("@id", "name", "sku"):
+        ours, theirs = (first_text(item.properties.get(key)) for item in (product, other))
+        if ours and theirs:
+            return ours.casefold() == theirs.casefold()
+    return product.syntax == "json-ld" and "name" not in product.properties
+
+
+def _fit(product: Item, titles: list[str], facts: Facts, elsewhere: Elsewhere) -> float:
+    name = first_text(product.properties.get("name")) or ""
+    fit = max(
+        (0.7 * overlap(name, title) + 0.3 * overlap(title, name) for title in titles), default=0
+    )
+    if product.element in elsewhere.spine:
+        fit += 1
+    offers = [o for o in flat(product.properties.get("offers")) if isinstance(o, dict)][:50]
+    urls = filter(None, (first_text(node.get("url")) for node in [product.properties, *offers]))
+    paths = {_path(facts.absolute(url)) for url in urls}
+    if paths:
+        canonical = facts.canonical_url[0] if facts.canonical_url else None
+        capture = facts.page.capture
+        here = {_path(url) for url in (capture.final_url, capture.url, canonical) if url}
+        fit += 0.6 if paths & here else -0.3
+    return fit
+
+
+def _path(url: str | None) -> str:
+    """The last part of the path: shops reach one product through several collections."""
+    return urlsplit(url or "").path.rstrip("/").rpartition("/")[2].lower()
+
+
+def _loose_offers(items: list[Item], elsewhere: Elsewhere) -> list[Item]:
+    """Themes often leave the offer outside its product. One alone can only be this page's."""
+    offers = [
+        item
+        for item in items
+        if _is_offer(item) and not (item.element and elsewhere.holds(item.element))
+    ]
+    if len(offers) != 1:
+        return []
+    return [Item(offers[0].syntax, {"offers": offers[0].properties}, (), offers[0].element)]

@@ -1,0 +1,159 @@
+"""The parts of a product's page that are about something else: other products, the cart."""
+
+import re
+from functools import cached_property, lru_cache
+from urllib.parse import urlsplit
+
+from turbohtml import Element, Node
+
+from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.product import vocabulary
+from batchscraper.extract.fields.text import squeeze, text_of
+
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "itemprop", "data-price-type")
+_PRICE_LIKE = re.compile(r"\d[.,]\d\d|[$€£¥₹₩]\s?\d|\d\s?(?:[€₽円元원]|kr|zł|Kč|Ft|руб)")
+_CARD_TAGS = frozenset({"li", "div", "article", "a", "tr", "td", "section", "aside"})
+_TITLED_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"
+_NO_PAGE = re.compile(r"\.(?:jpe?g|png|webp|gif)\b|cart|basket|review", re.IGNORECASE)
+
+
+def names_of(element: Element) -> str:
+    """What the page's code calls an element, as lower-case words joined by dashes."""
+    return _read_names(*map(element.attr, _NAMING))[0]
+
+
+@lru_cache(maxsize=4096)
+def _read_names(*attributes: str | None) -> tuple[str, bool]:
+    """The names, and whether they mark something else. Pages repeat them endlessly."""
+    read = list(map(_read_name, " ".join(filter(None, attributes))[:400].split()))
+    return " ".join([name for name, _ in read]), any(is_other for _, is_other in read)
+
+
+@lru_cache(maxsize=16384)
+def _read_name(written: str) -> tuple[str, bool]:
+    name = _CAMEL.sub("-", written).lower().replace("_", "-")
+    return name, bool(vocabulary.OTHER_THINGS.search(name))
+
+
+def _has_price(text: str) -> bool:
+    # Most of a box's text is indentation, which split() passes far sooner than a pattern does.
+    return bool(_PRICE_LIKE.search(squeeze(text)))
+
+
+class Elsewhere:
+    def __init__(self, facts: Facts, heading: Element | None) -> None:
+        self._facts = facts
+        self.heading = heading
+        self.cards = 0  # other products' boxes met so far
+        self._known: dict[Element, bool] = {}
+        self._without_price: set[Node] = set()
+        # What holds the heading is never elsewhere, whatever it is called.
+        self.spine: set[Node] = {heading, *heading.ancestors} if heading else set()
+
+    def holds(self, element: Element) -> bool:
+        return any(map(self.starts_at, self.lineage(element, 40)))
+
+    def starts_at(self, element: Element) -> bool:
+        if element not in self._known:
+            self._known[element] = (
+                element in self._sections
+                or bool(self.heading and _read_names(*map(element.attr, _NAMING))[1])
+                or self._is_card(element)
+            )
+        return self._known[element]
+
+    def lineage(self, element: Element, levels: int) -> list[Element]:
+        """The element and its nearest ancestors, short of those that also hold the heading."""
+        found: list[Element] = []
+        node: Node | None = element
+        while isinstance(node, Element) and len(found) < levels and node not in self.spine:
+            found.append(node)
+            node = node.parent
+        return found
+
+    def leads_away(self, link: Element) -> bool:
+        href = (link.attr("href") or "").strip()
+        if not href or href.startswith(("#", "?")) or _NO_PAGE.search(href):
+            return False
+        url = self._facts.absolute(href)
+        here = urlsplit(self._facts.page.capture.final_url)
+        return bool(url and urlsplit(url)[2:4] != here[2:4])
+
+    @cached_property
+    def _sections(self) -> set[Element]:
+        """What stands under a heading such as "You may also like", up to the next like it."""
+        found: set[Element] = set()
+        for title in self._facts.select("h2, h3, h4")[:300]:
+            text = squeeze(title.text[:1000]).lower()
+            if len(text) > 80 or not vocabulary.OTHER_PRODUCTS_HEADING.search(text):
+                continue
+            wrappers = (e for e in self.lineage(title, 5) if len(squeeze(e.text[:2000])) < 120)
+            *_, top = title, *(e for e in wrappers if not _PRICE_LIKE.search(e.text))
+            for sibling in top.next_siblings if title not in self.spine else ():
+                if isinstance(sibling, Element):
+                    if sibling.tag == title.tag or sibling in self.spine or sibling in found:
+                        break
+                    found.add(sibling)
+        return found
+
+    def _is_card(self, element: Element) -> bool:
+        """A small box with a price, whose picture or title links to another page."""
+        if element.parent in self._without_price:
+            self._without_price.add(element)
+            return False
+        if element.tag not in _CARD_TAGS:
+            return False
+        link = element if element.tag == "a" else element.select_one("a[href]")
+        if not link or len(text := element.text) > 8000:
+            return False
+        if not _has_price(text):
+            self._without_price.add(element)
+            return False
+        # A card starts with its link. In a row of a price table, a link comes last.
+        name = link.text.strip()
+        is_one_of_many = not _PRICE_LIKE.search(text[: text.find(name)]) and _has_twin(element)
+        if not is_one_of_many:
+            # The box that holds the product's own price may have its brand's logo.
+            if element.parent in self.spine and element.tag not in ("a", "aside"):
+                return False
+            titled = element.matches(_TITLED_LINK)
+            link = element if titled else element.select_one(_TITLED_LINK)
+            if not link or not _names_a_thing(link, text):
+                return False
+        limit = 600 if is_one_of_many else 250
+        if len(squeeze(text)) > limit and not element.select_one("script, style"):
+            return False
+        is_card = self.leads_away(link) and len(text_of(element)) <= limit
+        self.cards += is_card
+        return is_card
+
+
+def _names_a_thing(link: Element, card_text: str) -> bool:
+    """A card's link is a title, or a picture that the card names, unlike a badge beside a price."""
+    picture = link.select_one("img")
+    described = squeeze(picture.attr("alt") or "") if picture else ""
+    is_named = bool(described) and described in squeeze(card_text)
+    return not picture or is_named or len(link.text.strip()) >= 8
+
+
+def _has_twin(element: Element) -> bool:
+    """Whether a neighbour is built alike and has a price and a link too, as cards of a list do."""
+    kind = (element.attr("class") or "").split()[:1]
+    for siblings in (element.next_siblings, element.previous_siblings):
+        twin = next((node for node in siblings if isinstance(node, Element)), None)
+        if (
+            twin
+            and twin.tag == element.tag
+            and (twin.attr("class") or "").split()[:1] == kind
+            and (twin.tag == "a" or twin.select_one("a[href]"))
+            and not twin.select_one("h1")
+            and _has_price(twin.text[:8000])
+            and _outline(twin) == _outline(element)
+        ):
+            return True
+    return False
+
+
+def _outline(element: Element) -> list[str]:
+    return [inner.tag for inner in element.find_all(limit=2)]

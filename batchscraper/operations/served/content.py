@@ -1,0 +1,98 @@
+"""A result in the formats that a caller asks for, whichever its batch was submitted with."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from fnmatch import fnmatchcase
+from typing import Any
+
+from batchscraper.contracts import load_contract
+from batchscraper.extract.frames import SECONDS_PER_PAGE
+from batchscraper.extract.pool import ReaderPool
+from batchscraper.ledger import Ledger
+from batchscraper.model.capture import Capture
+from batchscraper.model.errors import CommandError
+from batchscraper.model.options import Options
+from batchscraper.model.outcomes import WITH_CONTENT
+from batchscraper.model.reading import Reading, ReadSpec
+from batchscraper.operations.served.results import Result
+
+FROM_THE_PAGE = ("text", "html", "links", "tables")
+_READERS = 2
+_PAGES_AT_ONCE = 8
+
+
+def files_or_page(
+    ledger: Ledger, result: Result, formats: Collection[str]
+) -> dict[str, str] | Capture:
+    """The formats' files if the batch made them, or else the page to make them from."""
+    wanted = set(formats) & set(FROM_THE_PAGE)
+    if not wanted or result.row["status"] not in WITH_CONTENT:
+        return {}
+    if wanted <= set(Options.parse(result.batch.options).formats):
+        files = ledger.readings.files(result.page_id)
+        return {ending: data.decode("utf-8-sig") for ending, data in files.items()}
+    return ledger.attempts.capture(result.page_id) or {}
+
+
+def content_of(result: Result, files: dict[str, str]) -> dict[str, Any]:
+    """Each format's value; None where the row has none, as a failure has no Markdown."""
+    links = files.get(".links.txt")
+    wanted = _link_test(result.submission.link_filter or {})
+    has_content = result.row["status"] in WITH_CONTENT
+    tables = [text for ending, text in files.items() if ending.startswith(".table-")]
+    return {
+        "markdown": result.row["markdown"],
+        "json": (result.row["data"] or {}) if has_content else None,
+        "text": files.get(".txt"),
+        "html": files.get(".html"),
+        "links": None if links is None else list(filter(wanted, links.split())),
+        "tables": tables if has_content else None,
+    }
+
+
+class Rereader:
+    """Reads stored pages in processes of their own, under the reader's time limit."""
+
+    def __init__(self, seconds: float = SECONDS_PER_PAGE) -> None:
+        self._seconds = seconds
+        self._pool: ReaderPool | None = None
+        self._room = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._awaited: set[asyncio.Future[Reading]] = set()
+
+    async def files(
+        self, result: Result, capture: Capture, wanted: Collection[str]
+    ) -> dict[str, str]:
+        formats = tuple(name for name in FROM_THE_PAGE if name in wanted)
+        main_content = Options.parse(result.batch.options).main_content
+        spec = ReadSpec(load_contract("page").stored, formats, main_content)
+        async with self._room:
+            self._pool = self._pool or ReaderPool(_READERS, self._broken, self._seconds)
+            answer: asyncio.Future[Reading] = asyncio.get_running_loop().create_future()
+            self._awaited.add(answer)
+            answer.add_done_callback(self._awaited.discard)
+            self._pool.submit(capture, spec, answer.set_result)
+            reading = await asyncio.shield(answer)
+        if reading.outcome.reason == "internal_error":
+            raise CommandError(reading.outcome.detail)
+        return reading.files
+
+    async def close(self) -> None:
+        if self._pool:
+            await self._pool.close()
+
+    def _broken(self, error: BaseException) -> None:
+        self._pool = None
+        for answer in self._awaited:
+            if not answer.done():
+                answer.set_exception(CommandError(str(error)))
+
+
+def _link_test(link_filter: dict[str, list[str]]) -> Callable[[str], bool]:
+    """A glob may describe the whole URL or its path."""
+
+    def matches(url: str, globs: list[str]) -> bool:
+        path = "/" + "".join(url.split("/", 3)[3:]).partition("#")[0].partition("?")[0]
+        return any(fnmatchcase(url, glob) or fnmatchcase(path, glob) for glob in globs)
+
+    include, exclude = link_filter.get("include") or ["*"], link_filter.get("exclude") or []
+    return lambda url: matches(url, include) and not matches(url, exclude)

@@ -1,0 +1,195 @@
+"""Submitting a batch: every item is judged and on disk before the caller has a receipt."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.cache import audience_of, stand_in
+from batchscraper.ledger import Ledger
+from batchscraper.ledger.admission import Judged, judge
+from batchscraper.ledger.submissions import KeyUse, Submission, Submissions
+from batchscraper.model.batch import Batch
+from batchscraper.model.errors import InputError
+from batchscraper.model.outcomes import PageError, rejected
+from batchscraper.model.secrets import storable
+from batchscraper.model.urls import mask_passwords, parse_target, without_credentials
+from batchscraper.net.addresses import grants_for
+from batchscraper.operations.served.errors import RefusedError
+from batchscraper.operations.served.items import Item
+from batchscraper.operations.served.policy import ContractChoice, Terms
+
+__all__ = ["ItemReceipt", "Order", "Receipt", "Submission", "submit"]
+
+# Items for one transaction: the crawler and other callers write in between.
+_SLICE = 250
+
+
+@dataclass(frozen=True)
+class Order:
+    items: Sequence[Item]
+    contract: ContractChoice = None
+    wishes: Mapping[str, Any] = field(default_factory=dict)  # see CALLER_OPTIONS
+    name: str | None = None
+    force: bool = False
+    urgent: bool = False
+    submission: Submission = field(default_factory=Submission)
+    idempotency_key: str | None = None
+
+
+class ItemReceipt(TypedDict):
+    index: int
+    url: str
+    url_hash: str | None
+    state: Literal["accepted", "cached", "rejected"]
+    reason: str | None
+    detail: str | None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    batch: Batch
+    items: list[ItemReceipt]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = Counter(item["state"] for item in self.items)
+        return {state: counts[state] for state in ("accepted", "cached", "rejected")}
+
+
+def submit(ledger: Ledger, terms: Terms, order: Order) -> Receipt:
+    submissions, key = Submissions(ledger.database), order.idempotency_key
+    fingerprint = _fingerprint(order) if key else ""
+    if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
+        return earlier
+    if order.submission.webhook is not None:
+        _check_webhook(terms, order.submission.webhook)
+    draft = _Draft(ledger, terms, order)
+    *early, last = (order.items[at : at + _SLICE] for at in range(0, len(order.items), _SLICE))
+    for items in early:
+        judged = draft.judge(items)
+        with ledger.transaction():
+            draft.add(items, judged, is_last=False)
+    judged = draft.judge(last)
+    with ledger.database.durable_transaction():
+        # The same request may have been sent twice at once. Retention drops the loser's draft.
+        if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
+            return earlier
+        draft.add(last, judged, is_last=True)
+        ledger.batches.publish(draft.batch, draft.granted)
+        submissions.add(draft.batch.id, order.submission)
+        if key:
+            submissions.keep_receipt(key, KeyUse(draft.batch.id, fingerprint, draft.receipts))
+    return Receipt(draft.batch, draft.receipts)
+
+
+class _Draft:
+    def __init__(self, ledger: Ledger, terms: Terms, order: Order) -> None:
+        self._ledger, self._terms = ledger, terms
+        self._options = terms.batch_options(order.wishes)
+        self.batch = Batch(
+            order.name or "submitted list",
+            "service",
+            "",
+            terms.contract(order.contract).stored,
+            *storable(self._options),
+            urgent=order.urgent,
+            force=order.force,
+        )
+        self.receipts: list[ItemReceipt] = []
+        self.granted: set[str] = set()  # a crawler that may not reach these must not take it on
+        self._audience = audience_of(terms.options) if self._options.max_age else None
+        self._cached: set[str] = set()
+
+    def judge(self, items: Sequence[Item]) -> list[Judged]:
+        judged = [self._judge(item) for item in items]
+        for host in {each.target.host for each in judged if each.target and not each.refusal}:
+            self.granted.update(filter(self._terms.guard.allows, grants_for(host)))
+        return judged
+
+    def add(self, items: Sequence[Item], judged: list[Judged], is_last: bool) -> None:
+        ledger, batch = self._ledger, self.batch
+        if not batch.id:
+            ledger.batches.draft(batch)
+        ledger.batches.add_entries(batch, (item.entry for item in items))
+        ledger.admission.enter(batch.id, judged, self._options.is_staged, is_last)
+        self._reuse(judged)
+        for item, (_, target, refusal) in zip(items, judged, strict=True):
+            url_hash = target.hash if target else None
+            taken: Literal["cached", "accepted"] = (
+                "cached" if url_hash in self._cached else "accepted"
+            )
+            self.receipts.append(
+                ItemReceipt(
+                    index=len(self.receipts),
+                    url=mask_passwords(item.entry.url),
+                    url_hash=url_hash,
+                    state="rejected" if refusal else taken,
+                    reason=refusal.reason if refusal else None,
+                    detail=refusal.detail if refusal else None,
+                )
+            )
+
+    def _judge(self, item: Item) -> Judged:
+        line, url, _, eligible, _ = item.entry
+        if item.fault:
+            return Judged(line, None, rejected("invalid_url", f"The item {item.fault}."))
+        judged = judge(line, url, eligible)
+        if judged.target and not judged.refusal and self._terms.forbids(judged.target.host):
+            detail = _is_private(judged.target.host)
+            return judged._replace(refusal=rejected("private_address", detail))
+        return judged
+
+    def _reuse(self, judged: list[Judged]) -> None:
+        """By the crawler's own rule, but now, so that the receipt stays true however long the
+        batch then waits."""
+        if not self._audience:
+            return
+        ledger, batch = self._ledger, ActiveBatch(self.batch)
+        targets = (each.target for each in judged if each.target and not each.refusal)
+        hashes = [each.hash for each in targets if without_credentials(each.url) == each.url]
+        for page_id, url_hash in ledger.admission.known_elsewhere(batch.id, hashes):
+            earlier = ledger.attempts.earlier(bytes.fromhex(url_hash), batch.id, self._audience)
+            # A page that is still being read says nothing yet against the success before it.
+            with_rows = [each for each in earlier if each.status]
+            if reusable := stand_in(batch, with_rows, self._options.fetch_lane):
+                ledger.attempts.reuse(page_id, reusable.attempt_id)
+                self._cached.add(url_hash)
+
+
+def _fingerprint(order: Order) -> str:
+    fields = vars(replace(order, idempotency_key=None))
+    return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+
+def _earlier_receipt(ledger: Ledger, key: str, fingerprint: str) -> Receipt | None:
+    use = Submissions(ledger.database).use_of(key)
+    batch = ledger.batches.get(use.batch_id) if use else None
+    if not use or not batch:
+        return None
+    if use.fingerprint != fingerprint:
+        raise RefusedError(
+            "idempotency_key_reuse",
+            f"This idempotency key was used for another request ({batch.uid}); choose a new one.",
+        )
+    return Receipt(batch, use.receipt)
+
+
+def _check_webhook(terms: Terms, url: str) -> None:
+    try:
+        target = parse_target(url)
+    except PageError:
+        target = None
+    if not target or target.scheme_guessed:
+        raise InputError("webhook: it must be an http or https URL.")
+    if terms.forbids(target.host):
+        raise RefusedError("private_address", f"webhook: {_is_private(target.host)}")
+
+
+def _is_private(host: str) -> str:
+    return f"The address {host} is private; the service's operator may allow it: --allow-private."

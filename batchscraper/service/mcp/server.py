@@ -1,0 +1,75 @@
+"""The MCP server, for either transport."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from inspect import getdoc
+from typing import Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+
+from batchscraper import __version__
+from batchscraper.model.errors import CommandError
+from batchscraper.operations.served.folder import ServedFolder
+from batchscraper.service.mcp.guide import INSTRUCTIONS
+from batchscraper.service.mcp.tools import Tools
+
+_Tool = Callable[..., Awaitable[Any]]
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_FETCHES = ToolAnnotations(destructive_hint=False, open_world_hint=True)
+_STOPS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_HINTS = {
+    "batch_scrape": _FETCHES,
+    "wait_batch": _READS,
+    "get_batch_items": _READS,
+    "scrape": _FETCHES,
+    "get_results": _READS,
+    "retry_batch": _FETCHES,
+    "cancel_batch": _STOPS,
+    "help": _READS,
+}
+
+
+class _StrictServer(MCPServer[Any]):
+    """The SDK would drop an argument that a tool does not have, and the agent would never know."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"{name} has no argument {unknown[0][:60]!a}; it takes {takes}.")
+        return await super().call_tool(name, arguments, context)
+
+
+def tool_server(served: ServedFolder) -> MCPServer[Any]:
+    server = _StrictServer(
+        "batchscraper", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    tools = Tools(served)
+    for name, hints in _HINTS.items():
+        tool = getattr(tools, name)
+        server.add_tool(
+            _explaining_refusals(tool),
+            description=" ".join((getdoc(tool) or "").split()),
+            annotations=hints,
+            structured_output=name != "help",
+        )
+    return server
+
+
+def _explaining_refusals(tool: _Tool) -> _Tool:
+    """The SDK passes on the message of a ToolError only."""
+
+    @wraps(tool)
+    async def explaining(**arguments: Any) -> Any:
+        try:
+            return await tool(**arguments)
+        except CommandError as error:
+            raise ToolError(str(error)) from None
+
+    return explaining
