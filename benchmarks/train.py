@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from batchscraper.extract import content
-from batchscraper.extract.content.context_features import company
 from batchscraper.extract.content.classifier import FILE_NAME, Model
+from batchscraper.extract.content.context_features import company
 from benchmarks import wcxb
 from benchmarks.boosting import fit_forest
 from benchmarks.examples import Example, examples_of

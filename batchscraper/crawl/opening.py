@@ -7,10 +7,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from batchscraper.contracts import Contract, load_contract
-from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.browser.discovery import require_browser
 from batchscraper.crawl.console import say
 from batchscraper.crawl.feeds.check import LocalFeed
+from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.run import Run
 from batchscraper.export.folder import is_own_file, refuse_foreign_files
 from batchscraper.ledger import LEDGER_NAME, Ledger

@@ -16,8 +16,8 @@ from batchscraper.export.folder import exported_rows
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import Capture, iso_time
-from batchscraper.model.outcomes import PageError
 from batchscraper.model.compression import unpack
+from batchscraper.model.outcomes import PageError
 
 # The first three describe the transfer, not the body as written here; a cookie is a secret.
 _LEFT_OUT = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")

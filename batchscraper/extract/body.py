@@ -5,9 +5,9 @@ from turbohtml import Document, Element
 
 from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.choice import choose
+from batchscraper.extract.content.classifier import Model, packaged_model
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.menus import remove_menus
-from batchscraper.extract.content.classifier import Model, packaged_model
 from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.content.pruning import prune
 from batchscraper.extract.markdown import tidy

@@ -8,8 +8,8 @@ from turbohtml import Document, Element
 from w3lib.encoding import html_to_unicode
 
 from batchscraper.extract.body import main_body
-from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.classifier import Model
+from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.kinds import is_pdf, kind_of_text
 from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.markdown.links import absolute

@@ -12,6 +12,7 @@ from batchscraper.extract.opening import MAX_TEXT_CHARACTERS, Opened, open_body
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import judge
 from batchscraper.model.capture import Capture
+from batchscraper.model.compression import unpack
 from batchscraper.model.outcomes import (
     SUCCESS,
     WITH_CONTENT,
@@ -20,7 +21,6 @@ from batchscraper.model.outcomes import (
     Status,
     outcome_of_status,
 )
-from batchscraper.model.compression import unpack
 from batchscraper.model.reading import Reading, ReadSpec
 
 EXTRACTOR = f"batchscraper/{__version__}"

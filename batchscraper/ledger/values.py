@@ -4,8 +4,8 @@ from typing import Any
 
 import orjson
 
-from batchscraper.model.outcomes import Outcome, Queue, Status
 from batchscraper.model.compression import zstd
+from batchscraper.model.outcomes import Outcome, Queue, Status
 
 
 def to_json(value: Any) -> str:

@@ -12,10 +12,10 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteR
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
+from batchscraper.model.compression import unpack
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
-from batchscraper.model.compression import unpack
 from batchscraper.model.urls import DEFAULT_PORTS, origin_of, parse_target
 from batchscraper.net.addresses import AddressGuard, resolve
 from batchscraper.net.proxies import Proxies, Proxy, basic_authorization

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from batchscraper.contracts import load_contract, restore_contract
-from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.console import say
+from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.opening import change_options, check_can_fetch
 from batchscraper.crawl.process import crawl
 from batchscraper.crawl.run import Run

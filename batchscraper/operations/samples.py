@@ -23,10 +23,10 @@ from batchscraper.contracts.files import split_reference
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import Capture, iso_time
+from batchscraper.model.compression import unpack
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError
-from batchscraper.model.compression import unpack
 from batchscraper.operations.differences import Difference, differences
 from batchscraper.operations.trial import changed_contract_file, try_contract
 

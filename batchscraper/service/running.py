@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from batchscraper.crawl.console import say
 from batchscraper.model.errors import InputError
-from batchscraper.operations.served.keys import api_key
 from batchscraper.operations.served.folder import ServedFolder
+from batchscraper.operations.served.keys import api_key
 from batchscraper.operations.served.policy import Terms
 from batchscraper.service.mcp.server import tool_server
 

@@ -14,10 +14,10 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.options import Options
 from batchscraper.operations.served.items import read_items
-from batchscraper.operations.served.supervisor import drop_expired
 from batchscraper.operations.served.ledgers import Ledgers
-from batchscraper.operations.served.submit import Order, Submission, submit
 from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.submit import Order, Submission, submit
+from batchscraper.operations.served.supervisor import drop_expired
 from batchscraper.operations.served.webhooks import Webhooks
 from tests.service.serving import WEBHOOK_SECRET, run_async
 

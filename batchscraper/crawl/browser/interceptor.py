@@ -16,9 +16,9 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_co
 from batchscraper.crawl.browser.job import Document
 from batchscraper.crawl.downloader.fetch import RenderError
 from batchscraper.model.capture import Redirect
+from batchscraper.model.compression import too_large
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed
-from batchscraper.model.compression import too_large
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from batchscraper.crawl.browser.handler import Handler
 from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.tab import Tab
 from batchscraper.crawl.console import say
-from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
+from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.crawl.run import Run
 from batchscraper.model.outcomes import PageError, failed
 

@@ -6,9 +6,9 @@ from importlib.resources import files
 from playwright.async_api import CDPSession
 
 from batchscraper.crawl.downloader.fetch import RenderError
+from batchscraper.model.compression import too_large
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import failed
-from batchscraper.model.compression import too_large
 
 _SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text("utf-8")
 _MAX_WIDTH, _MAX_HEIGHT = 2560, 16_000

@@ -11,12 +11,12 @@ from typing import Any
 from playwright.async_api import Dialog, Error, Page
 
 from batchscraper.crawl.browser.guard_proxy import Gateway
+from batchscraper.crawl.browser.interceptor import Traffic
 from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.readiness import Settling
 from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
-from batchscraper.crawl.browser.interceptor import Traffic
-from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
+from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.model.outcomes import failed
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies

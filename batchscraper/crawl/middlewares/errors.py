@@ -16,9 +16,9 @@ from twisted.web._newclient import _WrapperException
 from batchscraper.crawl.downloader.fetch import ProxyError, RefusalError, fetch_of
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.model.compression import too_large
 from batchscraper.model.errors import CommandError
 from batchscraper.model.outcomes import HTTP_STATUSES, Outcome, PageError, failed
-from batchscraper.model.compression import too_large
 
 _NOT_CONNECTED = (network.ConnectError, network.DNSLookupError)
 

@@ -8,12 +8,12 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 
-from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
 from batchscraper.crawl.cache import validators
+from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
 from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.model.compression import ACCEPT_ENCODING
 from batchscraper.model.headers import Header
 from batchscraper.model.options import Options
-from batchscraper.model.compression import ACCEPT_ENCODING
 from batchscraper.model.urls import origin_of, without_credentials
 from batchscraper.net.proxies import basic_authorization
 from batchscraper.net.robots import MAX_ROBOTS_BYTES

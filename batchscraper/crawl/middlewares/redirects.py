@@ -14,9 +14,9 @@ from w3lib.url import safe_url_string
 
 from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
 from batchscraper.crawl.spiders.batch import BatchSpider, spider_of
+from batchscraper.model.compression import peek
 from batchscraper.model.limits import MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
-from batchscraper.model.compression import peek
 from batchscraper.model.urls import parse_target, without_credentials
 from batchscraper.net.robots import MAX_ROBOTS_REDIRECTS
 

@@ -25,8 +25,8 @@ from batchscraper.crawl.downloader.fetch import (
 from batchscraper.crawl.middlewares.headers import given_headers
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.model.capture import Redirect
-from batchscraper.model.outcomes import PageError, failed
 from batchscraper.model.compression import unpack
+from batchscraper.model.outcomes import PageError, failed
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
 
 # These describe the bytes that were sent, which the browser neither gets nor returns.

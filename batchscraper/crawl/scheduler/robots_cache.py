@@ -14,10 +14,10 @@ from math import inf
 
 from batchscraper.crawl.backoff import MAX_RETRY_AFTER, retry_after, retry_delay
 from batchscraper.crawl.downloader.fetch import Answer, Fetch, RefusalError, headers_of
-from batchscraper.crawl.scheduler.outage import Network
 from batchscraper.crawl.run import Run
-from batchscraper.model.outcomes import Outcome, PageError, Queue, failed, rejected
+from batchscraper.crawl.scheduler.outage import Network
 from batchscraper.model.compression import peek, unpack
+from batchscraper.model.outcomes import Outcome, PageError, Queue, failed, rejected
 from batchscraper.model.urls import origin_of, without_credentials
 from batchscraper.net.robots import (
     ALLOW_ALL,

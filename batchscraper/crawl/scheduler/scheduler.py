@@ -21,13 +21,13 @@ from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.browser.escalation import escalation_of
 from batchscraper.crawl.downloader.fetch import TURN_KEY, Fetch, fetch_of
+from batchscraper.crawl.scheduler.host_queue import Rota
+from batchscraper.crawl.scheduler.hosts import Host, Share
 from batchscraper.crawl.scheduler.outage import Network
 from batchscraper.crawl.scheduler.robots_cache import Origins
-from batchscraper.crawl.stages.fetch import Visits
-from batchscraper.crawl.scheduler.hosts import Host, Share
-from batchscraper.crawl.scheduler.host_queue import Rota
 from batchscraper.crawl.scheduler.tabs import Tabs
 from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.stages.fetch import Visits
 
 logger = logging.getLogger(__name__)
 

@@ -19,13 +19,13 @@ from twisted.python.failure import Failure
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.command import running_command
 from batchscraper.crawl.console import say
-from batchscraper.crawl.stages.emit import Emitter
-from batchscraper.crawl.feeds.check import check_feeds
 from batchscraper.crawl.downloader.fetch import META_KEY, Answer, Fetch, ResponseError, fetch_of
+from batchscraper.crawl.feeds.check import check_feeds
 from batchscraper.crawl.feeds.lineset import LineSet
 from batchscraper.crawl.opening import check_can_fetch, open_run, open_run_on
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.scrapyd.job import Job
+from batchscraper.crawl.stages.emit import Emitter
 from batchscraper.lists.source import open_items, write_items
 from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.model.options import Options

@@ -7,8 +7,7 @@ from typing import Any, Self
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
-from batchscraper.crawl import signals
-from batchscraper.crawl import ramp
+from batchscraper.crawl import ramp, signals
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.model.errors import CommandError

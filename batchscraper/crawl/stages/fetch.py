@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.browser.escalation import Escalation
 from batchscraper.crawl.backoff import retry_delay
+from batchscraper.crawl.browser.escalation import Escalation
+from batchscraper.crawl.cache import audience_of, stand_in, to_revalidate
 from batchscraper.crawl.downloader.fetch import (
     Answer,
     BrowserLostError,
@@ -15,14 +16,13 @@ from batchscraper.crawl.downloader.fetch import (
     RenderError,
     headers_of,
 )
+from batchscraper.crawl.run import Run
 from batchscraper.crawl.scheduler.outage import Network
 from batchscraper.crawl.scheduler.robots_cache import Origins
-from batchscraper.crawl.cache import audience_of, stand_in, to_revalidate
-from batchscraper.crawl.run import Run
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.outcomes import HTTP_STATUSES, Queue
 from batchscraper.model.compression import pack
+from batchscraper.model.outcomes import HTTP_STATUSES, Queue
 from batchscraper.model.reading import Reading
 from batchscraper.model.urls import without_credentials
 

@@ -10,8 +10,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.llm.endpoint import BusyError, Endpoint, ModelError
 from batchscraper.crawl.console import say
+from batchscraper.crawl.llm.endpoint import BusyError, Endpoint, ModelError
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.extract.pool import ReaderPool

@@ -10,9 +10,9 @@ from scrapy.crawler import Crawler
 
 from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.llm.questions import needs_model
-from batchscraper.crawl.browser.escalation import Escalation, escalation_of
 from batchscraper.crawl.backoff import retry_delay
+from batchscraper.crawl.browser.escalation import Escalation, escalation_of
+from batchscraper.crawl.llm.questions import needs_model
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.extract.pool import ReaderPool
 from batchscraper.ledger.answers import Answers

@@ -6,9 +6,9 @@ from turbohtml import Element
 
 from batchscraper.extract.fields.availability import availability_said
 from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.text import squeeze
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.visible_text import View, is_hidden
-from batchscraper.extract.fields.text import squeeze
 
 _CONTROLS = (
     'button, input:is([type="submit" i], [type="button" i], [type="image" i]), [role="button"], '

@@ -6,15 +6,14 @@ from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.heading import main_heading
 from batchscraper.extract.fields.markup import Item
 from batchscraper.extract.fields.parsed import Parsed
-from batchscraper.extract.product import identity
-from batchscraper.extract.product import confidence
-from batchscraper.extract.product.related_products import Elsewhere
+from batchscraper.extract.product import confidence, identity
+from batchscraper.extract.product.main_product import main_products
 from batchscraper.extract.product.offers import Offer, meta_offer, offers_of, selected_by_url
 from batchscraper.extract.product.pricing import Pricing, decide, narrow
+from batchscraper.extract.product.related_products import Elsewhere
 from batchscraper.extract.product.shown_price import read_shown
 from batchscraper.extract.product.sku import skus
 from batchscraper.extract.product.stock import find_availability, has_stock_notice
-from batchscraper.extract.product.main_product import main_products
 from batchscraper.extract.product.visible_text import View
 
 # Characters read below the heading: to check the markup's price, and to find one without markup.

@@ -8,10 +8,10 @@ from turbohtml import Element
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.numbers import Amount, amounts, to_price
+from batchscraper.extract.fields.text import squeeze
 from batchscraper.extract.product import vocabulary as words
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.visible_text import View
-from batchscraper.extract.fields.text import squeeze
 
 
 @dataclass(slots=True)

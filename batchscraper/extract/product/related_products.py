@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from turbohtml import Element, Node
 
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.product import vocabulary
 from batchscraper.extract.fields.text import squeeze, text_of
+from batchscraper.extract.product import vocabulary
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "itemprop", "data-price-type")

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.product import vocabulary as words
-from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.price_tags import Tag, find_tags
+from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.visible_text import View
 
 SURE = 2.0  # the score that a price needs to be believed without markup

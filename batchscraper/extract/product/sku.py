@@ -8,12 +8,12 @@ from urllib.parse import unquote, urlsplit
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.markup import Item
 from batchscraper.extract.fields.parsed import Found
+from batchscraper.extract.fields.text import squeeze, text_of
 from batchscraper.extract.product import vocabulary
-from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.identity import marked_values
 from batchscraper.extract.product.offers import Offer
+from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.visible_text import View
-from batchscraper.extract.fields.text import squeeze, text_of
 
 _PLACEHOLDERS = frozenset({"n/a", "na", "null", "none", "undefined", "0", "-", "default"})
 _VOUCHER = re.compile(r"\b(?:use|with|promo\w*|coupon|le|el|il|o|промо)[ -]$", re.IGNORECASE)

@@ -6,8 +6,8 @@ from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.buying import can_buy
-from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.offers import Offer
+from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.visible_text import View
 
 NEAR_BEFORE, NEAR_AFTER = 300, 1500  # characters from the heading

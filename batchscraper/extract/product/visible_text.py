@@ -8,8 +8,8 @@ from functools import cached_property
 from turbohtml import Element, Node, Text
 
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.product.related_products import Elsewhere
 from batchscraper.extract.fields.text import BLOCKS, NOT_TEXT, RAISED, is_cents, set_of, text_of
+from batchscraper.extract.product.related_products import Elsewhere
 
 MAX_NODES = 20_000
 

@@ -15,11 +15,11 @@ from batchscraper.ledger.lock import is_busy, lock_setup
 from batchscraper.model.errors import InputError
 from batchscraper.operations.served import batches, results
 from batchscraper.operations.served.content import Rereader, content_of, files_or_page
-from batchscraper.operations.served.supervisor import Keeper
 from batchscraper.operations.served.keys import webhook_secret
 from batchscraper.operations.served.ledgers import Ledgers
-from batchscraper.operations.served.submit import Order, submit
 from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.submit import Order, submit
+from batchscraper.operations.served.supervisor import Keeper
 from batchscraper.operations.served.webhooks import Webhooks
 
 _FIRST_POLL_SECONDS = 0.01

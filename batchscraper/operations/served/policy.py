@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from batchscraper.contracts import Contract, contract_from_declaration, load_contract
 from batchscraper.contracts.builtin import BUILT_IN
-from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.browser.discovery import require_browser
+from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.net.addresses import AddressGuard

@@ -7,8 +7,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 from batchscraper.model.errors import InputError
 from batchscraper.operations.served.content import FROM_THE_PAGE
 from batchscraper.operations.served.items import Item, read_items, read_list
-from batchscraper.operations.served.submit import Order, Submission
 from batchscraper.operations.served.policy import CALLER_OPTIONS, ContractChoice, Terms
+from batchscraper.operations.served.submit import Order, Submission
 from batchscraper.service import params
 from batchscraper.service.params import Word
 

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Query, Response
 
 from batchscraper.model.outcomes import Status
 from batchscraper.operations.served import results
-from batchscraper.operations.served.results import Result
 from batchscraper.operations.served.folder import ServedFolder
+from batchscraper.operations.served.results import Result
 from batchscraper.service.api import bodies, views
 from batchscraper.service.api.context import Served
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from batchscraper.operations.served import batches, results
 from batchscraper.operations.served.content import FROM_THE_PAGE
-from batchscraper.operations.served.items import read_items
 from batchscraper.operations.served.folder import ServedFolder
+from batchscraper.operations.served.items import read_items
 from batchscraper.operations.served.submit import Order, submit
 from batchscraper.service import params
 from batchscraper.service.mcp import replies
