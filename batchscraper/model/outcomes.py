@@ -3,81 +3,25 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum, auto
 from http import HTTPStatus
 
+from batchscraper.model.reasons import REASONS, Queue, Status
 
-class Status(StrEnum):
-    SUCCESS = auto()
-    PARTIAL = auto()
-    INVALID = auto()
-    FAILED = auto()
-    BLOCKED = auto()
-    REJECTED = auto()
-    BUDGET_EXCEEDED = auto()
-    PENDING = auto()
-
-
-class Queue(StrEnum):
-    DELIVERY = auto()
-    COLLECTION = auto()
-    PARSING = auto()
-    QUALITY = auto()
-
+__all__ = [
+    "HTTP_STATUSES", "PENDING", "REASONS", "REDIRECT_STATUSES", "SUCCESS", "WITH_CONTENT",
+    "Outcome", "PageError", "Queue", "Status", "blocked", "failed", "http_error",
+    "outcome_of_status", "rejected",
+]  # fmt: skip
 
 HTTP_STATUSES = range(100, 1000)
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 WITH_CONTENT = frozenset({Status.SUCCESS, Status.PARTIAL, Status.INVALID})
 
-# The reasons that each status allows, and the queue of each.
-REASONS: Mapping[Status, Mapping[str | None, Queue | None]] = {
-    Status.SUCCESS: {None: None},
-    Status.PARTIAL: dict.fromkeys(["paywall", "truncated"], Queue.COLLECTION),
-    Status.INVALID: {
-        "parse_error": Queue.PARSING,
-        "schema_violation": Queue.PARSING,
-        "rule_violation": Queue.QUALITY,
-    },
-    Status.FAILED: {
-        "timeout": Queue.DELIVERY,
-        "dns_error": Queue.DELIVERY,
-        "connection_error": Queue.DELIVERY,
-        "robots_unreachable": Queue.DELIVERY,
-        "maintenance": Queue.DELIVERY,
-        "browser_unavailable": Queue.DELIVERY,
-        "http_error": Queue.COLLECTION,  # but delivery for 408 and 5xx: see http_error()
-        "tls_error": Queue.COLLECTION,
-        "too_many_redirects": Queue.COLLECTION,
-        "redirected_away": Queue.COLLECTION,
-        "soft_404": Queue.COLLECTION,
-        "parked": Queue.COLLECTION,
-        "empty_content": Queue.COLLECTION,
-        "needs_browser": Queue.COLLECTION,
-        "too_large": Queue.COLLECTION,
-        "unsupported_content": Queue.COLLECTION,
-        "internal_error": Queue.PARSING,
-    },
-    Status.BLOCKED: {
-        "rate_limit": Queue.DELIVERY,
-        "captcha": Queue.COLLECTION,
-        "cloudflare_challenge": Queue.COLLECTION,
-        "bot_challenge": Queue.COLLECTION,
-        "access_denied": Queue.COLLECTION,
-        "login_wall": Queue.COLLECTION,
-        "consent_wall": Queue.COLLECTION,
-        "paywall": Queue.COLLECTION,
-        "region_block": Queue.COLLECTION,
-    },
-    Status.REJECTED: dict.fromkeys(
-        ["invalid_url", "robots_disallowed", "private_address", "not_eligible"], Queue.COLLECTION
-    ),
-    Status.BUDGET_EXCEEDED: dict.fromkeys(["time", "pages", "gate", "cancelled"]),
-    Status.PENDING: {None: None},
-}
-
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """A status with its reason, its queue and one sentence of detail."""
+
     status: Status
     reason: str | None
     detail: str | None
@@ -86,7 +30,14 @@ class Outcome:
     @classmethod
     def of(cls, status: Status, reason: str | None = None, detail: str | None = None) -> "Outcome":
         """Raises KeyError for a reason that the status does not allow."""
-        return cls(status, reason, detail, REASONS[status][reason])
+        if reason is None and not REASONS[status]:
+            return cls(status, None, detail, None)
+        return cls(status, reason, detail, REASONS[status][reason or ""].queue)
+
+    @property
+    def is_retried(self) -> bool:
+        """Whether another attempt may well succeed, so that a run makes one by itself."""
+        return self.queue == Queue.DELIVERY
 
 
 SUCCESS = Outcome.of(Status.SUCCESS)

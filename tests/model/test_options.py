@@ -5,7 +5,7 @@ import pytest
 
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import REASONS
+from batchscraper.model.reasons import REASONS
 from batchscraper.model.row import ROW_KEYS
 
 
@@ -40,5 +40,5 @@ def test_the_published_schema_has_the_rows_keys_and_reasons():
     assert tuple(schema["required"]) == tuple(schema["properties"]) == ROW_KEYS
     published = [case["properties"] for case in schema["oneOf"]]
     assert {case["status"]["const"]: case["reason"]["enum"] for case in published} == {
-        status: list(reasons) for status, reasons in REASONS.items()
+        status: list(reasons) or [None] for status, reasons in REASONS.items()
     }

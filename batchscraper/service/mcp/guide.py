@@ -1,6 +1,6 @@
 """The text of the tool `help`."""
 
-from batchscraper.model.outcomes import REASONS
+from batchscraper.model.reasons import REASONS
 from batchscraper.operations.served.items import MAX_ITEMS
 from batchscraper.operations.served.policy import Terms
 
@@ -34,9 +34,7 @@ def guide(terms: Terms) -> str:
         for name, contract in terms.contracts.items()
     )
     reasons = (
-        f"- {status}: {', '.join(filter(None, reasons))}"
-        for status, reasons in REASONS.items()
-        if any(reasons)
+        f"- {status}: {', '.join(reasons)}" for status, reasons in REASONS.items() if reasons
     )
     return _GUIDE.format(
         instructions=INSTRUCTIONS,
