@@ -1,67 +1,63 @@
-"""The options as flags. Their values stay text, and are judged as spider arguments are."""
+"""The declared options as flags. Their values stay text, and are parsed as spider arguments are."""
 
 import argparse
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 
+from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.model.errors import InputError
-from batchscraper.model.options import Format, Lane, Options
+from batchscraper.model.options import OPTIONS, Options
+from batchscraper.model.traits import Trait
 
-_REPEATABLE = ("header", "allow_private", "formats")
 _BOOLEAN_WORDS = {"true", "false", "yes", "no", "on", "off", "1", "0"}
 _SWITCHES = [
     name
     for name, field in Options.model_fields.items()
     if bool in (field.annotation, *get_args(field.annotation))
 ]
-_CHOICES = {"formats": get_args(Format), "lane": get_args(Lane)}
-# What stands for the value in the help, where the option's own name would not tell.
-_PLACEHOLDERS = {
-    **dict.fromkeys(_SWITCHES, "true|false"),
-    **dict.fromkeys(("concurrency", "per_host", "retries", "max_pages"), "N"),
-    **dict.fromkeys(("delay", "timeout", "max_time", "max_age"), "SECONDS"),
-    **dict.fromkeys(("urls_from", "cdp_url", "proxy", "model_url"), "URL"),
-    "urls": "LIST",
-    "url_column": "COLUMN",
-    "wait_for": "SELECTOR",
-    "ramp": "N,N",
-    "min_valid_rate": "RATE",
-    "allow_private": "CIDRS",
-    "user_agent": "TEXT",
-    "model_name": "NAME",
-    "shard": "I/N",
-}
-
-# What identifies a batch cannot change once it has begun.
-OF_THE_LIST = ("urls", "urls_from", "url_column", "out", "resume", "shard")
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def add_options(
-    parser: argparse.ArgumentParser, names: Iterable[str], defaults: bool = True
-) -> None:
+def add_options(parser: argparse.ArgumentParser, names: Iterable[str], **notes: str) -> None:
+    """Add a flag for each option. `notes` replace the defaults that the help would show."""
     for name in names:
-        field = Options.model_fields[name]
-        about = (field.description or "").replace("%", "%%")
-        if name == "urls":
-            about = "The same as LIST."
-        if name in _CHOICES:
-            about += f" Choose from {', '.join(_CHOICES[name])}."
-        if defaults and field.default not in (None, ()):
-            shown = ",".join(field.default) if isinstance(field.default, tuple) else field.default
-            about += f" Default: {str(shown).lower() if name in _SWITCHES else shown}."
+        declared = OPTIONS[name]
         parser.add_argument(
             flag(name),
             dest=f"option_{name}",
-            action="append" if name in _REPEATABLE else "store",
-            metavar=_PLACEHOLDERS.get(name, name.upper()),
-            help=about,
+            action="append" if Trait.REPEATABLE in declared.traits else "store",
+            metavar="true|false" if name in _SWITCHES else declared.metavar or name.upper(),
+            help=f"{_help(name)} {notes.get(name, _default(name))}".strip().replace("%", "%%"),
         )
+
+
+def add_overrides(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    """Add flags that show no default, since the batch's own values apply."""
+    notes = dict.fromkeys(names, "")
+    add_options(parser, notes, **notes)
+
+
+def _help(name: str) -> str:
+    if name == "urls":
+        return "The same as LIST."
+    field = Options.model_fields[name]
+    text = (field.description or "").replace("{contracts}", ", ".join(BUILT_IN))
+    kinds = (field.annotation, *get_args(field.annotation))
+    choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
+    return f"{text} Choose from {', '.join(choices)}." if choices else text
+
+
+def _default(name: str) -> str:
+    default = Options.model_fields[name].default
+    if default in (None, ()):
+        return ""
+    shown = ",".join(default) if isinstance(default, tuple) else str(default)
+    return f"Default: {shown.lower() if name in _SWITCHES else shown}."
 
 
 def add_list(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from batchscraper.cli import flags
-from batchscraper.operations.served.policy import KEEP_DAYS, MAX_AGE, OPERATOR_OPTIONS, Terms
+from batchscraper.contracts.builtin import BUILT_IN
+from batchscraper.model.options import options_with
+from batchscraper.model.traits import Trait
+from batchscraper.operations.served.policy import KEEP_DAYS, MAX_AGE, Terms
 
 
 def add_terms(parser: ArgumentParser) -> None:
@@ -12,7 +15,7 @@ def add_terms(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="A contract that callers may name, besides page, article and product. Repeatable.",
+        help=f"A contract that callers may name, besides {', '.join(BUILT_IN)}. Repeatable.",
     )
     parser.add_argument(
         "--keep-days",
@@ -21,14 +24,8 @@ def add_terms(parser: ArgumentParser) -> None:
         metavar="DAYS",
         help=f"How long a submitted batch is kept once it is finished. Default: {KEEP_DAYS:g}.",
     )
-    parser.add_argument(
-        "--max-age",
-        dest="option_max_age",
-        metavar="SECONDS",
-        help="Seconds for which a stored success may stand in for a fetch, unless the caller "
-        f"says otherwise. Default: {MAX_AGE}.",
-    )
-    flags.add_options(parser, [name for name in OPERATOR_OPTIONS if name != "max_age"])
+    max_age = f"Default: {MAX_AGE}, unless the caller says otherwise."
+    flags.add_options(parser, options_with(Trait.OPERATOR), max_age=max_age)
     flags.add_settings(parser)
 
 

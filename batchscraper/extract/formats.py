@@ -1,9 +1,9 @@
-"""The formats besides Markdown, by the end of their file name."""
+"""A writer for each format that model/formats.py declares as the reader's."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from turbohtml import Document, Element, Html, PlainText, Text
 from w3lib.encoding import html_body_declared_encoding
@@ -12,6 +12,7 @@ from batchscraper.extract.body import whole_body
 from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.opening import MAX_TEXT_CHARACTERS
 from batchscraper.extract.page import Page
+from batchscraper.model.formats import FORMATS
 from batchscraper.model.spreadsheet import as_text
 
 MAX_TABLES = 200
@@ -21,24 +22,46 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']", re.IGNORECA
 
 
 def other_formats(page: Page, content: Element | None, formats: Iterable[str]) -> dict[str, str]:
-    """`content` is the tree that the Markdown was written from; only HTML has one."""
-    files = {}
+    """The files of the formats besides Markdown, by their ending.
+
+    `content` is the tree that the Markdown was written from; only HTML has one.
+    """
+    return {
+        (FORMATS[name].ending or "").format(number): text
+        for name in formats
+        if FORMATS[name].source == "reader"
+        for number, text in enumerate(WRITERS[name](page, content), 1)
+    }
+
+
+def _write_text(page: Page, content: Element | None) -> list[str]:
+    return [page.source[:MAX_TEXT_CHARACTERS] if content is None else _text(content)]
+
+
+def _write_html(page: Page, _: Element | None) -> list[str]:
+    return [_html(page.document, page.source)] if page.document else []
+
+
+def _write_links(page: Page, _: Element | None) -> list[str]:
     document = page.document
-    for name in formats:
-        if name == "text":
-            files[".txt"] = page.source[:MAX_TEXT_CHARACTERS] if content is None else _text(content)
-        elif name == "links":
-            links = (
-                _links(document, page.base_url) if document else _WEB_ADDRESS.findall(page.source)
-            )
-            files[".links.txt"] = "".join(f"{link}\n" for link in dict.fromkeys(links))
-        elif name == "html" and document:
-            files[".html"] = _html(document, page.source)
-        elif name == "tables" and document:
-            tables = whole_body(document, page.base_url).select("table")[:MAX_TABLES]
-            for number, table in enumerate(filter(len, tables), 1):
-                files[f".table-{number}.csv"] = _csv(table)
-    return files
+    links = _links(document, page.base_url) if document else _WEB_ADDRESS.findall(page.source)
+    return ["".join(f"{link}\n" for link in dict.fromkeys(links))]
+
+
+def _write_tables(page: Page, _: Element | None) -> list[str]:
+    if not page.document:
+        return []
+    tables = whole_body(page.document, page.base_url).select("table")[:MAX_TABLES]
+    return [_csv(table) for table in tables if len(table)]
+
+
+# Each returns the text of its files.
+WRITERS: dict[str, Callable[[Page, Element | None], list[str]]] = {
+    "text": _write_text,
+    "html": _write_html,
+    "links": _write_links,
+    "tables": _write_tables,
+}
 
 
 def _text(content: Element) -> str:

@@ -20,7 +20,8 @@ def updated_schema() -> str:
 
 
 def _case(status: Status) -> dict[str, Any]:
-    properties = {"status": {"const": status}, "reason": {"enum": [*REASONS[status]] or [None]}}
+    reasons: list[str | None] = [*REASONS[status]] or [None]
+    properties = {"status": {"const": status}, "reason": {"enum": reasons}}
     no_content = {} if status in WITH_CONTENT else {"markdown": {"type": "null"}}
     return {"properties": properties | no_content}
 

@@ -1,31 +1,35 @@
-"""Options as a batch stores them: without header and proxy secrets."""
+"""Options as a batch stores them: without their secrets."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from batchscraper.model.errors import InputError
-from batchscraper.model.options import Options
-from batchscraper.model.urls import without_credentials
-
-_OF_ONE_COMMAND = {"urls", "urls_from", "out", "resume"}
+from batchscraper.model.options import OPTIONS, Options, options_with
+from batchscraper.model.traits import Trait
 
 
 def storable(options: Options) -> tuple[dict[str, Any], list[str]]:
-    """The options to store, and the names of the secrets that were left out."""
-    stored = options.model_dump(mode="json", exclude_defaults=True, exclude=_OF_ONE_COMMAND)
-    headers = options.headers
-    withheld = [f"header {header.label.lower()}" for header in headers if header.is_secret]
-    if headers:
-        stored["header"] = [f"{each.label}: {each.value}" for each in headers if not each.is_secret]
-    if options.proxy and without_credentials(options.proxy) != options.proxy:
-        del stored["proxy"]
-        withheld.append("proxy")
+    """The options to store, and the labels of the secrets that were left out."""
+    local = set(options_with(Trait.LOCAL))
+    stored = options.model_dump(mode="json", exclude_defaults=True, exclude=local)
+    withheld = []
+    for name in list(stored):
+        if redact := OPTIONS[name].redact:
+            stored[name], labels = redact(stored[name])
+            withheld += labels
+            if stored[name] is None:
+                del stored[name]
     return stored, withheld
 
 
 def require_secrets(withheld: Iterable[str], options: Options) -> None:
-    """Without them, the rest of a batch would quietly be fetched as someone else."""
-    given = {*storable(options)[1], *(["proxy"] if options.proxy else [])}
+    """Raises InputError unless the options give again each secret that a batch left out.
+
+    Without them, the rest of the batch would quietly be fetched as someone else.
+    """
+    stored, labels = storable(options)
+    # An option that was withheld whole, under its own name, is met by any value of it.
+    given = {*labels, *(name for name, value in stored.items() if value)}
     if missing := [name for name in withheld if name not in given]:
         raise InputError(
             f"This batch ran with secrets, which are not stored. Give them again: "

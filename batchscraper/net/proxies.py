@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import getproxies_environment
 
 from batchscraper.model.errors import InputError
-from batchscraper.model.options import proxy_url
+from batchscraper.model.option_types import proxy_url
 from batchscraper.model.urls import origin_of
 
 

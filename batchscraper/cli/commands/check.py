@@ -13,13 +13,10 @@ from batchscraper.cli import flags
 from batchscraper.cli.tables import print_table
 from batchscraper.export.tabular import cell
 from batchscraper.model.errors import ExitCode
-from batchscraper.model.options import Options
+from batchscraper.model.options import Options, options_with
+from batchscraper.model.traits import Trait
 from batchscraper.operations.check import Manifest, ManifestRow, Totals, check
 
-_OPTIONS = (
-    "urls", "urls_from", "url_column", "per_host", "delay", "timeout", "allow_private", "header",
-    "proxy", "user_agent", "shard",
-)  # fmt: skip
 _ROWS_ON_TERMINAL = 50
 
 
@@ -28,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--robots", action="store_true", help="Fetch each robots.txt, and add its decision."
     )
-    flags.add_options(parser, _OPTIONS)
+    flags.add_options(parser, options_with(Trait.CHECK))
 
 
 def execute(arguments: Namespace) -> ExitCode:

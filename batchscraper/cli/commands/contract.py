@@ -10,13 +10,10 @@ from batchscraper.cli import flags
 from batchscraper.cli.tables import plain, print_table, show_value
 from batchscraper.contracts import load_contract
 from batchscraper.model.errors import ExitCode
+from batchscraper.model.options import options_with
+from batchscraper.model.traits import Trait
 from batchscraper.operations.samples import replay_samples, save_lines
 from batchscraper.operations.trial import Trial, try_page, write_starter
-
-_OPTIONS_TO_TRY = (
-    "contract", "lane", "wait_for", "cdp_url", "timeout", "retries", "allow_private", "header",
-    "proxy", "user_agent", "model_url", "model_name",
-)  # fmt: skip
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     trial.add_argument("page", metavar="URL-or-file", help="A URL is fetched as a run would.")
     trial.add_argument("--url", help="Where a file was saved from: for [sites], and for links.")
     trial.add_argument("--json", action="store_true", help="Print the result as JSON.")
-    flags.add_options(trial, _OPTIONS_TO_TRY)
+    flags.add_options(trial, options_with(Trait.TRY))
     flags.add_settings(trial)
 
     save = add("save", _save, "Keep rows of a batch as golden samples.")

@@ -6,14 +6,14 @@ from argparse import ArgumentParser, Namespace
 
 from batchscraper.cli import flags
 from batchscraper.model.errors import ExitCode
+from batchscraper.model.options import options_with
+from batchscraper.model.traits import Trait
 from batchscraper.operations.recover import reprocess
 
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
-    flags.add_options(
-        parser, ["contract", "formats", "main_content", "model_url", "model_name"], defaults=False
-    )
+    flags.add_overrides(parser, options_with(Trait.REPROCESS))
     flags.add_settings(parser)
 
 

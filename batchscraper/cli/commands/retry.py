@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from batchscraper.cli import flags
 from batchscraper.model.errors import ExitCode
-from batchscraper.model.options import Options
+from batchscraper.model.options import OPTIONS, options_with
 from batchscraper.model.outcomes import Queue
+from batchscraper.model.traits import Trait
 from batchscraper.operations.recover import Selection, retry
 
 
@@ -21,8 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", action="extend", default=[], type=lambda text: text.split(","), help=about
         )
-    fixed = (*flags.OF_THE_LIST, "contract")
-    flags.add_options(parser, [name for name in Options.model_fields if name not in fixed], False)
+    flags.add_overrides(parser, [name for name in OPTIONS if name not in options_with(Trait.FIXED)])
     flags.add_settings(parser)
 
 

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 
 from batchscraper.cli import flags
 from batchscraper.model.errors import ExitCode, InputError
-from batchscraper.model.options import Options
+from batchscraper.model.options import OPTIONS
 from batchscraper.operations.run import run
 
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_list(parser)
-    flags.add_options(parser, Options.model_fields)
+    flags.add_options(parser, OPTIONS)
     flags.add_settings(parser)
     parser.add_argument(
         "-O",
