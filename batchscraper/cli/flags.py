@@ -102,7 +102,7 @@ def settings_given(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def spell_out_switches(argv: list[str]) -> list[str]:
-    """Let `--resume` and `--no-resume` stand for `--resume true` and `--resume false`."""
+    """Let `--resume` and `--no-resume` mean `--resume true` and `--resume false`."""
     negated = {flag(f"no_{name}"): f"{flag(name)}=false" for name in _SWITCHES}
     bare = set(map(flag, _SWITCHES))
     return [

@@ -19,7 +19,7 @@ COMMANDS = {
     "demo": "Try it on a practice shop on this machine.",
     "check": "Show what a run would do with each entry of a list, fetching no page.",
     "run": "Fetch a list, and write one row for each entry.",
-    "status": "Show how a folder's latest batch stands.",
+    "status": "Show the status of a folder's latest batch.",
     "retry": "Fetch failed rows again, into the same batch.",
     "reprocess": "Read the stored pages again, with no request.",
     "diff": "Show what changed since the previous batch, or against another folder.",
@@ -33,6 +33,8 @@ COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    """An argument parser whose errors are one line."""
+
     def error(self, message: str) -> NoReturn:
         """One line, as for any other bad input, in place of a screen of usage."""
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
@@ -91,7 +93,7 @@ def _top_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         "batchscraper",
         description="A list of URLs in, exactly one row per entry out.",
-        epilog="batchscraper COMMAND --help tells more.",
+        epilog="batchscraper COMMAND --help shows a command's flags.",
     )
     parser.add_argument("--version", action="version", version=f"batchscraper {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")

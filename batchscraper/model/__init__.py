@@ -1,1 +1,1 @@
-"""The plain values that every other layer speaks in."""
+"""The data types and declarations that every other layer uses."""

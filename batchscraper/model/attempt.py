@@ -7,6 +7,8 @@ from batchscraper.model.capture import Redirect
 
 @dataclass(slots=True)
 class Attempt:
+    """What one try sent and received, as the ledger stores it."""
+
     url: str  # without credentials
     fetched_at: float | None  # None when nothing was requested
     lane: str | None

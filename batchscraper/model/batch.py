@@ -5,6 +5,8 @@ from typing import Any, TypedDict
 
 
 class StageResult(TypedDict):
+    """The counts of one ramp stage, and whether it passed the gate."""
+
     stage: int
     rows: int
     valid: int
@@ -14,7 +16,7 @@ class StageResult(TypedDict):
 
 @dataclass(slots=True)
 class Ramp:
-    """How far the stages and the page budget have come. A retry starts a new round of both."""
+    """The progress of the stages and the page budget. A retry starts a new round of both."""
 
     released: int = 0  # stages so far, over all rounds
     released_before_round: int = 0
@@ -25,6 +27,8 @@ class Ramp:
 
 @dataclass(slots=True)
 class Batch:
+    """A batch as the ledger stores it: its list, contract, options and progress."""
+
     name: str
     source: str  # where the list came from
     list_digest: str
@@ -32,7 +36,7 @@ class Batch:
     options: dict[str, Any]  # without secrets
     withheld: list[str] = field(default_factory=list)  # the names of the secrets left out
     urgent: bool = False  # goes ahead of other batches
-    force: bool = False  # takes no other batch's fetch for its own
+    force: bool = False  # bypasses the cache
     id: int = 0
     uid: str = ""
     total: int = 0

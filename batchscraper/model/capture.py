@@ -1,4 +1,4 @@
-"""What a server answered."""
+"""A captured response."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -6,12 +6,16 @@ from typing import TypedDict
 
 
 class Redirect(TypedDict):
+    """One hop of a redirect chain."""
+
     url: str  # the address that redirected
     status: int
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
+    """A final response with its body: the reader's input."""
+
     url: str  # the address asked for, without credentials
     final_url: str
     http_status: int

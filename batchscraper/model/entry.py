@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Entry(NamedTuple):
+    """A URL as written in a list, with its line and its other columns."""
+
     line: int  # 1-based, and rising through the list
     url: str  # as written, usable or not
     custom_id: str | None = None

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 
 class ExitCode(IntEnum):
+    """The exit codes of every command."""
+
     FINISHED = 0
     UNFINISHED = 1
     BAD_INPUT = 2
@@ -12,7 +14,7 @@ class ExitCode(IntEnum):
 
 
 class CommandError(Exception):
-    """The work cannot go on. The message is for the user: the cause, and what to do."""
+    """An error that ends a command. Its message tells the user the cause, and what to do."""
 
     exit_code = ExitCode.UNFINISHED
 

@@ -1,4 +1,4 @@
-"""The optional parts of an installation."""
+"""Checks that one of the package's optional extras is installed."""
 
 from importlib.util import find_spec
 

@@ -16,6 +16,8 @@ _OURS = frozenset({"host", "content-length", "transfer-encoding", "connection"})
 
 
 class Header(NamedTuple):
+    """A request header, for one host or for all."""
+
     host: str | None  # None for every host of the list
     name: str
     value: str

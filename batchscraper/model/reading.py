@@ -1,4 +1,4 @@
-"""What the reader made of a capture."""
+"""The reader's instructions and its output."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -36,7 +36,9 @@ class ReadSpec:
 
 @dataclass(slots=True)
 class Reading:
-    outcome: Outcome  # before the contract's schema and rules have judged the data
+    """The reader's output for one page: its outcome, content and fields."""
+
+    outcome: Outcome  # before the contract's schema and rules have validated the data
     extractor: str | None = None
     raw_sha256: str | None = None
     title: str | None = None

@@ -11,6 +11,8 @@ _NOT_IN_FILE_NAMES = re.compile(r"[^a-z0-9]+")
 
 
 class Row(TypedDict):
+    """The result for one entry. docs/rows.md describes each key."""
+
     url: str
     status: str
     reason: str | None

@@ -1,4 +1,4 @@
-"""CSV cells that a spreadsheet shows as text and never runs."""
+"""Escapes CSV cells, so that a spreadsheet never runs one as a formula."""
 
 import re
 

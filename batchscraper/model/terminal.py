@@ -1,4 +1,4 @@
-"""Text from lists and pages that a terminal shows and never obeys."""
+"""Strips terminal control codes from text that comes from lists and pages."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""From an entry as written to the URL to fetch, and to the key that finds its duplicates."""
+"""URL parsing: the URL to fetch for an entry, and the normalized form that finds duplicates."""
 
 import re
 from hashlib import sha256
@@ -39,6 +39,8 @@ _PASSWORD = re.compile(
 
 
 class Target(NamedTuple):
+    """A valid URL to fetch, with its host and its normalized form."""
+
     url: str  # what is fetched: the entry, with only what HTTP needs escaped
     host: str
     normalized: str

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TextIO
 
 import orjson
 
@@ -15,7 +16,7 @@ from batchscraper.cli.tables import plain, show_value
 from batchscraper.model.capture import iso_time
 from batchscraper.model.errors import ExitCode, InputError
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.diff import Change, Kind, compare
+from batchscraper.operations.diff import Change, Comparison, Kind, compare
 from batchscraper.operations.differences import differences
 
 _SHOWN_OF_EACH_KIND = 20
@@ -50,11 +51,7 @@ def execute(arguments: Namespace) -> ExitCode:
     messages = sys.stderr if arguments.json else sys.stdout
     counts: Counter[Kind] = Counter()
     with compare(arguments.folder, arguments.other) as comparison:
-        for name, (ledger, batch) in (("Before", comparison.before), ("After", comparison.after)):
-            started = iso_time(batch.created_at)
-            print(f"{name + ':':7} {ledger.folder}, {batch.uid} of {started}", file=messages)
-        for note in comparison.notes:
-            print(plain(note), file=messages)
+        _print_heading(comparison, messages)
         for change in comparison.changes():
             counts[change.kind] += 1
             if change.kind not in kinds:
@@ -68,6 +65,14 @@ def execute(arguments: Namespace) -> ExitCode:
     if is_brief and (cut := [kind for kind in kinds if counts[kind] > _SHOWN_OF_EACH_KIND]):
         print(f"Listed the first {_SHOWN_OF_EACH_KIND} of each; --only {','.join(cut)} lists all.")
     return ExitCode.FINISHED
+
+
+def _print_heading(comparison: Comparison, file: TextIO) -> None:
+    for name, (ledger, batch) in (("Before", comparison.before), ("After", comparison.after)):
+        started = iso_time(batch.created_at)
+        print(f"{name + ':':7} {ledger.folder}, {batch.uid} of {started}", file=file)
+    for note in comparison.notes:
+        print(plain(note), file=file)
 
 
 def _describe(change: Change) -> Iterator[str]:

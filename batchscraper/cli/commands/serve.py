@@ -1,5 +1,5 @@
 """Serve a folder's batches over HTTP and MCP, with a dashboard, and keep a crawler running for
-them. Every unfinished batch in the folder carries on."""
+them. Every unfinished batch in the folder is resumed."""
 
 from argparse import ArgumentParser, Namespace
 

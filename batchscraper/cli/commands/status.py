@@ -1,4 +1,4 @@
-"""Show how a folder's latest batch stands, also while it runs."""
+"""Show the status of a folder's latest batch, also while it runs."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -21,5 +21,5 @@ def execute(arguments: Namespace) -> ExitCode:
         print("{list} ({batch}), started {created_at}:".format(**found.counts), found.state)
         print(found.summary)
         if found.state == "paused":
-            print("The command that started it carries it on.")
+            print("To resume it, run the command that started it.")
     return ExitCode.FINISHED
