@@ -1,0 +1,21 @@
+"""The plan: what a command has opened for the crawler to work on."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from batchscraper.crawl.active import ActiveBatch
+from batchscraper.ledger import Ledger
+from batchscraper.model.options import Options
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a run starts from. Whoever makes a plan holds the lock on the ledger's folder."""
+
+    ledger: Ledger
+    options: Options  # how requests are sent; each batch has its own for reading pages
+    batch: ActiveBatch | None  # None in the daemon, which waits for batches to be submitted
+    granted: Sequence[str] = ()  # private addresses that the list itself names
+    exports: bool = True  # whether the folder's files and the feeds show the batch
+    resources: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
