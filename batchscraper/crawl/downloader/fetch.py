@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request
 from scrapy.http import Response
@@ -50,6 +50,8 @@ class BrowserLostError(RenderError):
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """How a fetch ended: with a response, an error, or both."""
+
     response: Response | None
     error: PageError | None
 
@@ -66,7 +68,47 @@ class Answer:
 
 
 @dataclass(eq=False, slots=True)
+class Chain:
+    """Where a fetch has got to, and what it met. Only our middlewares and handler write it."""
+
+    url: str  # of the current hop
+    hop: int = 0
+    redirects: list[Redirect] = field(default_factory=list)
+    cookies: CookieJar | None = None
+    sent_at: float = 0.0  # monotonic; of the current hop
+    last_status: int | None = None  # even if no whole body followed
+    lane: str = "http"  # until a browser has the page
+    screenshot: bytes | None = None
+
+    def move_to(self, url: str) -> None:
+        self.url = url
+        self.hop += 1
+
+
+@dataclass(eq=False, slots=True)
+class Ticket:
+    """What the scheduler has decided about a fetch. Only the scheduler writes it."""
+
+    robots_decision: str | None = None
+    refusal: Outcome | None = None
+    waited_at_hop: int | None = None  # the last hop that had to wait for its robots.txt
+    tries: int = 0  # what it adds to the row's attempts
+    seconds_used: float = 0.0
+    has_tab: bool = False
+    # While a request is in flight: the host that it counts against, and how to give its place back.
+    host: Host | None = None
+    leave: Callable[[], None] | None = None
+
+    def leave_host(self) -> None:
+        leave, self.leave, self.host = self.leave, None, None
+        if leave:
+            leave()
+
+
+@dataclass(eq=False, slots=True)
 class Fetch:
+    """One URL to download, with its redirects. Its creator sets the arguments, which then stay."""
+
     batch: ActiveBatch
     first_url: str  # may hold credentials, which no Request does
     is_page: bool = True  # else robots.txt or a probe: not checked against robots.txt
@@ -74,41 +116,39 @@ class Fetch:
     sends_secrets: bool = True
     earlier: "Earlier | None" = None  # a stored response to revalidate
     lane: str = "http"
+    takes_place: bool = True  # a frame is part of its page's place
 
+    chain: Chain = field(init=False)
+    ticket: Ticket = field(init=False, default_factory=Ticket)
     answer: asyncio.Future[Answer] = field(init=False, default_factory=asyncio.Future)
-    url: str = field(init=False)  # of the current hop
-    redirects: list[Redirect] = field(init=False, default_factory=list)
-    last_status: int | None = field(init=False, default=None)  # even if no whole body followed
-    cookies: CookieJar | None = field(init=False, default=None)
-    sent_at: float = field(init=False, default=0.0)  # monotonic; of the current hop
-    seconds_used: float = field(init=False, default=0.0)
-    tries: int = field(init=False, default=0)  # what it adds to the row's attempts
-    robots_decision: str | None = field(init=False, default=None)
-    refusal: Outcome | None = field(init=False, default=None)
-    awaited_origin: bool = field(init=False, default=False)
-    lane_used: str = field(init=False, default="http")  # until a browser has the page
-    screenshot: bytes | None = field(init=False, default=None)
-    has_tab: bool = field(init=False, default=False)
-    takes_place: bool = field(init=False, default=True)  # a frame is part of its page's place
-    # While a request is in flight: the host that it counts against, and how to give its place back.
-    host: Host | None = field(init=False, default=None)
-    leave: Callable[[], None] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
-        self.url = self.first_url
+        self.chain = Chain(self.first_url)
 
     def again(self) -> Self:
         return replace(self)
 
-    def leave_host(self) -> None:
-        leave, self.leave, self.host = self.leave, None, None
-        if leave:
-            leave()
-
     def finish(self, answer: Answer) -> None:
-        self.leave_host()
+        self.ticket.leave_host()
         if not self.answer.done():
             self.answer.set_result(answer)
+
+    # MOVING: begin
+    if True:
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "awaited_origin":
+                return self.ticket.waited_at_hop == self.chain.hop
+            name = "lane" if name == "lane_used" else name
+            return getattr(self.chain if hasattr(Chain, name) else self.ticket, name)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name == "awaited_origin":
+                self.ticket.waited_at_hop = self.chain.hop
+            else:
+                object.__setattr__(self.ticket if hasattr(Ticket, name) else self, name, value)
+
+    # MOVING: end
 
 
 def fetch_of(request: Request) -> Fetch | None:

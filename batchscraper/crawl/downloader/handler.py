@@ -75,5 +75,5 @@ class _Agent(http11._ScrapyAgent):
 
     def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
         if fetch := fetch_of(request):
-            fetch.last_status = int(txresponse.code)
+            fetch.chain.last_status = int(txresponse.code)
         return super()._cb_bodyready(txresponse, request)

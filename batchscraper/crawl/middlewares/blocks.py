@@ -15,14 +15,14 @@ class BlocksMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         if not (fetch := fetch_of(request)):
             return response
-        if fetch.host and fetch.is_page:
-            fetch.host.note_status(response.status, fetch.is_retry)
+        if fetch.ticket.host and fetch.is_page:
+            fetch.ticket.host.note_status(response.status, fetch.is_retry)
         unchanged = response.status == 304 and request.meta.get("revalidating")
         if 200 <= response.status < 300 or unchanged:
             return response
         headers = headers_of(response)
-        if fetch.host and 0 < (asked := retry_after(headers) or 0) <= MAX_RETRY_AFTER:
-            fetch.host.pause(asked)
+        if fetch.ticket.host and 0 < (asked := retry_after(headers) or 0) <= MAX_RETRY_AFTER:
+            fetch.ticket.host.pause(asked)
         outcome = outcome_of_status(response.status, headers)
         assert outcome
         raise ResponseError(outcome, response)

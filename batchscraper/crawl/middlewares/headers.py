@@ -37,29 +37,31 @@ class HeadersMiddleware:
         headers.setdefault("User-Agent", self._options.user_agent)
         if not (fetch := fetch_of(request)):
             return
-        fetch.sent_at = time.monotonic()
+        fetch.chain.sent_at = time.monotonic()
         headers.setdefault("Accept", _ACCEPT)
         headers["Accept-Encoding"] = ACCEPT_ENCODING
         self._add_given(request, fetch)
         self._add_cookies(request, fetch)
-        if fetch.earlier and fetch.earlier.final_url == without_credentials(fetch.url):
+        if fetch.earlier and fetch.earlier.final_url == without_credentials(fetch.chain.url):
             request.meta["revalidating"] = True
             for name, value in validators(fetch.earlier).items():
                 headers[name] = value.encode("latin-1")
-        request.meta["download_timeout"] = max(self._options.timeout - fetch.seconds_used, 0.01)
+        request.meta["download_timeout"] = max(
+            self._options.timeout - fetch.ticket.seconds_used, 0.01
+        )
         if not fetch.is_page:
             request.meta.update(download_maxsize=0, bytes_wanted=MAX_ROBOTS_BYTES)
 
     def _add_given(self, request: Request, fetch: Fetch) -> None:
-        if not fetch.redirects or origin_of(fetch.url) == origin_of(fetch.first_url):
+        if not fetch.chain.redirects or origin_of(fetch.chain.url) == origin_of(fetch.first_url):
             for name, value in given_headers(self._given, fetch).items():
                 request.headers[name] = value
 
     def _add_cookies(self, request: Request, fetch: Fetch) -> None:
-        if fetch.cookies is None:
+        if fetch.chain.cookies is None:
             return
         given = request.headers.pop(b"Cookie", None) or []
-        fetch.cookies.add_cookie_header(request)
+        fetch.chain.cookies.add_cookie_header(request)
         if cookies := [*given, *request.headers.getlist("Cookie")]:
             request.headers["Cookie"] = b"; ".join(cookies)
 

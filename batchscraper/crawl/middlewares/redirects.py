@@ -36,7 +36,7 @@ class RedirectsMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response | Request:
         fetch = fetch_of(request)
-        if not fetch or fetch.lane_used != "http":  # a browser has followed its own
+        if not fetch or fetch.chain.lane != "http":  # a browser has followed its own
             return response
         if response.status in REDIRECT_STATUSES and (location := response.headers.get("Location")):
             return self._follow(request, response, fetch, location)
@@ -47,9 +47,9 @@ class RedirectsMiddleware:
     def _follow(
         self, request: Request, response: Response, fetch: Fetch, location: str | bytes
     ) -> Request:
-        fetch.redirects.append({"url": request.url, "status": response.status})
+        fetch.chain.redirects.append({"url": request.url, "status": response.status})
         limit = MAX_REDIRECTS if fetch.is_page else MAX_ROBOTS_REDIRECTS
-        if len(fetch.redirects) > limit:
+        if len(fetch.chain.redirects) > limit:
             detail = f"The URL redirects more than {limit} times; check it in a browser."
             raise PageError(failed("too_many_redirects", detail))
         try:
@@ -61,10 +61,10 @@ class RedirectsMiddleware:
             url += f"#{fragment}"
         if b"Set-Cookie" in response.headers:
             # They live for this chain alone, so no row changes another's page.
-            if fetch.cookies is None:
-                fetch.cookies = CookieJar()
-            fetch.cookies.extract_cookies(response, request)
-        fetch.url, fetch.awaited_origin = without_credentials(url), False
+            if fetch.chain.cookies is None:
+                fetch.chain.cookies = CookieJar()
+            fetch.chain.cookies.extract_cookies(response, request)
+        fetch.chain.move_to(without_credentials(url))
         return self._spider.request_for(fetch)
 
 

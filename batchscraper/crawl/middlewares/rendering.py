@@ -48,7 +48,7 @@ class RenderingMiddleware:
 
     async def process_request(self, request: Request) -> Response | None:
         fetch = fetch_of(request)
-        if fetch and fetch.lane == "my-browser" and not fetch.refusal:
+        if fetch and fetch.lane == "my-browser" and not fetch.ticket.refusal:
             return await self._render(request, fetch, None)
         return None
 
@@ -59,8 +59,8 @@ class RenderingMiddleware:
         return await self._render(request, fetch, first)
 
     async def _render(self, request: Request, fetch: Fetch, first: Document | None) -> Response:
-        fetch.lane_used = fetch.lane
-        before = list(fetch.redirects)
+        fetch.chain.lane = fetch.lane
+        before = list(fetch.chain.redirects)
         rendering = self._renderer.render(self._job(request, fetch, first))
         fetch.answer.add_done_callback(lambda _: rendering.cancel())
         await asyncio.wait([rendering])
@@ -68,26 +68,27 @@ class RenderingMiddleware:
             raise RenderError(failed("browser_unavailable", "The render was called off."))
         page = rendering.result()
         with suppress(PageError):
-            fetch.url = without_credentials(parse_target(page.url).url)
-        fetch.redirects, fetch.screenshot = before + page.redirects, page.screenshot
+            fetch.chain.url = without_credentials(parse_target(page.url).url)
+        fetch.chain.redirects, fetch.chain.screenshot = before + page.redirects, page.screenshot
         headers = Headers()
         for name, value in page.headers:
             if name.lower() not in _OF_TRANSFER:
                 headers.appendlist(name, value.encode("latin-1", "replace"))
-        return Response(fetch.url, page.status, headers, page.body, request=request)
+        return Response(fetch.chain.url, page.status, headers, page.body, request=request)
 
     def _job(self, request: Request, fetch: Fetch, first: Document | None) -> Job:
-        loop, before = asyncio.get_running_loop(), list(fetch.redirects)
+        loop, before = asyncio.get_running_loop(), list(fetch.chain.redirects)
 
         async def go_on(url: str, redirects: list[Redirect]) -> None:
-            fetch.url, fetch.awaited_origin = url, False
-            fetch.redirects = before + redirects
-            fetch.last_status = redirects[-1]["status"] if redirects else fetch.last_status
+            fetch.chain.move_to(url)
+            fetch.chain.redirects = before + redirects
+            fetch.chain.last_status = (
+                redirects[-1]["status"] if redirects else fetch.chain.last_status
+            )
             await self._turn(fetch)
 
         async def check_frame(url: str) -> None:
-            frame = Fetch(fetch.batch, url, sends_secrets=False)
-            frame.takes_place = False
+            frame = Fetch(fetch.batch, url, sends_secrets=False, takes_place=False)
             await self._turn(frame)
 
         # The browser calls these in its own thread.
@@ -99,7 +100,7 @@ class RenderingMiddleware:
 
         options, headers = fetch.batch.options, given_headers(self._options.headers, fetch)
         given_cookies = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
-        used = fetch.seconds_used + request.meta.get("download_latency", 0.0)
+        used = fetch.ticket.seconds_used + request.meta.get("download_latency", 0.0)
         return Job(
             url=request.url,
             seconds=max(self._options.timeout - used, 0.01),
@@ -123,8 +124,8 @@ class RenderingMiddleware:
         else:
             self._crawler.engine.crawl(request)
         await turn
-        if fetch.refusal:
-            raise RefusalError(fetch.refusal)
+        if fetch.ticket.refusal:
+            raise RefusalError(fetch.ticket.refusal)
 
 
 def _to_render(response: Response) -> Document | None:
@@ -157,7 +158,7 @@ def _cookies(fetch: Fetch, given: list[str]) -> list[dict[str, object]]:
         name, equals, value = pair.strip().partition("=")
         if equals:
             cookies.append({"name": name, "value": value, "url": origin_of(fetch.first_url)})
-    for each in fetch.cookies or ():
+    for each in fetch.chain.cookies or ():
         # The jar adds ".local" to a host name without dots.
         domain = each.domain.replace("localhost.local", "localhost")
         where = {"domain": domain, "path": each.path, "secure": each.secure}
