@@ -1,18 +1,27 @@
-"""The SQLite file that holds all state."""
+"""The ledger: the SQLite file that holds all state, and every query on it."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
 from batchscraper.ledger.admission import Admission
+from batchscraper.ledger.answers import Answers
 from batchscraper.ledger.attempts import Attempts
 from batchscraper.ledger.batches import Batches
 from batchscraper.ledger.database import Database
+from batchscraper.ledger.failures import Failures
 from batchscraper.ledger.files import Files
+from batchscraper.ledger.lookups import Lookups
+from batchscraper.ledger.merging import Merging
+from batchscraper.ledger.observations import Observations
+from batchscraper.ledger.outbox import Outbox
 from batchscraper.ledger.pages import Pages
+from batchscraper.ledger.pruning import Pruning
 from batchscraper.ledger.readings import Readings
+from batchscraper.ledger.renders import Renders
 from batchscraper.ledger.reopening import Reopening
 from batchscraper.ledger.rows import Rows
+from batchscraper.ledger.submissions import Submissions
 from batchscraper.ledger.tallies import Tallies
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
@@ -21,6 +30,12 @@ LEDGER_NAME = "ledger.sqlite"
 
 
 class Ledger:
+    """An output folder's open ledger. Each attribute holds the queries on one subject.
+
+    The connection is private, so all SQL is in this package. A new subject is a subclass of
+    `Queries`, added here.
+    """
+
     def __init__(self, folder: Path, create: bool = False) -> None:
         path = folder / LEDGER_NAME
         if not path.exists():
@@ -29,19 +44,50 @@ class Ledger:
             # It holds pages read with the user's credentials, and passwords written in URLs.
             path.touch(mode=0o600)
         self.folder = folder
-        self.database = db = Database(path)
+        self.database = self._db = db = Database(path)
+
+        # The crawl, in the order that a page meets them.
         self.batches = Batches(db)
         self.admission = Admission(db)
         self.pages = Pages(db)
         self.attempts = Attempts(db)
         self.readings = Readings(db)
+        self.renders = Renders(db)
+        self.answers = Answers(db)
         self.rows = Rows(db)
-        self.reopening = Reopening(db)
+
+        # Exports and reports.
         self.tallies = Tallies(db)
+        self.failures = Failures(db)
+        self.observations = Observations(db)
         self.files = Files(db)
 
+        # Commands on a stored batch.
+        self.reopening = Reopening(db)
+        self.merging = Merging(db)
+        self.pruning = Pruning(db)
+
+        # The service.
+        self.submissions = Submissions(db)
+        self.lookups = Lookups(db)
+        self.outbox = Outbox(db)
+
     def transaction(self) -> AbstractContextManager[None]:
-        return self.database.transaction()
+        """Writes that are all stored, or none. One inside another is part of the outer one."""
+        return self._db.transaction()
+
+    def durable_transaction(self) -> AbstractContextManager[None]:
+        """A transaction that survives a power cut once it has ended."""
+        return self._db.durable_transaction()
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads that all see the same moment. It holds up no writer."""
+        return self._db.snapshot()
+
+    def outside_version(self) -> int:
+        """A number that changes whenever another connection commits."""
+        version: int = self._db.pragma("data_version")
+        return version
 
     def latest_batch(self) -> Batch:
         if batch := self.batches.latest():
@@ -49,7 +95,7 @@ class Ledger:
         raise InputError(f"{self.folder} holds no batch yet.")
 
     def close(self) -> None:
-        self.database.close()
+        self._db.close()
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,7 @@ This is done a slice at a time, so that a long list is being fetched long before
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import outcome_to_json, to_json
 from batchscraper.model.outcomes import Outcome, PageError, rejected
 from batchscraper.model.urls import Target, parse_target
@@ -14,20 +14,20 @@ from batchscraper.model.urls import Target, parse_target
 _NOT_ELIGIBLE = rejected("not_eligible", "The list marks this entry as not eligible.")
 
 
-class Judged(NamedTuple):
+class ParsedEntry(NamedTuple):
     line: int
     target: Target | None
     refusal: Outcome | None
 
 
-def judge(line: int, url: str, eligible: bool) -> Judged:
+def parse_entry(line: int, url: str, eligible: bool) -> ParsedEntry:
     try:
-        return Judged(line, parse_target(url), None if eligible else _NOT_ELIGIBLE)
+        return ParsedEntry(line, parse_target(url), None if eligible else _NOT_ELIGIBLE)
     except PageError as error:
-        return Judged(line, None, error.outcome if eligible else _NOT_ELIGIBLE)
+        return ParsedEntry(line, None, error.outcome if eligible else _NOT_ELIGIBLE)
 
 
-class Admission(Table):
+class Admission(Queries):
     def is_complete(self, batch_id: int) -> bool:
         return self._admitted_through(batch_id) is None
 
@@ -39,17 +39,19 @@ class Admission(Table):
                 " ORDER BY line LIMIT ?",
                 (batch_id, self._admitted_through(batch_id), count),
             ).fetchall()
-            judged = [judge(*line) for line in lines]
-            self.enter(batch_id, judged, held, is_last=len(lines) < count)
-        return {each.target.host for each in judged if each.target and not each.refusal}
+            entries = [parse_entry(*line) for line in lines]
+            self.enter(batch_id, entries, held, is_last=len(lines) < count)
+        return {each.target.host for each in entries if each.target and not each.refusal}
 
     def admit_all(self, batch_id: int, held: bool) -> None:
         while not self.is_complete(batch_id):
             self.admit(batch_id, 20_000, held)
 
-    def enter(self, batch_id: int, judged: Sequence[Judged], held: bool, is_last: bool) -> None:
+    def enter(
+        self, batch_id: int, entries: Sequence[ParsedEntry], held: bool, is_last: bool
+    ) -> None:
         """Give the next stored lines their pages. The caller holds a transaction."""
-        pages = [_page(each, "held" if held else "queued") for each in judged]
+        pages = [_page(each, "held" if held else "queued") for each in entries]
         newest = self._db.execute("SELECT coalesce(max(id), 0) FROM pages").get
         # One line written with https keeps the page from falling back to http for all.
         self._db.execute(
@@ -69,7 +71,7 @@ class Admission(Table):
             " WHERE batch = ?1 AND line = links.number AND line IN (SELECT number FROM links)",
             (batch_id, to_json([(page[0], page[5]) for page in pages if page[1]]), newest),
         )
-        through = None if is_last else judged[-1].line
+        through = None if is_last else entries[-1].line
         self._db.execute(
             "UPDATE batches SET admitted_through = ? WHERE id = ?", (through, batch_id)
         )
@@ -91,8 +93,8 @@ class Admission(Table):
         return line
 
 
-def _page(judged: Judged, waiting: str) -> tuple[Any, ...]:
-    line, target, refusal = judged
+def _page(entry: ParsedEntry, waiting: str) -> tuple[Any, ...]:
+    line, target, refusal = entry
     state = ("settled", outcome_to_json(refusal)) if refusal else (waiting, None)
     if not target:
         return line, None, False, None, None, None, *state

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import from_json, outcome_to_json, to_json
 from batchscraper.model.outcomes import Outcome
 
@@ -14,7 +14,7 @@ class AskingPage(NamedTuple):
     may_fetch: bool  # False for one that is only being read again
 
 
-class Answers(Table):
+class Answers(Queries):
     def await_model(self, page_id: int, outcome: Outcome) -> None:
         self._db.execute(
             "UPDATE pages SET state = 'asking', outcome = ? WHERE id = ?",

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import from_json, to_json_or_null
 from batchscraper.model.attempt import Attempt
 from batchscraper.model.capture import Capture
@@ -25,7 +25,7 @@ class Earlier(NamedTuple):
     headers: dict[str, str]
 
 
-class Attempts(Table):
+class Attempts(Queries):
     def record(self, page_id: int, attempt: Attempt, tries: int) -> None:
         """Store an attempt with its body, which then waits to be read.
 

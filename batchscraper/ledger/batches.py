@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import from_json, to_json, to_json_or_null
 from batchscraper.model.batch import Batch, Ramp
 from batchscraper.model.entry import Entry
@@ -19,7 +19,7 @@ _JSON = ("options", "withheld", "columns", "ramp", "feeds")
 _SELECT = f"SELECT {', '.join(_PLAIN + _JSON)} FROM batches JOIN batch_settings ON batch = id"
 
 
-class Batches(Table):
+class Batches(Queries):
     def create(self, batch: Batch, entries: Iterable[Entry], granted: Iterable[str] = ()) -> None:
         """Store a new batch with all its entries, or nothing; fills in its id and totals."""
         with self._db.transaction():

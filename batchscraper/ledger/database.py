@@ -70,11 +70,6 @@ class Database(apsw.Connection):
         with self:
             yield
 
-    def outside_version(self) -> int:
-        """A number that changes whenever another connection commits."""
-        version: int = self.execute("PRAGMA data_version").get
-        return version
-
     def _prepare(self, path: Path) -> None:
         version, application, tables = self.execute(
             "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)"
@@ -106,7 +101,7 @@ class Database(apsw.Connection):
             self.pragma("application_id", APPLICATION_ID)
 
 
-class Table:
+class Queries:
     """The queries about one subject."""
 
     def __init__(self, db: Database) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import to_json
 
 _SLICE = 1000
@@ -29,7 +29,7 @@ class Failure(NamedTuple):
     has_text: bool
 
 
-class Failures(Table):
+class Failures(Queries):
     def first(self, batch_id: int, allowances: Mapping[Kind, int]) -> Iterator[Failure]:
         """In the list's order, as many of each kind as it is allowed."""
         left, lines = dict(allowances), []

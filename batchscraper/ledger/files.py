@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import to_json
 
 # In place of an export's number, for a file that no later export makes stale.
@@ -11,7 +11,7 @@ LASTING = 0
 _STALE = f"FROM files WHERE export NOT IN (?, {LASTING})"
 
 
-class Files(Table):
+class Files(Queries):
     def begin_export(self) -> int:
         export: int = self._db.execute("SELECT coalesce(max(export), 0) + 1 FROM files").get
         return export

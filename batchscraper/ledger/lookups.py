@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.rows import Rows, StoredRow
 from batchscraper.ledger.values import outcome_from_json, to_json
 from batchscraper.model.batch import Batch
@@ -19,7 +19,7 @@ class Postponed(NamedTuple):
     outcome: Outcome
 
 
-class Lookups(Table):
+class Lookups(Queries):
     def committed(
         self, batch: Batch, after_seq: int, statuses: Sequence[str], reason: str | None
     ) -> Iterator[StoredRow]:

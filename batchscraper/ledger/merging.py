@@ -5,13 +5,16 @@ read from the schema.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import apsw
 
-from batchscraper.ledger.database import Database, Table
+from batchscraper.ledger.database import Database, Queries
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
+
+if TYPE_CHECKING:
+    from batchscraper.ledger import Ledger
 
 _PAGES = "SELECT id FROM pages WHERE batch = :batch"
 # A page may be answered from an attempt that was made for an earlier batch.
@@ -22,11 +25,11 @@ _WITH_IDS = ("pages", "attempts", "bodies")
 _UNDECLARED = {"page": "pages", "plain_attempt": "attempts", "seq": "seq"}
 
 
-class Merging(Table):
-    def join(self, whole: Batch, parts: Iterable[tuple[Database, Batch]]) -> None:
+class Merging(Queries):
+    def join(self, whole: Batch, parts: Iterable[tuple["Ledger", Batch]]) -> None:
         """`whole` has been created without entries, in the transaction that this is called in."""
         for source, part in parts:
-            self._copy(source, part, whole)
+            self._copy(source.merging._db, part, whole)
         # An attempt of an earlier batch passes to the page that pins it, to be pruned with it.
         self._db.execute(
             "UPDATE attempts SET page = p.id FROM pages p"

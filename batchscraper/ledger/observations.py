@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import decompress, from_json
 
 _SELECT = """
@@ -34,7 +34,7 @@ class Observation(NamedTuple):
     data: str | None  # JSON
 
 
-class Observations(Table):
+class Observations(Queries):
     def of_batch(self, batch_id: int) -> Iterator[Observation]:
         """In the list's order, without duplicates."""
         found = self._db.execute(

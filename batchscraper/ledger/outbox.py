@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import to_json
 
 
@@ -22,7 +22,7 @@ class Event(NamedTuple):
 _SELECT = f"SELECT {', '.join(Event._fields)} FROM outbox"
 
 
-class Outbox(Table):
+class Outbox(Queries):
     def due(self, now: float, skip: Collection[int], count: int) -> list[Event]:
         found = self._db.execute(
             f"{_SELECT} WHERE due_at <= ? AND id NOT IN (SELECT value FROM json_each(?))"

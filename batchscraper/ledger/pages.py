@@ -4,7 +4,7 @@ from collections.abc import Collection
 from math import inf
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.renders import OWN_TRIES
 from batchscraper.ledger.values import outcome_to_json
 from batchscraper.model.outcomes import Outcome
@@ -26,7 +26,7 @@ class QueuedPage(NamedTuple):
     is_to_render: bool  # in the auto lane
 
 
-class Pages(Table):
+class Pages(Queries):
     def next_host(self, batch_id: int, after: str) -> str | None:
         """The next host, in the order of names, that has queued pages."""
         host: str | None = self._db.execute(

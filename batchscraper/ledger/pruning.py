@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import to_json
 
 _ROWS_PER_SLICE = 2000
@@ -14,7 +14,7 @@ _GIVEN = "(SELECT value FROM json_each(?))"
 _BORROWERS = "pages INDEXED BY pages_by_borrowed_attempt WHERE cached AND attempt = attempts.id"
 
 
-class Pruning(Table):
+class Pruning(Queries):
     def drop(self, batch_ids: Iterable[int], shared: bool = True) -> None:
         """A batch vanishes at once, and its rows a slice at a time; the next call completes a
         drop that was interrupted. If the ledger is `shared`, other writers get half of the time.

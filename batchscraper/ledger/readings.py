@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.renders import OWN_TRIES
 from batchscraper.ledger.values import compress, decompress, from_json, to_json, to_json_or_null
 from batchscraper.model.reading import Reading
@@ -17,7 +17,7 @@ class UnreadPage(NamedTuple):
     is_rendered: bool  # in the auto lane
 
 
-class Readings(Table):
+class Readings(Queries):
     def unread(self, batch_id: int, count: int, skip: Collection[int]) -> list[UnreadPage]:
         found = self._db.execute(
             f"SELECT id, host, {OWN_TRIES}, may_fetch, next_lane IS 'browser'"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from batchscraper.ledger.attempts import Attempts
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import outcome_to_json
 from batchscraper.model.outcomes import Outcome
 
@@ -15,7 +15,7 @@ class Escalated(NamedTuple):
     plain_fields: int | None  # None for a shell
 
 
-class Renders(Table):
+class Renders(Queries):
     def queue(self, page_id: int, plain_fields: int | None, outcome: Outcome) -> None:
         self._db.execute(
             "UPDATE pages SET state = 'queued', next_lane = 'browser', plain_attempt = attempt,"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import to_json
 
 
@@ -30,7 +30,7 @@ WHERE l.batch = :batch AND l.line = p.first_line AND p.url IS NOT NULL AND l.sta
 """
 
 
-class Reopening(Table):
+class Reopening(Queries):
     def for_fetching(self, batch_id: int, selection: Selection, held: bool) -> int:
         """Returns the number of rows that are pending again."""
         values = {

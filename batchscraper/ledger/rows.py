@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from batchscraper.contracts import restore_contract
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import (
     decompress,
     from_json,
@@ -41,7 +41,7 @@ class StoredRow(NamedTuple):
     text: str | None  # of the response, whatever the status
 
 
-class Rows(Table):
+class Rows(Queries):
     def ready(self, batch: Batch, count: int) -> list[Row]:
         """Rows to emit: not yet marked as duplicates or judged by the contract."""
         query = _SELECT.format(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import compress, decompress, from_json, to_json
 
 
@@ -19,7 +19,7 @@ class KeyUse(NamedTuple):
     receipt: list[Any]
 
 
-class Submissions(Table):
+class Submissions(Queries):
     def add(self, batch_id: int, submission: Submission) -> None:
         webhook, metadata, link_filter = submission
         self._db.execute(

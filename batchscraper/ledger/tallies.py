@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from batchscraper.ledger.database import Table
+from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import from_json, to_json
 
 _LINES = "lines l JOIN pages p ON p.id = l.page"
@@ -34,7 +34,7 @@ class Twin(NamedTuple):
     markdown_sha256: str
 
 
-class Tallies(Table):
+class Tallies(Queries):
     def outcomes(self, batch_id: int) -> list[Tally]:
         """Most frequent first."""
         found = self._db.execute(

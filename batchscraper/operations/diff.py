@@ -13,8 +13,7 @@ import orjson
 from batchscraper.contracts import restore_contract
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.lock import lock_folder
-from batchscraper.ledger.observations import Observation, Observations
-from batchscraper.ledger.submissions import Submissions
+from batchscraper.ledger.observations import Observation
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
 from batchscraper.model.errors import InputError
@@ -68,8 +67,8 @@ class Side(NamedTuple):
 class Comparison:
     def __init__(self, before: Side, after: Side) -> None:
         self.before, self.after = before, after
-        self._old = Observations(before.ledger.database)
-        self._new = Observations(after.ledger.database)
+        self._old = before.ledger.observations
+        self._new = after.ledger.observations
         self._contract = restore_contract(after.batch.contract)
         self._terms: dict[int, tuple[list[str], bool]] = {}
 
@@ -168,7 +167,7 @@ def compare(folder: Path, other: Path | None = None) -> Iterator[Comparison]:
 
 def _previous(ledger: Ledger, latest: Batch) -> Batch | None:
     """What a service's callers submitted to the same folder is no earlier run of a command."""
-    submitted = Submissions(ledger.database).of
+    submitted = ledger.submissions.of
     by_command = not submitted(latest.id)
     for batch in reversed(ledger.batches.all()):
         if batch.id < latest.id and not (by_command and submitted(batch.id)):

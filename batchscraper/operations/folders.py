@@ -16,8 +16,6 @@ from batchscraper.export.warc import write_warc
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.files import LASTING
 from batchscraper.ledger.lock import is_busy, lock_folder
-from batchscraper.ledger.pruning import Pruning
-from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.extras import require
@@ -86,7 +84,7 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
     with locked_ledger(folder) as ledger:
         batches, limit = ledger.batches.all(), time.time() - older_than_days * 86400
         # Counted apart, so that a service's batches never push out the one that the files show.
-        submissions = Submissions(ledger.database)
+        submissions = ledger.submissions
         submitted = {batch.id for batch in batches if submissions.of(batch.id) is not None}
         by_command = [batch for batch in batches if batch.id not in submitted]
         kept = {batch.id for batch in batches[-keep:] + by_command[-keep:]}
@@ -95,7 +93,7 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
         dropped = [batch for batch in batches if batch.id not in kept and batch.active_at <= limit]
         size = _ledger_bytes(folder)
         if not dry_run:
-            Pruning(ledger.database).drop([batch.id for batch in dropped], shared=False)
+            ledger.pruning.drop([batch.id for batch in dropped], shared=False)
         return Pruned(dropped, len(batches) - len(dropped), max(0, size - _ledger_bytes(folder)))
 
 

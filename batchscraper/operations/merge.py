@@ -15,9 +15,8 @@ from batchscraper.crawl.ramp import shortfall
 from batchscraper.export.folder import write_folder
 from batchscraper.export.summary import summarize
 from batchscraper.ledger import LEDGER_NAME, Ledger
-from batchscraper.ledger.database import Database
 from batchscraper.ledger.lock import lock_folder
-from batchscraper.ledger.merging import Merging, shards_disagree
+from batchscraper.ledger.merging import shards_disagree
 from batchscraper.lists.shards import Shard
 from batchscraper.lists.spool import entries_in
 from batchscraper.model.batch import Batch, Ramp, StageResult
@@ -139,19 +138,19 @@ def _join(ledger: Ledger, parts: list[_Part]) -> Batch:
         whole.wall_ms = max(batch.wall_ms for batch in batches)  # they ran side by side
         reasons = [batch.stop_reason for batch in batches if batch.stop_reason]
         whole.stop_reason = "gate" if "gate" in reasons else next(iter(reasons), None)
-        Merging(ledger.database).join(whole, sources)
+        ledger.merging.join(whole, sources)
         ledger.batches.save_settings(whole)
         ledger.batches.finish(whole)
     return whole
 
 
-def _sources(parts: list[_Part]) -> Generator[tuple[Database, Batch], None, None]:
+def _sources(parts: list[_Part]) -> Generator[tuple[Ledger, Batch], None, None]:
     """One open at a time, as it stands at that moment: a retry may be starting in it."""
     for part in parts:
-        with Ledger(part.folder) as ledger, ledger.database:
+        with Ledger(part.folder) as ledger, ledger.snapshot():
             if ledger.batches.get(part.batch.id) != part.batch:
                 raise InputError(f"{part.folder} changed during the merge; merge again.")
-            yield ledger.database, part.batch
+            yield ledger, part.batch
 
 
 def _whole(parts: list[_Part]) -> Batch:

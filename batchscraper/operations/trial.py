@@ -19,7 +19,6 @@ from batchscraper.crawl.process import crawl
 from batchscraper.crawl.run import Run
 from batchscraper.extract.reader import read
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.observations import Observations
 from batchscraper.ledger.values import to_outcome
 from batchscraper.lists.source import open_list
 from batchscraper.model.batch import Batch
@@ -122,7 +121,7 @@ def _try_url(contract: Contract, options: Options, settings: Mapping[str, Any]) 
             error.exit_code = exit_code or ExitCode.INTERRUPTED
             raise error
         outcome = to_outcome(row["status"], row["reason"], row["detail"], row["queue"])
-        sources = Observations(ledger.database).sources(page_id)
+        sources = ledger.observations.sources(page_id)
         return Trial(outcome, row["data"], sources, row["errors"], row["warnings"], False)
 
 

@@ -1,5 +1,4 @@
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.pruning import Pruning
 from tests.support.site import Reply, article
 
 
@@ -8,7 +7,7 @@ def test_a_page_whose_stored_body_is_pruned_during_revalidation_is_fetched(crawl
         if not hit.headers["If-None-Match"]:
             return Reply(article(), headers={"ETag": '"1"'})
         with Ledger(tmp_path / "out") as ledger:
-            Pruning(ledger.database).drop([min(batch.id for batch in ledger.batches.all())])
+            ledger.pruning.drop([min(batch.id for batch in ledger.batches.all())])
         return Reply("", 304)
 
     site.routes["/p0"] = answer

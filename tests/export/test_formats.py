@@ -11,7 +11,7 @@ from pyarrow import parquet
 from warcio.archiveiterator import ArchiveIterator
 
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.submissions import Submission, Submissions
+from batchscraper.ledger.submissions import Submission
 from batchscraper.model.errors import CommandError, InputError
 from batchscraper.operations.folders import export_file, export_folder, prune
 from tests.support.shop import offer, write_contract
@@ -131,7 +131,7 @@ def test_prune_keeps_the_newest_batches(crawl, batchscraper, site):
         for _ in range(2):
             unfinished = replace(ledger.latest_batch(), total=0)
             ledger.batches.create(unfinished, [])
-            Submissions(ledger.database).add(unfinished.id, Submission())
+            ledger.submissions.add(unfinished.id, Submission())
     assert [batch.id for batch in prune(out.path, 1).dropped] == [2]
     export_folder(out.path)
     assert out.rows == rows

@@ -4,14 +4,13 @@ from itertools import count
 import pytest
 
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.pruning import Pruning
 from batchscraper.operations.folders import export_folder
 from tests.support.site import Reply, article, in_turn
 
 
 def counts(ledger):
     tables = ("batches", "lines", "pages", "readings", "attempts", "bodies")
-    return [ledger.database.execute(f"SELECT count(*) FROM {table}").get for table in tables]
+    return [ledger._db.execute(f"SELECT count(*) FROM {table}").get for table in tables]
 
 
 def tagged(hit):
@@ -35,22 +34,22 @@ def test_what_later_batches_need_stays_and_goes_with_them(out):
     rows, path = out.rows, out.path / "ledger.sqlite"
     with Ledger(out.path) as ledger:
         assert counts(ledger)[4:] == [5, 4]
-        Pruning(ledger.database).drop([1, 2])
+        ledger.pruning.drop([1, 2])
         assert counts(ledger) == [1, 2, 2, 2, 2, 2]
-        assert ledger.database.execute("PRAGMA foreign_key_check").fetchall() == []
+        assert ledger._db.execute("PRAGMA foreign_key_check").fetchall() == []
         export_folder(out.path)
         assert out.rows == rows
         size = path.stat().st_size
-        Pruning(ledger.database).drop([3])
+        ledger.pruning.drop([3])
         assert counts(ledger) == [0] * 6
         assert path.stat().st_size < size - 290_000
 
 
 def test_what_earlier_batches_need_stays(out):
     with Ledger(out.path) as ledger:
-        Pruning(ledger.database).drop([3, 2])
+        ledger.pruning.drop([3, 2])
         assert counts(ledger) == [1, 3, 3, 2, 3, 3]
-        assert ledger.database.execute("PRAGMA foreign_key_check").fetchall() == []
+        assert ledger._db.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
 def test_an_interrupted_drop_shows_no_half_batch_and_is_completed(out, monkeypatch):
@@ -61,28 +60,28 @@ def test_an_interrupted_drop_shows_no_half_batch_and_is_completed(out, monkeypat
             raise KeyboardInterrupt
 
     with Ledger(out.path) as ledger:
-        ledger.database.execute("CREATE TABLE notes (about INTEGER REFERENCES batches)")
-        ledger.database.execute("INSERT INTO notes VALUES (1), (2)")
+        ledger._db.execute("CREATE TABLE notes (about INTEGER REFERENCES batches)")
+        ledger._db.execute("INSERT INTO notes VALUES (1), (2)")
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr("batchscraper.ledger.pruning.time.sleep", interrupt)
-            Pruning(ledger.database).drop([1])
+            ledger.pruning.drop([1])
         assert [batch.id for batch in ledger.batches.all()] == [2, 3]
-        Pruning(ledger.database).drop([])
+        ledger.pruning.drop([])
         assert counts(ledger) == [2, 4, 4, 4, 2, 2]
-        assert ledger.database.execute("SELECT about FROM notes").fetchall() == [(2,)]
+        assert ledger._db.execute("SELECT about FROM notes").fetchall() == [(2,)]
 
 
 def test_no_query_reads_the_batches_that_stay(out):
     with Ledger(out.path) as ledger:
         statements = {}
-        ledger.database.exec_trace = lambda _, sql, values: not statements.update({sql: values})
-        Pruning(ledger.database).drop([1])
-        ledger.database.exec_trace = None
+        ledger._db.exec_trace = lambda _, sql, values: not statements.update({sql: values})
+        ledger.pruning.drop([1])
+        ledger._db.exec_trace = None
         plans = [
             step[-1]
             for sql, values in statements.items()
             if sql.startswith(("SELECT", "UPDATE", "DELETE"))
-            for step in ledger.database.execute(f"EXPLAIN QUERY PLAN {sql}", values)
+            for step in ledger._db.execute(f"EXPLAIN QUERY PLAN {sql}", values)
         ]
     scanned = {plan.split()[1] for plan in plans if plan.startswith("SCAN")}
     assert scanned == {"json_each", "dropping", "pragma_table_info", "s", "k"}  # s, k: the schema

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.submissions import Submission, Submissions
+from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.errors import InputError
@@ -105,7 +105,7 @@ def test_what_a_service_was_given_is_not_the_previous_batch(crawl, site):
         with Ledger(out.path) as ledger:
             batch = Batch("other", "other", "digest", ledger.latest_batch().contract, {})
             ledger.batches.create(batch, [Entry(1, site.url("/other"))])
-            Submissions(ledger.database).add(batch.id, Submission())
+            ledger.submissions.add(batch.id, Submission())
     assert [change["change"] for change in changes(out.path)] == ["changed"]
 
 

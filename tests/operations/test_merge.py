@@ -5,7 +5,6 @@ import pytest
 from batchscraper.crawl.opening import open_run
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.merging import records_of_a_batch
-from batchscraper.ledger.pruning import Pruning
 from batchscraper.lists.shards import Shard
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
@@ -52,7 +51,7 @@ def test_merged_shards_equal_a_single_run(crawl, new_site, tmp_path):
     assert files(merged) == files(single)
     with Ledger(merged.path) as ledger:
         assert len(ledger.batches.all()) == 1
-        assert ledger.database.execute("PRAGMA foreign_key_check").fetchall() == []
+        assert ledger._db.execute("PRAGMA foreign_key_check").fetchall() == []
         in_order = ledger.rows.in_completion_order(ledger.latest_batch())
         assert [stored.seq for stored in in_order] == list(range(1, len(urls) + 1))
 
@@ -77,8 +76,8 @@ def test_retry_reprocess_diff_and_prune_work_on_a_merged_folder(
     assert sites[0].url("/p1") in batchscraper("diff", "merged").stdout
 
     with Ledger(merged.path) as ledger:
-        Pruning(ledger.database).drop([batch.id for batch in ledger.batches.all()], shared=False)
-        assert ledger.database.execute("SELECT count(*) FROM bodies").get == 0
+        ledger.pruning.drop([batch.id for batch in ledger.batches.all()], shared=False)
+        assert ledger._db.execute("SELECT count(*) FROM bodies").get == 0
 
 
 def test_what_any_shard_was_given_carries_over(crawl, tmp_path):
@@ -141,6 +140,6 @@ def test_a_shard_never_resumes_another(tmp_path, capsys):
 def test_every_table_is_copied_or_known_to_stay(tmp_path):
     with Ledger(tmp_path, create=True) as ledger:
         query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
-        tables = set(ledger.database.execute(query).get)
-        left = tables - set(records_of_a_batch(ledger.database))
+        tables = set(ledger._db.execute(query).get)
+        left = tables - set(records_of_a_batch(ledger._db))
     assert left == {"batches", "batch_settings", "files", "dropping", "outbox", "submissions"}

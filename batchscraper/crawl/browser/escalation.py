@@ -48,7 +48,7 @@ class Escalation:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Renders(spider_of(crawler).run.ledger.database))
+        return cls(spider_of(crawler).run.ledger.renders)
 
     def queue_render(self, batch: ActiveBatch, page_id: int, host: str, reading: Reading) -> bool:
         """For a plain reading that wants the browser. If it gets none, the reading says why."""

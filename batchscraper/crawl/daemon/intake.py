@@ -17,8 +17,6 @@ from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.export.folder import write_folder
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.lookups import Lookups
-from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.batch import Batch
 
 _LOOK_SECONDS = 0.02
@@ -34,7 +32,7 @@ class Intake:
         self._exporting: set[int] = set()
         self._outage: str | None = None
         # No command can begin a batch while this process holds the folder.
-        latest, submissions = self._ledger.batches.latest(), Submissions(self._ledger.database)
+        latest, submissions = self._ledger.batches.latest(), self._ledger.submissions
         self._shown_in_folder = latest.id if latest and not submissions.of(latest.id) else None
 
     @classmethod
@@ -50,7 +48,7 @@ class Intake:
     async def _watch(self) -> None:
         seen = None
         while True:
-            version = self._ledger.database.outside_version()
+            version = self._ledger.outside_version()
             if version != seen:
                 seen = version
                 self._catch_up()
@@ -96,7 +94,7 @@ class Intake:
 
     def _rush_twins(self, scrape: ActiveBatch) -> None:
         """A batch that waits for the scraped URL takes the result now, not when its turn comes."""
-        for batch_id, page_id, host in Lookups(self._ledger.database).untried_twins(scrape.id):
+        for batch_id, page_id, host in self._ledger.lookups.untried_twins(scrape.id):
             if (batch := self._run.batches.get(batch_id)) and not batch.stored.force:
                 self._ledger.pages.postpone(page_id, time.time())  # what is due goes first
                 self._crawler.signals.send_catch_log(

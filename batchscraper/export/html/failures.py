@@ -8,8 +8,7 @@ import orjson
 
 from batchscraper.export.steps import next_step
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.failures import Failure, Failures, Kind
-from batchscraper.ledger.observations import Observations
+from batchscraper.ledger.failures import Failure, Kind
 from batchscraper.ledger.tallies import Tally
 from batchscraper.model.batch import Batch
 from batchscraper.model.row import markdown_file
@@ -26,7 +25,7 @@ _MARKDOWN_MARKS = re.compile(r"^#+ |\\([^\w\s]|_)", re.MULTILINE)
 
 def write_failures(file: IO[bytes], ledger: Ledger, batch: Batch, tallies: list[Tally]) -> None:
     """Every kind of failure gets its share of the limits, so a rare one is never crowded out."""
-    failures, observations = Failures(ledger.database), Observations(ledger.database)
+    failures, observations = ledger.failures, ledger.observations
     allowances = _allowances(tallies)
     numbers = {kind: number for number, kind in enumerate(allowances)}
     bytes_per_row = MAX_BYTES // max(1, sum(allowances.values()))

@@ -9,9 +9,8 @@ from batchscraper.contracts import restore_contract
 from batchscraper.crawl.daemon.compatibility import obstacle
 from batchscraper.export.report import Report, build_counts
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.lookups import Lookups
-from batchscraper.ledger.outbox import Event, Outbox
-from batchscraper.ledger.submissions import Submission, Submissions
+from batchscraper.ledger.outbox import Event
+from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.operations.recover import Selection, reopen_to_reprocess, reopen_to_retry
@@ -56,13 +55,13 @@ def is_finished(ledger: Ledger, uid: str) -> bool:
 
 
 def standing(ledger: Ledger, uid: str) -> Standing:
-    with ledger.database.snapshot():
+    with ledger.snapshot():
         return _standing(ledger, find(ledger, uid))
 
 
 def newest(ledger: Ledger, cursor: int | None, limit: int) -> tuple[list[Standing], int | None]:
     """Batches, newest first, and the cursor for older ones if there are any."""
-    with ledger.database.snapshot():
+    with ledger.snapshot():
         found = ledger.batches.newest(cursor, limit + 1)
         following = found[limit - 1].id if len(found) > limit else None
         return [_standing(ledger, batch) for batch in found[:limit]], following
@@ -70,7 +69,7 @@ def newest(ledger: Ledger, cursor: int | None, limit: int) -> tuple[list[Standin
 
 def cancel(ledger: Ledger, uid: str) -> Standing:
     """Rows that are done stay. The crawler ends the rest as budget_exceeded, cancelled."""
-    with ledger.database.durable_transaction():
+    with ledger.durable_transaction():
         batch = find(ledger, uid)
         if not batch.finished_at:
             ledger.batches.stop(batch, "cancelled")
@@ -80,7 +79,7 @@ def cancel(ledger: Ledger, uid: str) -> Standing:
 def retry(ledger: Ledger, terms: Terms, uid: str, selection: Selection) -> int:
     """Returns the number of rows that will be fetched again."""
     try:
-        with ledger.database.durable_transaction():
+        with ledger.durable_transaction():
             batch = _to_reopen(ledger, terms, uid)
             if rows := reopen_to_retry(ledger, batch, selection, Options.parse(batch.options)):
                 return rows
@@ -95,7 +94,7 @@ def reprocess(
     """Read the stored pages again, under the batch's contract or another. No site is asked."""
     contract = None if choice is None else terms.contract(choice).stored
     made = {name: value for name, value in wishes.items() if value is not None}
-    with ledger.database.durable_transaction():
+    with ledger.durable_transaction():
         batch = _to_reopen(ledger, terms, uid)
         if restore_contract(contract or batch.contract).model_fields:
             batch.stop_reason = None  # a stopped batch asks no model; it has nothing left to fetch
@@ -116,9 +115,9 @@ def _to_reopen(ledger: Ledger, terms: Terms, uid: str) -> Batch:
 
 def _standing(ledger: Ledger, batch: Batch) -> Standing:
     counts, retried = _counts(ledger, batch)
-    submission = Submissions(ledger.database).of(batch.id) or Submission()
+    submission = ledger.submissions.of(batch.id) or Submission()
     if batch.finished_at:
-        event = Outbox(ledger.database).latest(batch.id)
+        event = ledger.outbox.latest(batch.id)
         return Standing(batch, counts, retried, submission, event)
     why, seconds = _wait(ledger, batch, counts["pending"])
     seconds = min(max(seconds, 1), _MAX_ASK_AGAIN_SECONDS)
@@ -129,7 +128,7 @@ def _counts(ledger: Ledger, batch: Batch) -> tuple[Report, int]:
     key = (batch.uid, batch.finished_at or 0.0)
     if known := _counts_of_finished.get(key):
         return known
-    counted = build_counts(ledger, batch), Lookups(ledger.database).count_retried(batch.id)
+    counted = build_counts(ledger, batch), ledger.lookups.count_retried(batch.id)
     if batch.finished_at:
         if len(_counts_of_finished) >= _MAX_REMEMBERED:
             _counts_of_finished.clear()
@@ -148,7 +147,7 @@ def _wait(ledger: Ledger, batch: Batch, pending: int) -> tuple[str, float]:
         return f"It was stopped ({batch.stop_reason}), and its last rows are being written.", 1
     seconds = pending * batch.wall_ms / 1000 / done if done else pending / 4
     left = f"Rows still to come: {pending:,} of {batch.total:,}."
-    if postponed := Lookups(ledger.database).next_retry(batch.id, now):
+    if postponed := ledger.lookups.next_retry(batch.id, now):
         pause, cause = postponed.until - now, (postponed.outcome.detail or "").partition(";")[0]
         again = f"{postponed.host} is asked again in {pause:.0f} s: {cause.rstrip('.')}."
         return f"{left} {again}", max(seconds, pause)

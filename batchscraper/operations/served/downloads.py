@@ -34,7 +34,7 @@ def results_csv(folder: Path, batch: Batch) -> Iterator[bytes]:
 
 def report_json(ledger: Ledger, uid: str) -> bytes:
     file = io.BytesIO()
-    with ledger.database.snapshot():
+    with ledger.snapshot():
         batch = find(ledger, uid)
         write_report(file, build_report(ledger, batch), hosts(ledger, batch))
     return file.getvalue()
@@ -42,7 +42,7 @@ def report_json(ledger: Ledger, uid: str) -> bytes:
 
 def report_html(ledger: Ledger, uid: str) -> bytes:
     file = io.BytesIO()
-    with ledger.database.snapshot():
+    with ledger.snapshot():
         batch = find(ledger, uid)
         write_html_report(file, ledger, batch, build_report(ledger, batch))
     return file.getvalue()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.lookups import Lookups
 from batchscraper.ledger.rows import StoredRow
-from batchscraper.ledger.submissions import Submission, Submissions
+from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import REASONS, Status
@@ -58,10 +58,10 @@ class Page:
 
 def page_of(ledger: Ledger, uid: str, paging: Paging) -> Page:
     """Rows in the order of their completion, which a running batch only ever adds to."""
-    lookups, by_line = Lookups(ledger.database), paging.status == Status.PENDING
-    with ledger.database.snapshot():
+    lookups, by_line = ledger.lookups, paging.status == Status.PENDING
+    with ledger.snapshot():
         batch = find(ledger, uid)
-        submission = Submissions(ledger.database).of(batch.id)
+        submission = ledger.submissions.of(batch.id)
         results: list[Result] = []
         cursor, weight = paging.cursor, 0
         for stored in _rows(lookups, batch, paging):
@@ -76,18 +76,18 @@ def page_of(ledger: Ledger, uid: str, paging: Paging) -> Page:
 
 def result(ledger: Ledger, name: str, uid: str | None = None) -> Result | None:
     """`name` is a retrieve id, or a URL's hash: in the batch `uid`, or the newest that has it."""
-    with ledger.database.snapshot():
+    with ledger.snapshot():
         within = find(ledger, uid).id if uid else None
         batch, line = None, 0
         if parts := _RETRIEVE_ID.fullmatch(name):
             batch, line = ledger.batches.named(parts[1]), int(parts[2])
         elif _URL_HASH.fullmatch(name):
-            batch_id, line = Lookups(ledger.database).newest_line(name, within) or (0, 0)
+            batch_id, line = ledger.lookups.newest_line(name, within) or (0, 0)
             batch = ledger.batches.get(batch_id)
         stored = ledger.rows.at_line(batch, line) if batch else None
         if not batch or not stored:
             return None
-        return _result(batch, stored, Submissions(ledger.database).of(batch.id))
+        return _result(batch, stored, ledger.submissions.of(batch.id))
 
 
 def by_hashes(

@@ -1,4 +1,4 @@
-"""Submitting a batch: every item is judged and on disk before the caller has a receipt."""
+"""Submitting a batch: every item is parsed and on disk before the caller has a receipt."""
 
 import json
 from collections import Counter
@@ -12,8 +12,8 @@ from typing_extensions import TypedDict
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.cache import audience_of, stand_in
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.admission import Judged, judge
-from batchscraper.ledger.submissions import KeyUse, Submission, Submissions
+from batchscraper.ledger.admission import ParsedEntry, parse_entry
+from batchscraper.ledger.submissions import KeyUse, Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import PageError, rejected
@@ -63,7 +63,7 @@ class Receipt:
 
 
 def submit(ledger: Ledger, terms: Terms, order: Order) -> Receipt:
-    submissions, key = Submissions(ledger.database), order.idempotency_key
+    submissions, key = ledger.submissions, order.idempotency_key
     fingerprint = _fingerprint(order) if key else ""
     if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
         return earlier
@@ -72,15 +72,15 @@ def submit(ledger: Ledger, terms: Terms, order: Order) -> Receipt:
     draft = _Draft(ledger, terms, order)
     *early, last = (order.items[at : at + _SLICE] for at in range(0, len(order.items), _SLICE))
     for items in early:
-        judged = draft.judge(items)
+        parsed = draft.parse(items)
         with ledger.transaction():
-            draft.add(items, judged, is_last=False)
-    judged = draft.judge(last)
-    with ledger.database.durable_transaction():
+            draft.add(items, parsed, is_last=False)
+    parsed = draft.parse(last)
+    with ledger.durable_transaction():
         # The same request may have been sent twice at once. Retention drops the loser's draft.
         if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
             return earlier
-        draft.add(last, judged, is_last=True)
+        draft.add(last, parsed, is_last=True)
         ledger.batches.publish(draft.batch, draft.granted)
         submissions.add(draft.batch.id, order.submission)
         if key:
@@ -106,20 +106,20 @@ class _Draft:
         self._audience = audience_of(terms.options) if self._options.max_age else None
         self._cached: set[str] = set()
 
-    def judge(self, items: Sequence[Item]) -> list[Judged]:
-        judged = [self._judge(item) for item in items]
-        for host in {each.target.host for each in judged if each.target and not each.refusal}:
+    def parse(self, items: Sequence[Item]) -> list[ParsedEntry]:
+        parsed = [self._parse(item) for item in items]
+        for host in {each.target.host for each in parsed if each.target and not each.refusal}:
             self.granted.update(filter(self._terms.guard.allows, grants_for(host)))
-        return judged
+        return parsed
 
-    def add(self, items: Sequence[Item], judged: list[Judged], is_last: bool) -> None:
+    def add(self, items: Sequence[Item], parsed: list[ParsedEntry], is_last: bool) -> None:
         ledger, batch = self._ledger, self.batch
         if not batch.id:
             ledger.batches.draft(batch)
         ledger.batches.add_entries(batch, (item.entry for item in items))
-        ledger.admission.enter(batch.id, judged, self._options.is_staged, is_last)
-        self._reuse(judged)
-        for item, (_, target, refusal) in zip(items, judged, strict=True):
+        ledger.admission.enter(batch.id, parsed, self._options.is_staged, is_last)
+        self._reuse(parsed)
+        for item, (_, target, refusal) in zip(items, parsed, strict=True):
             url_hash = target.hash if target else None
             taken: Literal["cached", "accepted"] = (
                 "cached" if url_hash in self._cached else "accepted"
@@ -135,23 +135,23 @@ class _Draft:
                 )
             )
 
-    def _judge(self, item: Item) -> Judged:
+    def _parse(self, item: Item) -> ParsedEntry:
         line, url, _, eligible, _ = item.entry
         if item.fault:
-            return Judged(line, None, rejected("invalid_url", f"The item {item.fault}."))
-        judged = judge(line, url, eligible)
-        if judged.target and not judged.refusal and self._terms.forbids(judged.target.host):
-            detail = _is_private(judged.target.host)
-            return judged._replace(refusal=rejected("private_address", detail))
-        return judged
+            return ParsedEntry(line, None, rejected("invalid_url", f"The item {item.fault}."))
+        parsed = parse_entry(line, url, eligible)
+        if parsed.target and not parsed.refusal and self._terms.forbids(parsed.target.host):
+            detail = _is_private(parsed.target.host)
+            return parsed._replace(refusal=rejected("private_address", detail))
+        return parsed
 
-    def _reuse(self, judged: list[Judged]) -> None:
+    def _reuse(self, parsed: list[ParsedEntry]) -> None:
         """By the crawler's own rule, but now, so that the receipt stays true however long the
         batch then waits."""
         if not self._audience:
             return
         ledger, batch = self._ledger, ActiveBatch(self.batch)
-        targets = (each.target for each in judged if each.target and not each.refusal)
+        targets = (each.target for each in parsed if each.target and not each.refusal)
         hashes = [each.hash for each in targets if without_credentials(each.url) == each.url]
         for page_id, url_hash in ledger.admission.known_elsewhere(batch.id, hashes):
             earlier = ledger.attempts.earlier(bytes.fromhex(url_hash), batch.id, self._audience)
@@ -168,7 +168,7 @@ def _fingerprint(order: Order) -> str:
 
 
 def _earlier_receipt(ledger: Ledger, key: str, fingerprint: str) -> Receipt | None:
-    use = Submissions(ledger.database).use_of(key)
+    use = ledger.submissions.use_of(key)
     batch = ledger.batches.get(use.batch_id) if use else None
     if not use or not batch:
         return None

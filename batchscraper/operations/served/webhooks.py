@@ -11,8 +11,7 @@ from standardwebhooks import Webhook
 
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.outbox import Event, Outbox
-from batchscraper.ledger.submissions import Submissions
+from batchscraper.ledger.outbox import Event
 from batchscraper.model.capture import iso_time
 from batchscraper.model.outcomes import PageError
 from batchscraper.net.client import Client
@@ -53,9 +52,7 @@ class Webhooks:
         error = await in_daemon_thread(self._post, url, event.event, body)
         gaps = SECONDS_BETWEEN_ATTEMPTS[event.attempts :]
         next_at = time.time() + gaps[0] if error and gaps else None
-        await ledgers.call(
-            lambda ledger: Outbox(ledger.database).note_attempt(event, error, next_at)
-        )
+        await ledgers.call(lambda ledger: ledger.outbox.note_attempt(event, error, next_at))
 
     def _post(self, url: str, event_id: str, body: bytes) -> str | None:
         """What went wrong, if anything."""
@@ -78,14 +75,14 @@ class Webhooks:
 
 
 def _due(ledger: Ledger, under_way: list[int]) -> list[Event]:
-    return Outbox(ledger.database).due(time.time(), under_way, _AT_ONCE - len(under_way))
+    return ledger.outbox.due(time.time(), under_way, _AT_ONCE - len(under_way))
 
 
 def _message(ledger: Ledger, event: Event) -> tuple[str, bytes]:
     """Olostep's envelope, with the counts under its documented names and under those it sends."""
     batch, submission = (
         ledger.batches.get(event.batch),
-        Submissions(ledger.database).of(event.batch),
+        ledger.submissions.of(event.batch),
     )
     assert batch and submission and submission.webhook
     failed = batch.total - event.succeeded
