@@ -1,7 +1,6 @@
 """Writes the output folder from the ledger."""
 
 import csv
-from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -22,7 +21,6 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.errors import CommandError, InputError
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import Queue, Status
-from batchscraper.model.row import markdown_file
 
 _FIXED_FILES = (
     "results.jsonl",
@@ -64,7 +62,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
         files = _RowFiles(stack, folder, batch)
         report_file = stack.enter_context(replacing(folder / "report.json"))
         html_file = stack.enter_context(replacing(folder / "report.html"))
-        for stored in exported_rows(ledger, batch):
+        for stored in ledger.rows.for_export(batch):
             files.add(stored)
             _add_texts(texts, ledger, stored, options.formats != ("markdown",))
         if files.count != batch.total:
@@ -77,22 +75,6 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
             file.flush()
     texts.remove_stale()
     return report
-
-
-def exported_rows(ledger: Ledger, batch: Batch) -> Iterator[StoredRow]:
-    """Every row in the list's order, with successes that share a final URL marked too."""
-    has_duplicates = ledger.tallies.find_duplicates(batch.id)
-    for stored in ledger.rows.in_list_order(batch):
-        row = stored.row
-        first_line = row["duplicate_of"] or row["line"]
-        if has_duplicates and (twin := ledger.tallies.twin(batch.id, first_line)):
-            row["duplicate_of"] = row["duplicate_of"] or twin.line
-            if twin.markdown_sha256 == row["markdown_sha256"]:
-                row["markdown_file"] = markdown_file(twin.line, twin.normalized_url, valid=True)
-            else:
-                url = row["normalized_url"] or ""
-                row["markdown_file"] = markdown_file(first_line, url, valid=False)
-        yield stored
 
 
 class _RowFiles:

@@ -9,7 +9,6 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
 from batchscraper.contracts import Contract, restore_contract
-from batchscraper.export.folder import exported_rows
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.row import ROW_KEYS
@@ -51,7 +50,7 @@ def write_parquet(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
     with ParquetWriter(file, schema, compression="zstd") as writer:
         group: list[dict[str, Any]] = []
         size = 0
-        for stored in exported_rows(ledger, batch):
+        for stored in ledger.rows.for_export(batch):
             row: dict[str, Any] = dict(stored.row)
             row["fetched_at"] = row["fetched_at"] and datetime.fromisoformat(row["fetched_at"])
             size += len(row["markdown"] or "") + len(orjson.dumps([row["data"], row["input"]]))

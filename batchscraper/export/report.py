@@ -54,7 +54,7 @@ def build_report(ledger: Ledger, batch: Batch) -> Report:
     once_failed, recovered = ledger.tallies.recovery(batch.id)
     return build_counts(ledger, batch) | {
         "required_field_completion": _required_completion(ledger, batch, parsed, filled),
-        "duplicate_rate": _rate(ledger.tallies.find_duplicates(batch.id), batch.total),
+        "duplicate_rate": _rate(ledger.duplicates.count(batch.id), batch.total),
         "recovery_rate": _rate(recovered, once_failed),
         "by_field": {field: _rate(count, parsed) for field, count in filled.items()},
         "stages": batch.ramp.results,

@@ -12,7 +12,6 @@ from uuid import NAMESPACE_URL, uuid5
 import orjson
 
 from batchscraper import __version__
-from batchscraper.export.folder import exported_rows
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import Capture, iso_time
@@ -30,7 +29,7 @@ def write_warc(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
     about = {"software": f"batchscraper/{__version__}", "format": "WARC File Format 1.1"}
     info = _header_lines(about | {"isPartOf": batch.uid})
     _write(file, "warcinfo", _id(batch.uid), created, "application/warc-fields", info, {})
-    for stored in exported_rows(ledger, batch):
+    for stored in ledger.rows.for_export(batch):
         row, fields = stored.row, {}
         date = row["fetched_at"] or created
         if url := row["final_url"] or row["normalized_url"]:
@@ -38,7 +37,7 @@ def write_warc(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
         # A pending row shows no attempt.
         if row["fetched_at"] and (capture := ledger.attempts.capture(stored.page_id)):
             response_id = _id(f"{batch.uid}/{row['url_hash']}/{date}")
-            if ledger.rows.first_line(batch.id, row["url_hash"] or "") == row["line"]:
+            if stored.first_line == row["line"]:
                 _write_capture(file, capture, response_id, fields)
             fields["WARC-Refers-To"] = response_id
         block = orjson.dumps({key: value for key, value in row.items() if key != "markdown"})

@@ -9,6 +9,7 @@ from batchscraper.ledger.answers import Answers
 from batchscraper.ledger.attempts import Attempts
 from batchscraper.ledger.batches import Batches
 from batchscraper.ledger.database import Database
+from batchscraper.ledger.duplicates import Duplicates
 from batchscraper.ledger.failures import Failures
 from batchscraper.ledger.files import Files
 from batchscraper.ledger.lookups import Lookups
@@ -57,6 +58,7 @@ class Ledger:
         self.rows = Rows(db)
 
         # Exports and reports.
+        self.duplicates = Duplicates(db)
         self.tallies = Tallies(db)
         self.failures = Failures(db)
         self.observations = Observations(db)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from batchscraper.ledger.database import Queries
+from batchscraper.ledger.duplicates import duplicate_key
 from batchscraper.ledger.values import outcome_to_json, to_json
 from batchscraper.model.outcomes import Outcome, PageError, rejected
 from batchscraper.model.urls import Target, parse_target
@@ -98,6 +99,6 @@ def _page(entry: ParsedEntry, waiting: str) -> tuple[Any, ...]:
     state = ("settled", outcome_to_json(refusal)) if refusal else (waiting, None)
     if not target:
         return line, None, False, None, None, None, *state
-    # A page without a URL is never fetched. A private address may be allowed later, and retried.
-    url = None if refusal and refusal.reason != "private_address" else target.url
+    # A page without a URL is never fetched, and is outside the index that makes pages distinct.
+    url = target.url if duplicate_key(target, refusal) else None
     return line, url, target.scheme_guessed, target.host, target.normalized, target.hash, *state

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Queries
+from batchscraper.ledger.duplicates import FIRST_OF_PAGE
 from batchscraper.ledger.values import decompress, from_json
 
 _SELECT = """
@@ -38,7 +39,7 @@ class Observations(Queries):
     def of_batch(self, batch_id: int) -> Iterator[Observation]:
         """In the list's order, without duplicates."""
         found = self._db.execute(
-            f"{_OF_BATCH} WHERE l.batch = ? AND l.line = p.first_line"
+            f"{_OF_BATCH} WHERE l.batch = ? AND {FIRST_OF_PAGE}"
             f" AND (p.url IS NOT NULL OR NOT EXISTS ({_FETCHABLE})) ORDER BY l.line",
             (batch_id,),
         )

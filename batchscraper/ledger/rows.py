@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from batchscraper.contracts import restore_contract
 from batchscraper.ledger.database import Queries
+from batchscraper.ledger.duplicates import Duplicates, duplicate_of
 from batchscraper.ledger.values import (
     decompress,
     from_json,
@@ -38,12 +39,13 @@ class StoredRow(NamedTuple):
     row: Row
     seq: int | None
     page_id: int
+    first_line: int | None  # of its page; None until it has one
     text: str | None  # of the response, whatever the status
 
 
 class Rows(Queries):
     def ready(self, batch: Batch, count: int) -> list[Row]:
-        """Rows to emit: not yet marked as duplicates or judged by the contract."""
+        """Rows to emit: not yet validated by the contract."""
         query = _SELECT.format(
             hint="INDEXED BY lines_ready",
             shown="true",
@@ -94,6 +96,10 @@ class Rows(Queries):
             yield from found
             line = found[-1].row["line"]
 
+    def for_export(self, batch: Batch) -> Iterator[StoredRow]:
+        """Every row in the list's order, with duplicates by final URL marked too."""
+        return Duplicates(self._db).mark_final_urls(batch.id, self.in_list_order(batch))
+
     def in_completion_order(self, batch: Batch, after_seq: int = 0) -> Iterator[StoredRow]:
         while found := self.where(batch, "l.seq > ? ORDER BY l.seq LIMIT ?", after_seq, _SLICE):
             yield from found
@@ -133,7 +139,7 @@ def _stored_row(batch: Batch, record: tuple[Any, ...], emitting: bool) -> Stored
         custom_id=mask_passwords(custom_id) if custom_id else url_hash[:16] or None,
         url_hash=url_hash or None,
         normalized_url=normalized_url,
-        duplicate_of=None if emitting or first_line == line else first_line,
+        duplicate_of=duplicate_of(line, first_line),
         final_url=final_url,
         redirects=from_json(redirects, []),
         http_status=http_status,
@@ -157,4 +163,4 @@ def _stored_row(batch: Batch, record: tuple[Any, ...], emitting: bool) -> Stored
         input={name: mask_passwords(value) for name, value in from_json(other, {}).items()},
     )
     set_outcome(row, outcome)
-    return StoredRow(row, seq, page_id, text)
+    return StoredRow(row, seq, page_id, first_line, text)

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from batchscraper.ledger.database import Queries
+from batchscraper.ledger.duplicates import FIRST_OF_PAGE
 from batchscraper.ledger.values import from_json, to_json
 
 _LINES = "lines l JOIN pages p ON p.id = l.page"
 _READ_LINES = f"{_LINES} JOIN readings r ON r.page = p.id"
-_FIRST = "l.line = p.first_line"
-_PARSED = f"l.batch = ?1 AND {_FIRST} AND l.status IN ('success', 'partial', 'invalid')"
-_FINAL_HASH = "coalesce(p.final_hash, p.hash)"
+_PARSED = f"l.batch = ?1 AND {FIRST_OF_PAGE} AND l.status IN ('success', 'partial', 'invalid')"
 
 
 class Tally(NamedTuple):
@@ -24,14 +23,6 @@ class SameText(NamedTuple):
     host: str
     urls: int
     first_line: int
-
-
-class Twin(NamedTuple):
-    """The lowest successful line that ended at the same final URL."""
-
-    line: int
-    normalized_url: str
-    markdown_sha256: str
 
 
 class Tallies(Queries):
@@ -48,7 +39,8 @@ class Tallies(Queries):
         """The rows that a valid-row gate judges, of one stage or of the batch."""
         found = self._db.execute(
             f"SELECT coalesce(l.status, 'pending'), l.reason, l.queue, count(*) FROM {_LINES}"
-            f" WHERE l.batch = ?1 AND {_FIRST} AND l.eligible AND (?2 IS NULL OR p.stage = ?2)"
+            f" WHERE l.batch = ?1 AND {FIRST_OF_PAGE} AND l.eligible"
+            " AND (?2 IS NULL OR p.stage = ?2)"
             " GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2",
             (batch_id, stage),
         )
@@ -93,7 +85,7 @@ class Tallies(Queries):
         """Hosts where many different URLs were successes with the very same text."""
         found = self._db.execute(
             f"SELECT p.host, count(*), min(l.line) FROM {_READ_LINES} WHERE l.batch = ?"
-            f" AND l.status = 'success' AND {_FIRST} GROUP BY p.host, r.markdown_sha256"
+            f" AND l.status = 'success' AND {FIRST_OF_PAGE} GROUP BY p.host, r.markdown_sha256"
             " HAVING count(*) >= ? ORDER BY 2 DESC LIMIT 100",
             (batch_id, at_least),
         )
@@ -104,32 +96,3 @@ class Tallies(Queries):
         query = "SELECT DISTINCT detail FROM lines WHERE batch = ? AND reason = ?"
         for (detail,) in self._db.execute(query, (batch_id, reason)):
             yield detail
-
-    def find_duplicates(self, batch_id: int) -> int:
-        """Count the duplicates by key and by final URL, and keep the latter for twin()."""
-        successes = f"FROM {_LINES} WHERE l.batch = ?1 AND l.status = 'success' AND {_FIRST}"
-        self._db.execute(
-            "DROP TABLE IF EXISTS temp.twins;"
-            " CREATE TEMP TABLE twins (line INTEGER PRIMARY KEY, first INTEGER NOT NULL)"
-        )
-        self._db.execute(
-            "INSERT INTO twins SELECT line, first FROM (SELECT l.line,"
-            f" min(l.line) OVER (PARTITION BY {_FINAL_HASH}) AS first {successes}"
-            f" AND {_FINAL_HASH} IN (SELECT final_hash FROM pages WHERE batch = ?1))"
-            " WHERE line != first",
-            (batch_id,),
-        )
-        count: int = self._db.execute(
-            f"SELECT count(*) + (SELECT count(*) FROM twins) FROM {_LINES}"
-            f" WHERE l.batch = ? AND NOT {_FIRST}",
-            (batch_id,),
-        ).get
-        return count
-
-    def twin(self, batch_id: int, line: int) -> Twin | None:
-        found = self._db.execute(
-            f"SELECT l.line, p.normalized_url, r.markdown_sha256 FROM {_READ_LINES}"
-            " WHERE l.batch = ? AND l.line = (SELECT first FROM twins WHERE line = ?)",
-            (batch_id, line),
-        ).get
-        return Twin(*found) if found else None

@@ -4,23 +4,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_address
-from mmap import mmap
 from typing import NamedTuple, Self
 
+from batchscraper.ledger.admission import ParsedEntry, parse_entry
+from batchscraper.ledger.duplicates import duplicate_key, duplicate_of
 from batchscraper.lists.source import open_list
 from batchscraper.model.entry import Entry
 from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import PageError
-from batchscraper.model.urls import Target, mask_passwords, origin_of, parse_target
+from batchscraper.model.urls import Target, mask_passwords, origin_of
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.client import Client
+from batchscraper.operations.compact_map import CompactMap
 from batchscraper.operations.robots_survey import RobotsSurvey
 
 _ID_DIGITS = 16
 
 
 class ManifestRow(NamedTuple):
+    """What a run would do with one entry."""
+
     line: int
     id: str | None
     url: str
@@ -35,7 +38,7 @@ class ManifestRow(NamedTuple):
 
 @dataclass
 class Totals:
-    """entries = to_fetch + duplicates + invalid + not_eligible + private + the two of robots."""
+    """A list's counts. Each entry is in exactly one, from `to_fetch` to `robots_unreachable`."""
 
     entries: int = 0
     to_fetch: int = 0
@@ -51,9 +54,29 @@ class Totals:
     slowest_host: str | None = None  # the one that sets least_seconds
     least_seconds: float = 0
 
+    def add(self, row: ManifestRow) -> None:
+        self.entries += 1
+        if row.duplicate_of:
+            self.duplicates += 1
+        elif row.reason == "not_eligible":
+            self.not_eligible += 1
+        elif row.reason == "invalid_url":
+            self.invalid += 1
+        elif row.reason == "private_address":
+            self.private += 1
+        elif row.robots_decision == "disallowed":
+            self.robots_disallowed += 1
+        elif row.robots_decision == "unreachable":
+            self.robots_unreachable += 1
+        else:
+            self.to_fetch += 1
+
 
 class Manifest:
-    """Iterate it for the rows; `totals` is complete after the last. Close it afterwards."""
+    """A checked list: iterate it for the rows, then close it.
+
+    `totals` is complete after the last row.
+    """
 
     def __init__(self, options: Options, robots: bool) -> None:
         self._delay = options.delay
@@ -70,30 +93,16 @@ class Manifest:
 
     def __iter__(self) -> Iterator[ManifestRow]:
         self.totals = Totals()
-        first_lines, origins, urls, requests = (_Numbers(self._list.count) for _ in range(4))
+        first_lines, origins, urls, requests = (CompactMap(self._list.count) for _ in range(4))
         for entry in self._list:
-            target = _target_of(entry)
-            duplicate_of = None
-            if target and entry.eligible:
-                duplicate_of = first_lines.add_once(target.normalized, entry.line) or None
-            reason, decision = self._verdict(entry, target)
-            self._count(reason, decision, bool(duplicate_of))
-            if target and not reason and not duplicate_of:
-                robots_requests = 0 if origins.add_once(origin_of(target.url), 1) else 1
-                host = target.host
-                self._count_host(host, urls.add(host, 1), requests.add(host, 1 + robots_requests))
-            yield ManifestRow(
-                entry.line,
-                _masked(entry.custom_id or "") or (target.hash[:_ID_DIGITS] if target else None),
-                mask_passwords(entry.url),
-                target.normalized if target else None,
-                target.host if target else None,
-                duplicate_of,
-                entry.eligible,
-                reason,
-                decision,
-                {name: _masked(cell) for name, cell in (entry.input or {}).items()},
-            )
+            row, target = self._check_entry(entry, first_lines)
+            self.totals.add(row)
+            if target and not row.reason and not row.duplicate_of:
+                is_new_origin = origins.setdefault(origin_of(target.url), entry.line) == entry.line
+                # The first URL of an origin costs a request for robots.txt too.
+                host, cost = target.host, 2 if is_new_origin else 1
+                self._count_host(host, urls.add(host, 1), requests.add(host, cost))
+            yield row
 
     def __enter__(self) -> Self:
         return self
@@ -106,15 +115,35 @@ class Manifest:
 
     def _survey(self, options: Options) -> RobotsSurvey:
         check_header_hosts(options.headers, self._list.has_several_hosts)
-        targets = (_target_of(entry) for entry in self._list if entry.eligible)
+        targets = (_parse(entry).target for entry in self._list if entry.eligible)
         return RobotsSurvey(filter(None, targets), Client(options, self._guard), options)
 
-    def _verdict(self, entry: Entry, target: Target | None) -> tuple[str | None, str | None]:
+    def _check_entry(
+        self, entry: Entry, first_lines: CompactMap
+    ) -> tuple[ManifestRow, Target | None]:
+        line, target, refusal = parsed = _parse(entry)
+        key = duplicate_key(target, refusal)
+        reason, decision = self._verdict(parsed)
+        row = ManifestRow(
+            line,
+            _masked(entry.custom_id or "") or (target.hash[:_ID_DIGITS] if target else None),
+            mask_passwords(entry.url),
+            target.normalized if target else None,
+            target.host if target else None,
+            duplicate_of(line, first_lines.setdefault(key, line)) if key else None,
+            entry.eligible,
+            reason,
+            decision,
+            {name: _masked(cell) for name, cell in (entry.input or {}).items()},
+        )
+        return row, target
+
+    def _verdict(self, entry: ParsedEntry) -> tuple[str | None, str | None]:
         """The reason not to fetch, and the robots.txt decision."""
-        if not entry.eligible:
-            return "not_eligible", None
-        if not target:
-            return "invalid_url", None
+        _, target, refusal = entry
+        if refusal:
+            return refusal.reason, None
+        assert target
         if self._is_private(target.host):
             return "private_address", None
         return self._robots.verdict(target) if self._robots else (None, None)
@@ -129,24 +158,6 @@ class Manifest:
         except ValueError:
             return False
 
-    def _count(self, reason: str | None, decision: str | None, is_duplicate: bool) -> None:
-        totals = self.totals
-        totals.entries += 1
-        if is_duplicate:
-            totals.duplicates += 1
-        elif reason == "not_eligible":
-            totals.not_eligible += 1
-        elif reason == "invalid_url":
-            totals.invalid += 1
-        elif reason == "private_address":
-            totals.private += 1
-        elif decision == "disallowed":
-            totals.robots_disallowed += 1
-        elif decision == "unreachable":
-            totals.robots_unreachable += 1
-        else:
-            totals.to_fetch += 1
-
     def _count_host(self, host: str, urls: int, requests: int) -> None:
         totals = self.totals
         totals.hosts += urls == 1
@@ -159,7 +170,7 @@ class Manifest:
 
 
 def check(options: Options, robots: bool = False) -> Manifest:
-    """Raises InputError. With `robots`, every robots.txt has been read when it returns."""
+    """Open a list for checking, or raise InputError. With `robots`, read each robots.txt first."""
     return Manifest(options, robots)
 
 
@@ -167,39 +178,5 @@ def _masked(cell: str) -> str:
     return mask_passwords(cell) if "://" in cell else cell
 
 
-def _target_of(entry: Entry) -> Target | None:
-    try:
-        return parse_target(entry.url)
-    except PageError:
-        return None
-
-
-class _Numbers:
-    """A number per text, in 16 bytes, a fraction of a dict's. Texts are told by a 64-bit hash."""
-
-    def __init__(self, capacity: int) -> None:
-        self._size = capacity * 4 // 3 + 1
-        # Anonymous maps take memory only for the pages that are written to.
-        self._hashes = memoryview(mmap(-1, self._size * 8)).cast("q")
-        self._numbers = memoryview(mmap(-1, self._size * 4)).cast("I")
-
-    def add(self, text: str, amount: int) -> int:
-        """Returns the sum so far."""
-        slot = self._slot(text)
-        self._numbers[slot] += amount
-        return self._numbers[slot]
-
-    def add_once(self, text: str, number: int) -> int:
-        """Returns the number that the text had before, or 0 if it is new."""
-        slot = self._slot(text)
-        earlier = self._numbers[slot]
-        self._numbers[slot] = earlier or number
-        return earlier
-
-    def _slot(self, text: str) -> int:
-        key = hash(text) or 1
-        slot = key % self._size
-        while self._hashes[slot] not in (key, 0):
-            slot = (slot + 1) % self._size
-        self._hashes[slot] = key
-        return slot
+def _parse(entry: Entry) -> ParsedEntry:
+    return parse_entry(entry.line, entry.url, entry.eligible)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import orjson
 
-from batchscraper.export.folder import exported_rows
 from batchscraper.export.html import write_html_report
 from batchscraper.export.report import build_report, hosts, write_report
 from batchscraper.export.tabular import ResultColumns
@@ -51,7 +50,7 @@ def report_html(ledger: Ledger, uid: str) -> bytes:
 def _rows(folder: Path, batch: Batch) -> Iterator[Row]:
     """With a connection of its own, as a download takes as long as its reader likes."""
     with Ledger(folder) as ledger:
-        for stored in exported_rows(ledger, batch):
+        for stored in ledger.rows.for_export(batch):
             yield as_served(stored.row)
 
 

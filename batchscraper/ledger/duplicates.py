@@ -1,0 +1,96 @@
+"""Which rows are duplicates, and of which line. Nothing else decides that.
+
+There are two kinds:
+
+- Same URL. Entries with the same `duplicate_key` share one page, which is fetched once. This is
+  known from the list alone, so every row has the mark, in pipelines and feeds too.
+- Same final URL. Successes that redirects brought to one address. This is known only once all of
+  them are fetched, so only exports have the mark.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from batchscraper.ledger.database import Queries
+from batchscraper.model.outcomes import Outcome
+from batchscraper.model.row import Row, markdown_file
+from batchscraper.model.urls import Target
+
+if TYPE_CHECKING:
+    from batchscraper.ledger.rows import StoredRow
+
+# For queries on lines l and pages p: the line is no duplicate by its URL.
+FIRST_OF_PAGE = "l.line = p.first_line"
+
+_LINES = "lines l JOIN pages p ON p.id = l.page"
+_FINAL_HASH = "coalesce(p.final_hash, p.hash)"
+# Of the successes with one final URL, the first in this order is the original.
+_ORIGINAL_FIRST = "l.line"
+_SAME_FINAL_URL = f"""
+SELECT line, original FROM (
+    SELECT l.line,
+        first_value(l.line) OVER (PARTITION BY {_FINAL_HASH} ORDER BY {_ORIGINAL_FIRST}) AS original
+    FROM {_LINES} WHERE l.batch = ?1 AND l.status = 'success' AND {FIRST_OF_PAGE}
+        AND {_FINAL_HASH} IN (SELECT final_hash FROM pages WHERE batch = ?1)
+) WHERE line != original
+"""
+
+
+def duplicate_key(target: Target | None, refusal: Outcome | None) -> str | None:
+    """What entries that share a page have in common, or None for one that shares none.
+
+    A private address may be allowed later and retried, so that refusal keeps its key.
+    """
+    if not target or (refusal and refusal.reason != "private_address"):
+        return None
+    return target.normalized
+
+
+def duplicate_of(line: int, first_line: int | None) -> int | None:
+    """A line's mark, given the first line with its key."""
+    return None if line == first_line else first_line
+
+
+class Duplicates(Queries):
+    """Counts a batch's duplicates, and marks those by final URL."""
+
+    def count(self, batch_id: int) -> int:
+        """Of both kinds."""
+        count: int = self._db.execute(
+            f"SELECT count(*) + (SELECT count(*) FROM ({_SAME_FINAL_URL})) FROM {_LINES}"
+            f" WHERE l.batch = ?1 AND NOT {FIRST_OF_PAGE}",
+            (batch_id,),
+        ).get
+        return count
+
+    def mark_final_urls(self, batch_id: int, rows: Iterable["StoredRow"]) -> Iterator["StoredRow"]:
+        """Pass the rows on, with `duplicate_of` and `markdown_file` set for shared final URLs."""
+        # A table rather than a dict, as there can be millions.
+        self._db.execute(
+            "DROP TABLE IF EXISTS temp.originals;"
+            " CREATE TEMP TABLE originals (line INTEGER PRIMARY KEY, original INTEGER NOT NULL)"
+        )
+        self._db.execute(f"INSERT INTO originals {_SAME_FINAL_URL}", (batch_id,))
+        has_any = self._db.changes() > 0
+        for stored in rows:
+            if has_any and stored.first_line:
+                self._mark(batch_id, stored.row, stored.first_line)
+            yield stored
+
+    def _mark(self, batch_id: int, row: Row, first_line: int) -> None:
+        found = self._db.execute(
+            f"SELECT l.line, p.normalized_url, r.markdown_sha256 FROM {_LINES}"
+            " JOIN readings r ON r.page = p.id WHERE l.batch = ?"
+            " AND l.line = (SELECT original FROM originals WHERE line = ?)",
+            (batch_id, first_line),
+        ).get
+        if not found:
+            return
+        original, original_url, original_sha256 = found
+        row["duplicate_of"] = row["duplicate_of"] or original
+        if row["markdown_sha256"] == original_sha256:
+            row["markdown_file"] = markdown_file(original, original_url, valid=True)
+        else:
+            # pages/ has one file for each page, so a text that differs is kept as evidence.
+            url = row["normalized_url"] or ""
+            row["markdown_file"] = markdown_file(first_line, url, valid=False)
