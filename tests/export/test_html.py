@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 
 from batchscraper.crawl.browser.discovery import find_browser
 from batchscraper.export.html import failures
-from batchscraper.export.html.figures import percent
+from batchscraper.export.html.templating import percent
 from batchscraper.operations.folders import export_folder
 from tests.support.browsers import needs_browser
 from tests.support.shop import offer, write_contract

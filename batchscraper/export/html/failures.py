@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import Any
 
 import orjson
 
@@ -17,40 +18,42 @@ from batchscraper.model.urls import mask_passwords
 MAX_ROWS = 100_000
 MAX_BYTES = 30 * 10**6
 _EXCERPTS_PER_KIND = 200
-_LONGEST_TEXT = 400
-_MOST_ERRORS = 8
+_MAX_TEXT = 400
+_MAX_ERRORS = 8
 # A heading's mark, or the backslash that keeps a sign from being Markdown.
 _MARKDOWN_MARKS = re.compile(r"^#+ |\\([^\w\s]|_)", re.MULTILINE)
 
 
-def write_failures(file: IO[bytes], ledger: Ledger, batch: Batch, tallies: list[Tally]) -> None:
-    """Every kind of failure gets its share of the limits, so a rare one is never crowded out."""
-    failures, observations = ledger.failures, ledger.observations
-    allowances = _allowances(tallies)
+def failures_json(ledger: Ledger, batch: Batch, tallies: list[Tally]) -> Iterator[str]:
+    """One JSON object, in pieces, that is safe inside a script element."""
+    kinds = [tally._asdict() | {"step": next_step(tally)._asdict()} for tally in tallies]
+    yield f'{{"kinds":{_json(kinds).decode()},"rows":['
+    for index, row in enumerate(_json_rows(ledger, batch, _allowances(tallies))):
+        yield (",\n" if index else "\n") + row.decode()
+    yield "]}"
+
+
+def _json_rows(ledger: Ledger, batch: Batch, allowances: dict[Kind, int]) -> Iterator[bytes]:
     numbers = {kind: number for number, kind in enumerate(allowances)}
     bytes_per_row = MAX_BYTES // max(1, sum(allowances.values()))
     room = {kind: rows * bytes_per_row for kind, rows in allowances.items()}
     listed: Counter[Kind] = Counter()
-    kinds = [tally._asdict() | {"step": next_step(tally)._asdict()} for tally in tallies]
-    file.write(b'{"kinds":%b,"rows":[' % _json(kinds))
-    separator = b"\n"
-    for failure in failures.first(batch.id, allowances):
+    for failure in ledger.failures.first(batch.id, allowances):
         kind = (failure.status, failure.reason, failure.queue)
         if room.get(kind, 0) <= 0:
             continue
         listed[kind] += 1
         quoted = failure.has_text and listed[kind] <= _EXCERPTS_PER_KIND
-        evidence = observations.text(failure.page_id) if quoted else ""
-        text = _json(_row(failure, numbers[kind], evidence))
+        evidence = ledger.observations.text(failure.page_id) if quoted else ""
+        row = _json(_row(failure, numbers[kind], evidence))
         # A rare kind has few rows, and may have long ones.
         if listed[kind] > _EXCERPTS_PER_KIND:
-            room[kind] -= len(text)
-        file.write(separator + text)
-        separator = b",\n"
-    file.write(b"]}")
+            room[kind] -= len(row)
+        yield row
 
 
 def _allowances(tallies: list[Tally]) -> dict[Kind, int]:
+    """The rows to list of each kind: a fair share, so that a rare one is never crowded out."""
     allowances = {tally[:3]: 0 for tally in tallies}
     left = MAX_ROWS
     for index, tally in enumerate(sorted(tallies, key=lambda tally: tally.rows)):
@@ -63,7 +66,7 @@ def _row(failure: Failure, kind: int, text: str) -> list[Any]:
     """report.js reads these by position."""
     errors = orjson.loads(failure.errors or "[]")
     # The detail of an invalid row is its first error.
-    others = errors[failure.status == "invalid" : _MOST_ERRORS]
+    others = errors[failure.status == "invalid" : _MAX_ERRORS]
     file = markdown_file(failure.first_line, failure.normalized_url or "", valid=False)
     return [
         failure.line,
@@ -75,13 +78,13 @@ def _row(failure: Failure, kind: int, text: str) -> list[Any]:
         failure.attempts,
         _cut(failure.final_url or ""),
         file if failure.has_text else "",
-        _cut(" ".join(_MARKDOWN_MARKS.sub(r"\1", text[: 4 * _LONGEST_TEXT]).split())),
+        _cut(" ".join(_MARKDOWN_MARKS.sub(r"\1", text[: 4 * _MAX_TEXT]).split())),
         [_cut(f"{error['path']}: {error['message']}".removeprefix(": ")) for error in others],
     ]
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+    return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
 
 
 def _json(value: Any) -> bytes:
