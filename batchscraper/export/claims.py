@@ -1,4 +1,4 @@
-"""A file in the output folder is ours only if the ledger says so. No other is written over."""
+"""Claiming paths in the output folder, so that an export never overwrites a user's file."""
 
 import os
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from batchscraper.model.errors import CommandError
 
 
 def claim(ledger: Ledger, paths: Collection[str], export: int) -> set[str]:
-    """Note paths as ours before they are written. Returns those that are new."""
+    """Record paths in the ledger before they are written. Returns those that are new."""
     new, folder = ledger.files.unclaimed(paths), str(ledger.folder)
     for path in sorted(new):
         if os.path.lexists(f"{folder}/{path}"):

@@ -33,7 +33,7 @@ _FIXED_FILES = (
 
 
 def refuse_foreign_files(folder: Path) -> None:
-    """For a folder without a ledger: its owner's files are never written over."""
+    """Raise InputError if an export would overwrite a file in a folder that has no ledger."""
     texts = (folder.glob(f"{name}/{'[0-9]' * 6}-*.md") for name in ("pages", "evidence"))
     for path in chain((folder / name for name in _FIXED_FILES), *texts):
         if path.exists():
@@ -49,7 +49,7 @@ def is_own_file(folder: Path, path: Path) -> bool:
 
 
 def write_folder(ledger: Ledger, batch: Batch) -> Report:
-    """The caller holds the folder's lock."""
+    """Write all of a batch's files. The caller holds the folder's lock."""
     folder = ledger.folder
     for name in ("pages", "evidence", "queues"):
         (folder / name).mkdir(exist_ok=True)
@@ -78,6 +78,8 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
 
 
 class _RowFiles:
+    """The open files that rows go into: results, valid rows and the queues."""
+
     def __init__(self, stack: ExitStack, folder: Path, batch: Batch) -> None:
         self._stack, self._folder = stack, folder
         self.opened: list[Any] = []

@@ -1,4 +1,4 @@
-"""The figures of a batch: report.json."""
+"""report.json: a batch's counts and rates."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,7 @@ def build_counts(ledger: Ledger, batch: Batch) -> Report:
 
 
 def build_report(ledger: Ledger, batch: Batch) -> Report:
-    """All but by_host, which can have millions of keys: see hosts()."""
+    """The whole report except by_host, which can have millions of keys: see hosts()."""
     contract = restore_contract(batch.contract)
     parsed, filled = ledger.tallies.fields_filled(batch.id, contract.fields)
     once_failed, recovered = ledger.tallies.recovery(batch.id)

@@ -1,4 +1,4 @@
-"""A batch in a few lines for a person: what failed, and what to do next."""
+"""The summary that a command prints: what failed, and what to do next."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ from batchscraper.model.outcomes import Queue, Status
 from batchscraper.model.terminal import without_controls
 
 _ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:]+?)\.?$")
-_MOST_ADDRESSES = 100
+_MAX_ADDRESSES = 100
 
 
 def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
@@ -38,35 +38,44 @@ def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
 def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
     folder, by_queue = ledger.folder, report["by_queue"]
     out = shlex.quote(str(folder))
-    steps = []
     faults = report["by_reason"].get("internal_error", 0)
-    if to_fix := by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0) - faults:
-        contract = Options.parse(batch.options).contract
-        named = "CONTRACT" if contract in BUILT_IN else shlex.quote(contract)
+    private = report["by_reason"].get("private_address", 0)
+    to_fix = by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0) - faults
+    to_retry = by_queue.get(Queue.DELIVERY, 0) + report["by_status"].get(Status.BUDGET_EXCEEDED, 0)
+    steps = []
+    if to_fix:
         steps.append(
             f"{to_fix:,} to read again, with no fetch, once the contract is fixed: "
-            f"batchscraper reprocess {out} --contract {named}"
+            f"batchscraper reprocess {out} --contract {_contract_argument(batch)}"
         )
     if faults:
         steps.append(
             f"{faults:,} met a fault in the program: batchscraper retry {out} "
             "--reason internal_error"
         )
-    left_over = report["by_status"].get(Status.BUDGET_EXCEEDED, 0)
-    if to_retry := by_queue.get(Queue.DELIVERY, 0) + left_over:
+    if to_retry:
         steps.append(f"{to_retry:,} to fetch again: batchscraper retry {out}")
-    if private := report["by_reason"].get("private_address"):
-        addresses: set[str] = set()
-        for detail in ledger.tallies.details(batch.id, "private_address"):
-            addresses.update(_ALLOW_PRIVATE.findall(detail))
-            if len(addresses) >= _MOST_ADDRESSES:
-                break
+    if private:
         steps.append(
             f"{private:,} at private addresses; if those are yours: batchscraper retry {out} "
-            f"--reason private_address --allow-private {','.join(sorted(addresses))}"
+            f"--reason private_address --allow-private {_private_addresses(ledger, batch)}"
         )
     if batch.withheld and (to_retry or private or faults):
         steps.append(f"A retry needs the secrets again: {', '.join(batch.withheld)}.")
     if to_review := by_queue.get(Queue.COLLECTION):
         steps.append(f"{to_review:,} to review in the list: {folder / 'queues' / 'collection.csv'}")
     return steps
+
+
+def _contract_argument(batch: Batch) -> str:
+    contract = Options.parse(batch.options).contract
+    return "CONTRACT" if contract in BUILT_IN else shlex.quote(contract)
+
+
+def _private_addresses(ledger: Ledger, batch: Batch) -> str:
+    addresses: set[str] = set()
+    for detail in ledger.tallies.details(batch.id, "private_address"):
+        addresses.update(_ALLOW_PRIVATE.findall(detail))
+        if len(addresses) >= _MAX_ADDRESSES:
+            break
+    return ",".join(sorted(addresses))

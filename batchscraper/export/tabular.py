@@ -19,7 +19,7 @@ _QUEUE_KEYS = ("status", "reason", "detail", "line")
 
 
 class ResultColumns:
-    """The row without its Markdown, and with a column for each key of data and input."""
+    """The columns of results.csv: the row without its Markdown, and each key of data and input."""
 
     def __init__(self, batch: Batch) -> None:
         self._fields = restore_contract(batch.contract).fields
@@ -46,7 +46,7 @@ class ResultColumns:
 
 
 class QueueColumns:
-    """A list again: the entry's own columns, then ours, which the list reader passes over."""
+    """The columns of a queue file: the entry's own, then ours, which the list reader skips."""
 
     def __init__(self, batch: Batch) -> None:
         self._inputs = batch.columns

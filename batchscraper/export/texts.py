@@ -11,7 +11,7 @@ _BYTES_PER_CLAIM = 8 * 2**20
 
 
 class TextFiles:
-    """Writes files in groups, each noted in the ledger as ours before it appears."""
+    """Writes the text files in groups, each claimed in the ledger before it appears."""
 
     def __init__(self, ledger: Ledger, export: int) -> None:
         self._ledger = ledger
@@ -31,7 +31,7 @@ class TextFiles:
         for path, content in self._waiting.items():
             # Plain strings: pathlib would take longer than the writing.
             target = f"{self._folder}/{path}"
-            if path in new or not _holds(target, content):
+            if path in new or not _has_content(target, content):
                 _write(target, content)
         self._waiting, self._size = {}, 0
 
@@ -45,7 +45,7 @@ class TextFiles:
         self._ledger.files.forget_stale(self._export)
 
 
-def _holds(path: str, content: bytes) -> bool:
+def _has_content(path: str, content: bytes) -> bool:
     try:
         with open(path, "rb", buffering=0) as existing:  # noqa: PTH123
             return existing.read(len(content) + 1) == content

@@ -1,6 +1,6 @@
-"""Judging entries: each line gets its page, which its duplicates share.
+"""Admission: parsing a batch's lines, and giving each a page, which its duplicates share.
 
-This is done a slice at a time, so that a long list is being fetched long before it is all judged.
+It goes a slice at a time, so that fetching begins long before a long list is all parsed.
 """
 
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ _NOT_ELIGIBLE = rejected("not_eligible", "The list marks this entry as not eligi
 
 
 class ParsedEntry(NamedTuple):
+    """A line's URL, if it has a valid one, and the outcome if it is not to be fetched."""
+
     line: int
     target: Target | None
     refusal: Outcome | None
@@ -29,11 +31,13 @@ def parse_entry(line: int, url: str, eligible: bool) -> ParsedEntry:
 
 
 class Admission(Queries):
+    """Makes pages for a batch's lines."""
+
     def is_complete(self, batch_id: int) -> bool:
         return self._admitted_through(batch_id) is None
 
     def admit(self, batch_id: int, count: int, held: bool) -> set[str]:
-        """Judge the next lines, and return their hosts. Held pages wait for a stage to begin."""
+        """Admit the next lines, and return their hosts. Held pages wait for a ramp's stage."""
         with self._db.transaction():
             lines: list[Any] = self._db.execute(
                 "SELECT line, url, eligible FROM lines WHERE batch = ? AND line > ?"

@@ -1,4 +1,4 @@
-"""The pages that wait for a language model, and its answers, kept so that none is asked twice."""
+"""A language model's stored answers, so that no question is asked twice."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -9,12 +9,16 @@ from batchscraper.model.outcomes import Outcome
 
 
 class AskingPage(NamedTuple):
+    """A page that waits for a language model."""
+
     id: int
     raw_sha256: str
     may_fetch: bool  # False for one that is only being read again
 
 
 class Answers(Queries):
+    """Stores a model's answers, and finds the pages that wait for one."""
+
     def await_model(self, page_id: int, outcome: Outcome) -> None:
         self._db.execute(
             "UPDATE pages SET state = 'asking', outcome = ? WHERE id = ?",
@@ -44,7 +48,7 @@ class Answers(Queries):
             )
 
     def known(self, batch_id: int, raw_sha256: str, model: str) -> dict[str, Any]:
-        """The batch's answers about a body. It takes over those that this model gave to others."""
+        """The batch's answers about a body. This model's answers to other batches are copied."""
         self._db.execute(
             "INSERT OR IGNORE INTO answers SELECT ?, raw_sha256, question, model, answer"
             " FROM answers WHERE raw_sha256 = ? AND model = ?",
@@ -61,7 +65,7 @@ class Answers(Queries):
             self._db.executemany(
                 "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)",
                 [
-                    (batch_id, raw_sha256, key, model, to_json(said))
-                    for key, said in answers.items()
+                    (batch_id, raw_sha256, key, model, to_json(answer))
+                    for key, answer in answers.items()
                 ],
             )

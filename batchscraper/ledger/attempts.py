@@ -1,4 +1,4 @@
-"""Attempts and their bodies. A page pins the attempt that it is answered from."""
+"""Attempts and their bodies. A page pins the attempt that its row is made from."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,9 +10,11 @@ from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import parse_target
 
+# The column `audience` holds the cache key, and `packing` the compression of a body.
+
 
 class Earlier(NamedTuple):
-    """What another batch's page with the same URL was answered from."""
+    """A cache entry: the response that another batch has for the same URL."""
 
     batch_id: int
     status: str | None  # None until its row is committed
@@ -26,6 +28,8 @@ class Earlier(NamedTuple):
 
 
 class Attempts(Queries):
+    """Stores responses, and finds them again for the reader and the cache."""
+
     def record(self, page_id: int, attempt: Attempt, tries: int) -> None:
         """Store an attempt with its body, which then waits to be read.
 
@@ -48,13 +52,13 @@ class Attempts(Queries):
             self.pin(page_id, self._db.last_insert_rowid(), tries, cached=False)
 
     def reuse(self, page_id: int, attempt_id: int) -> None:
-        """If the attempt was pruned meanwhile, the page just stays queued."""
+        """Pin a cached attempt. If it was pruned meanwhile, the page just stays queued."""
         with self._db.transaction():
             if self._db.execute("SELECT 1 FROM attempts WHERE id = ?", (attempt_id,)).get:
                 self.pin(page_id, attempt_id, tries=0, cached=True)
 
-    def earlier(self, url_hash: bytes, batch_id: int, audience: str) -> list[Earlier]:
-        """Other batches' last responses for this URL that were asked for alike, newest first."""
+    def earlier(self, url_hash: bytes, batch_id: int, cache_key: str) -> list[Earlier]:
+        """Other batches' last responses for this URL with the same cache key, newest first."""
         found = self._db.execute(
             "SELECT p.batch, l.status, p.state = 'fetched' OR l.ready, a.id, a.fetched_at, a.lane,"
             " a.screenshot IS NOT NULL, a.final_url, a.headers"
@@ -62,13 +66,13 @@ class Attempts(Queries):
             " JOIN lines l ON l.batch = p.batch AND l.line = p.first_line"
             " WHERE p.hash = ? AND p.url IS NOT NULL AND p.batch != ? AND a.audience = ?"
             " AND a.body IS NOT NULL ORDER BY p.batch DESC LIMIT 8",
-            (url_hash, batch_id, audience),
+            (url_hash, batch_id, cache_key),
         )
         earlier = [Earlier._make([*values, from_json(headers, {})]) for *values, headers in found]
         return sorted(earlier, key=lambda each: each.fetched_at, reverse=True)
 
     def capture(self, page_id: int) -> Capture | None:
-        """The response that the page is answered from, if it had one."""
+        """The response that the page has pinned, if it had one."""
         found = self._db.execute(
             "SELECT a.url, a.final_url, b.http_status, a.headers, b.data, b.packing, a.redirects,"
             " a.fetched_at, a.lane FROM pages p JOIN attempts a ON a.id = p.attempt"
@@ -77,9 +81,11 @@ class Attempts(Queries):
         ).get
         if not found:
             return None
-        url, final_url, status, headers, body, packing, redirects, fetched_at, lane = found
+        url, final_url, status, headers, body, compression, redirects, fetched_at, lane = found
         headers, redirects = from_json(headers, {}), from_json(redirects, [])
-        return Capture(url, final_url, status, headers, body, packing, redirects, fetched_at, lane)
+        return Capture(
+            url, final_url, status, headers, body, compression, redirects, fetched_at, lane
+        )
 
     def _store_body(self, attempt: Attempt) -> int | None:
         if attempt.unchanged_since:
@@ -88,16 +94,17 @@ class Attempts(Queries):
             return body
         return self._store(attempt.http_status, attempt.packing, attempt.body)
 
-    def _store(self, status: int | None, packing: str, data: bytes | None) -> int | None:
+    def _store(self, status: int | None, compression: str, data: bytes | None) -> int | None:
         if data is None:
             return None
         self._db.execute(
             "INSERT INTO bodies (http_status, packing, data) VALUES (?, ?, ?)",
-            (status, packing, data),
+            (status, compression, data),
         )
         return self._db.last_insert_rowid()
 
     def pin(self, page_id: int, attempt_id: int, tries: int, cached: bool) -> None:
+        """Make the attempt the one that the page's row is made from, and drop its reading."""
         url, final_url, has_body = self._db.execute(
             "SELECT url, final_url, body IS NOT NULL FROM attempts WHERE id = ?", (attempt_id,)
         ).get

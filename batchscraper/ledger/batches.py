@@ -11,15 +11,18 @@ from batchscraper.ledger.values import from_json, to_json, to_json_or_null
 from batchscraper.model.batch import Batch, Ramp
 from batchscraper.model.entry import Entry
 
-_PLAIN = (
+_PLAIN_COLUMNS = (
     "id", "uid", "name", "source", "list_digest", "total", "urgent", "force", "created_at",
     "active_at", "finished_at", "wall_ms", "stop_reason", "waiting_for", "contract",
 )  # fmt: skip
-_JSON = ("options", "withheld", "columns", "ramp", "feeds")
-_SELECT = f"SELECT {', '.join(_PLAIN + _JSON)} FROM batches JOIN batch_settings ON batch = id"
+_JSON_COLUMNS = ("options", "withheld", "columns", "ramp", "feeds")
+_COLUMNS = _PLAIN_COLUMNS + _JSON_COLUMNS
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM batches JOIN batch_settings ON batch = id"
 
 
 class Batches(Queries):
+    """Creates, finds and updates batches."""
+
     def create(self, batch: Batch, entries: Iterable[Entry], granted: Iterable[str] = ()) -> None:
         """Store a new batch with all its entries, or nothing; fills in its id and totals."""
         with self._db.transaction():
@@ -62,14 +65,14 @@ class Batches(Queries):
             (batch.total, batch.active_at, batch.id),
         )
         self._db.execute(
-            f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON)})"
+            f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON_COLUMNS)})"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (batch.id, to_json(sorted(granted)), batch.contract, *_json_values(batch)),
         )
 
     def save_settings(self, batch: Batch) -> None:
         self._db.execute(
-            f"UPDATE batch_settings SET (contract, {', '.join(_JSON)}) = (?, ?, ?, ?, ?, ?)"
+            f"UPDATE batch_settings SET (contract, {', '.join(_JSON_COLUMNS)}) = (?, ?, ?, ?, ?, ?)"
             " WHERE batch = ?",
             (batch.contract, *_json_values(batch), batch.id),
         )
@@ -81,8 +84,10 @@ class Batches(Queries):
         return next(iter(self._where("uid = ?", uid)), None)
 
     def latest(self) -> Batch | None:
-        """The one that commands work on and the folder's files show. A service's batches come
-        second, so that they never keep a command from resuming its own."""
+        """The batch that commands work on and the folder's files show.
+
+        A service's batches come second, so that they never keep a command from resuming its own.
+        """
         chosen = (
             "SELECT batch FROM batch_settings"
             " ORDER BY batch IN (SELECT batch FROM submissions), batch DESC LIMIT 1"
@@ -98,7 +103,7 @@ class Batches(Queries):
         return self._where(f"id IN ({ids})", before_id or sys.maxsize, count)[::-1]
 
     def unfinished(self) -> dict[int, str | None]:
-        """The id of each, with its stop reason."""
+        """The id of each unfinished batch, with its stop reason."""
         found = self._db.execute(
             "SELECT id, stop_reason FROM batches INDEXED BY batches_unfinished"
             " CROSS JOIN batch_settings ON batch = id WHERE finished_at IS NULL"
@@ -153,14 +158,14 @@ class Batches(Queries):
 
     def _where(self, condition: str, *values: Any) -> list[Batch]:
         found = self._db.execute(f"{_SELECT} WHERE {condition} ORDER BY id", values)
-        return [_batch(dict(zip(_PLAIN + _JSON, record, strict=True))) for record in found]
+        return [_batch(dict(zip(_COLUMNS, record, strict=True))) for record in found]
 
 
 def _json_values(batch: Batch) -> list[str]:
-    return [to_json(getattr(batch, name)) for name in _JSON]
+    return [to_json(getattr(batch, name)) for name in _JSON_COLUMNS]
 
 
 def _batch(values: dict[str, Any]) -> Batch:
-    values.update({name: from_json(values[name]) for name in _JSON})
+    values.update({name: from_json(values[name]) for name in _JSON_COLUMNS})
     values["ramp"] = Ramp(**values["ramp"])
     return Batch(**values)

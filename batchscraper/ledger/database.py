@@ -19,12 +19,14 @@ _LOCK_POLLS = 60_000
 
 
 def _wait_for_lock(polls: int) -> bool:
-    """SQLite's own wait grows to 100 ms, and so misses the gaps between a busy writer's commits."""
+    """Busy handler. SQLite's own sleeps up to 100 ms, and misses the gaps between commits."""
     time.sleep(_LOCK_POLL_SECONDS)
     return polls < _LOCK_POLLS
 
 
 class Database(apsw.Connection):
+    """The connection to a ledger, which migrates the file when it opens it."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(str(path), statementcachesize=200)
         self.set_busy_handler(_wait_for_lock)
@@ -102,7 +104,7 @@ class Database(apsw.Connection):
 
 
 class Queries:
-    """The queries about one subject."""
+    """Base class for the queries on one subject. Only `Ledger` and other queries build one."""
 
     def __init__(self, db: Database) -> None:
         self._db = db

@@ -1,4 +1,4 @@
-"""Errors of the disk, as the user is told of them."""
+"""Disk and database errors, as messages for the user."""
 
 import errno
 

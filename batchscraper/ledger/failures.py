@@ -1,4 +1,4 @@
-"""The rows that went wrong, in the little detail that a report lists."""
+"""Failed rows, with just the columns that the HTML report lists."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -12,6 +12,8 @@ Kind = tuple[str, str | None, str | None]  # status, reason and queue
 
 
 class Failure(NamedTuple):
+    """One failed row, in short."""
+
     line: int
     url: str  # as written, with any password
     status: str
@@ -30,8 +32,10 @@ class Failure(NamedTuple):
 
 
 class Failures(Queries):
+    """Lists a batch's failed rows."""
+
     def first(self, batch_id: int, allowances: Mapping[Kind, int]) -> Iterator[Failure]:
-        """In the list's order, as many of each kind as it is allowed."""
+        """The first failures of each kind, up to its allowance, in the list's order."""
         left, lines = dict(allowances), []
         for line, status, reason, queue in self._db.execute(
             "SELECT line, status, reason, queue FROM lines WHERE batch = ? AND reason IS NOT NULL",

@@ -12,6 +12,8 @@ _STALE = f"FROM files WHERE export NOT IN (?, {LASTING})"
 
 
 class Files(Queries):
+    """Records which files of the folder each export wrote."""
+
     def begin_export(self) -> int:
         export: int = self._db.execute("SELECT coalesce(max(export), 0) + 1 FROM files").get
         return export

@@ -1,4 +1,4 @@
-"""Only one process at a time crawls for a folder or writes its exports."""
+"""File locks on an output folder. Only one process at a time crawls for it or exports to it."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -13,14 +13,14 @@ _SETUP_LOCK_NAME = ".setup.lock"
 
 
 class FolderBusyError(InputError):
-    pass
+    """Another process holds the folder's lock."""
 
 
 def lock_folder(folder: Path) -> AbstractContextManager[object]:
-    """The system frees the lock when its process ends, however it ends."""
+    """Take the folder's lock, or raise FolderBusyError. It is freed however the process ends."""
     lock = FileLock(folder / LOCK_NAME, thread_local=False)
     try:
-        # A moment's patience, as is_busy() holds it briefly.
+        # A short wait, as is_busy() holds it briefly.
         return lock.acquire(timeout=0.2)
     except Timeout:
         raise FolderBusyError(

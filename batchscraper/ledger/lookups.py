@@ -1,4 +1,4 @@
-"""Finding rows and pages for callers of the service, while their batches run."""
+"""The service's queries for rows and pages, which it makes while their batches run."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,12 +14,16 @@ _SLICE = 32
 
 
 class Postponed(NamedTuple):
+    """A page's next retry: its host, its time, and the failure that it follows."""
+
     host: str
     until: float
     outcome: Outcome
 
 
 class Lookups(Queries):
+    """Finds rows and pages for the service's callers."""
+
     def committed(
         self, batch: Batch, after_seq: int, statuses: Sequence[str], reason: str | None
     ) -> Iterator[StoredRow]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from batchscraper.ledger import Ledger
 
 _PAGES = "SELECT id FROM pages WHERE batch = :batch"
-# A page may be answered from an attempt that was made for an earlier batch.
+# A page may pin an attempt that was made for an earlier batch.
 _ATTEMPTS = f"page IN ({_PAGES}) OR id IN (SELECT attempt FROM pages WHERE batch = :batch)"
 _LAST_SEQ = "SELECT last_seq FROM batches WHERE id = ?"
 _WITH_IDS = ("pages", "attempts", "bodies")
@@ -26,8 +26,10 @@ _UNDECLARED = {"page": "pages", "plain_attempt": "attempts", "seq": "seq"}
 
 
 class Merging(Queries):
+    """Copies batches from other ledgers into one batch of this one."""
+
     def join(self, whole: Batch, parts: Iterable[tuple["Ledger", Batch]]) -> None:
-        """`whole` has been created without entries, in the transaction that this is called in."""
+        """Copy the parts into `whole`, which the caller's transaction has created empty."""
         for source, part in parts:
             self._copy(source.merging._db, part, whole)
         # An attempt of an earlier batch passes to the page that pins it, to be pruned with it.
@@ -71,7 +73,7 @@ class Merging(Queries):
         )
 
     def _last_id(self, table: str) -> int:
-        """Ids that were deleted may be referred to still, so they count too."""
+        """The highest id ever used in the table, as a deleted one may still be referred to."""
         last: int = self._db.execute(
             f"SELECT max(coalesce((SELECT max(id) FROM {table}), 0),"
             " coalesce((SELECT seq FROM sqlite_sequence WHERE name = ?), 0))",
@@ -80,7 +82,7 @@ class Merging(Queries):
         return last
 
     def _columns(self, whole: Batch) -> list[str]:
-        """In the order in which the list first shows them, as after a single run."""
+        """The list's other columns, in the order of first appearance, as after a single run."""
         found: Iterable[Any] = self._db.execute(
             "SELECT key FROM lines, json_each(input) WHERE batch = ? ORDER BY line", (whole.id,)
         )

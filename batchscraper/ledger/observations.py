@@ -1,4 +1,4 @@
-"""What a batch saw of each of its pages, in the little detail that comparing batches needs."""
+"""A batch's pages, with just the columns that comparing batches needs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,6 +20,8 @@ _FETCHABLE = "SELECT 1 FROM pages WHERE hash = p.hash AND batch = p.batch AND ur
 
 
 class Observation(NamedTuple):
+    """The state of one page in one batch."""
+
     batch_id: int
     page_id: int
     hash: bytes | None  # None for an entry that is no URL
@@ -36,6 +38,8 @@ class Observation(NamedTuple):
 
 
 class Observations(Queries):
+    """Reads pages for comparison, by batch or by URL."""
+
     def of_batch(self, batch_id: int) -> Iterator[Observation]:
         """In the list's order, without duplicates."""
         found = self._db.execute(
@@ -55,7 +59,7 @@ class Observations(Queries):
         return map(Observation._make, found)
 
     def index_ineligible(self, batch_id: int) -> None:
-        """For lists(): the index of pages leaves out those that are never fetched."""
+        """Index the pages that are never fetched, which the index of pages leaves out."""
         self._db.execute(
             "DROP TABLE IF EXISTS temp.ineligible;"
             " CREATE TEMP TABLE ineligible (hash BLOB PRIMARY KEY) WITHOUT ROWID;"
@@ -64,7 +68,8 @@ class Observations(Queries):
             (batch_id,),
         )
 
-    def lists(self, batch_id: int, url_hash: bytes) -> bool:
+    def is_listed(self, batch_id: int, url_hash: bytes) -> bool:
+        """Whether the batch has the URL, eligible or not. Call index_ineligible() first."""
         query = (
             "SELECT EXISTS (SELECT 1 FROM pages WHERE hash = ?1 AND batch = ?2 AND url IS NOT NULL)"
             " OR ?1 IN ineligible"

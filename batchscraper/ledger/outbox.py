@@ -8,6 +8,8 @@ from batchscraper.ledger.values import to_json
 
 
 class Event(NamedTuple):
+    """A webhook event, and the state of its delivery."""
+
     id: int
     batch: int
     event: str
@@ -23,6 +25,8 @@ _SELECT = f"SELECT {', '.join(Event._fields)} FROM outbox"
 
 
 class Outbox(Queries):
+    """Finds the webhook events to send, and records each attempt."""
+
     def due(self, now: float, skip: Collection[int], count: int) -> list[Event]:
         found = self._db.execute(
             f"{_SELECT} WHERE due_at <= ? AND id NOT IN (SELECT value FROM json_each(?))"

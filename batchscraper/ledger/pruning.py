@@ -1,4 +1,4 @@
-"""Dropping batches, with all that no other batch needs."""
+"""Deleting batches, and the attempts and bodies that no other batch uses."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -15,9 +15,13 @@ _BORROWERS = "pages INDEXED BY pages_by_borrowed_attempt WHERE cached AND attemp
 
 
 class Pruning(Queries):
+    """Deletes batches in short transactions, so that other writers can go on."""
+
     def drop(self, batch_ids: Iterable[int], shared: bool = True) -> None:
-        """A batch vanishes at once, and its rows a slice at a time; the next call completes a
-        drop that was interrupted. If the ledger is `shared`, other writers get half of the time.
+        """Hide the batches at once, then delete their rows a slice at a time.
+
+        The next call completes a drop that was interrupted. If the ledger is `shared`, other
+        writers get half of the time.
         """
         for batch_id in batch_ids:
             self._repeat(partial(self._hide, batch_id), shared)
@@ -29,7 +33,7 @@ class Pruning(Queries):
         self._db.execute(f"PRAGMA wal_checkpoint({'PASSIVE' if shared else 'TRUNCATE'})").fetchall()
 
     def _repeat(self, step: Callable[[], bool], shared: bool) -> None:
-        """A step says whether there is more for it to do."""
+        """Run the step, a transaction at a time, until it returns False."""
         more = True
         while more:
             with self._db.transaction():
@@ -45,7 +49,7 @@ class Pruning(Queries):
         return False
 
     def _delete_rows(self, batch_id: int) -> bool:
-        """A slice of each table that refers to the batch, but for its pages."""
+        """Delete a slice of each table that refers to the batch, except its pages."""
         deleted = 0
         for table, column in self._references("batches"):
             if table != "pages":
@@ -65,7 +69,7 @@ class Pruning(Queries):
         for table, column in self._references("pages"):
             self._db.execute(f'DELETE FROM "{table}" WHERE "{column}" IN {_GIVEN}', pages)
         self._db.execute(f"DELETE FROM pages WHERE id IN {_GIVEN}", pages)
-        # An attempt that another page is answered from passes to that page, and goes with it.
+        # An attempt that another page pins passes to that page, and is deleted with it.
         self._db.execute(
             f"UPDATE attempts SET page = (SELECT id FROM {_BORROWERS} LIMIT 1)"
             f" WHERE page IN {_GIVEN} AND EXISTS (SELECT 1 FROM {_BORROWERS})",

@@ -1,4 +1,4 @@
-"""Readings: one for each page that has a response."""
+"""Readings: the text and fields that the reader made of each page's response."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from batchscraper.model.reading import Reading
 
 
 class UnreadPage(NamedTuple):
+    """A page whose response waits for the reader."""
+
     id: int
     host: str
     tries: int
@@ -18,6 +20,8 @@ class UnreadPage(NamedTuple):
 
 
 class Readings(Queries):
+    """Stores readings, and finds the pages that need one."""
+
     def unread(self, batch_id: int, count: int, skip: Collection[int]) -> list[UnreadPage]:
         found = self._db.execute(
             f"SELECT id, host, {OWN_TRIES}, may_fetch, next_lane IS 'browser'"

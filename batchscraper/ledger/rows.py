@@ -36,16 +36,20 @@ _SLICE = 64
 
 
 class StoredRow(NamedTuple):
+    """A row, with where it is in the ledger."""
+
     row: Row
-    seq: int | None
+    seq: int | None  # order of completion; None while it is pending
     page_id: int
     first_line: int | None  # of its page; None until it has one
     text: str | None  # of the response, whatever the status
 
 
 class Rows(Queries):
+    """Builds rows from the tables, and commits their outcomes."""
+
     def ready(self, batch: Batch, count: int) -> list[Row]:
-        """Rows to emit: not yet validated by the contract."""
+        """The next rows to emit, not yet validated by the contract."""
         query = _SELECT.format(
             hint="INDEXED BY lines_ready",
             shown="true",

@@ -1,4 +1,4 @@
-"""What a caller of the service said about a batch, besides its entries and options."""
+"""What the service stores about a submitted batch, besides its entries and options."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,18 +8,24 @@ from batchscraper.ledger.values import compress, decompress, from_json, to_json
 
 
 class Submission(NamedTuple):
+    """A submit's webhook, metadata and link filter."""
+
     webhook: str | None = None
     metadata: dict[str, str] | None = None
     link_filter: dict[str, list[str]] | None = None  # globs, under "include" and "exclude"
 
 
 class KeyUse(NamedTuple):
+    """The submit that used an idempotency key, and its receipt."""
+
     batch_id: int
     fingerprint: str
     receipt: list[Any]
 
 
 class Submissions(Queries):
+    """Stores submissions and idempotency keys, and finds the expired ones."""
+
     def add(self, batch_id: int, submission: Submission) -> None:
         webhook, metadata, link_filter = submission
         self._db.execute(
@@ -28,7 +34,7 @@ class Submissions(Queries):
         )
 
     def of(self, batch_id: int) -> Submission | None:
-        """None for a batch that a command began."""
+        """The batch's submission, or None if a command began it."""
         query = "SELECT webhook, metadata, link_filter FROM submissions WHERE batch = ?"
         found = self._db.execute(query, (batch_id,)).get
         return Submission(found[0], *map(from_json, found[1:])) if found else None
@@ -46,7 +52,7 @@ class Submissions(Queries):
         return KeyUse(found[0], found[1], from_json(decompress(found[2]))) if found else None
 
     def each_finished_before(self, moment: float) -> Iterator[int]:
-        """Submitted batches only, and none whose webhook is still owed.
+        """Submitted batches that finished before then, and have no webhook left to send.
 
         Each is looked up when it is asked for, so one that was retried meanwhile is spared.
         """

@@ -13,6 +13,8 @@ _PARSED = f"l.batch = ?1 AND {FIRST_OF_PAGE} AND l.status IN ('success', 'partia
 
 
 class Tally(NamedTuple):
+    """The number of rows with one outcome."""
+
     status: str
     reason: str | None
     queue: str | None
@@ -20,14 +22,18 @@ class Tally(NamedTuple):
 
 
 class SameText(NamedTuple):
+    """Different URLs of one host that gave the same text."""
+
     host: str
     urls: int
     first_line: int
 
 
 class Tallies(Queries):
+    """Counts a batch's rows by outcome, host and field."""
+
     def outcomes(self, batch_id: int) -> list[Tally]:
-        """Most frequent first."""
+        """The rows of each outcome, most frequent first."""
         found = self._db.execute(
             "SELECT coalesce(status, 'pending'), reason, queue, count(*) FROM lines"
             " WHERE batch = ? GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2",
@@ -36,7 +42,7 @@ class Tallies(Queries):
         return [Tally(*tally) for tally in found]
 
     def gated(self, batch_id: int, stage: int | None = None) -> list[Tally]:
-        """The rows that a valid-row gate judges, of one stage or of the batch."""
+        """The rows that a valid-row gate counts, of one stage or of the batch."""
         found = self._db.execute(
             f"SELECT coalesce(l.status, 'pending'), l.reason, l.queue, count(*) FROM {_LINES}"
             f" WHERE l.batch = ?1 AND {FIRST_OF_PAGE} AND l.eligible"

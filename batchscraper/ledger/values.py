@@ -1,4 +1,4 @@
-"""How values that are no plain numbers or text are kept in columns."""
+"""Encoding of JSON, outcomes and compressed text for the ledger's columns."""
 
 from typing import Any
 

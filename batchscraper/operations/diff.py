@@ -28,6 +28,8 @@ _PARSERS_OF_TEXT = ("page", "article")
 
 
 class Kind(StrEnum):
+    """What happened to a page between two batches."""
+
     NEW = auto()
     CHANGED = auto()
     UNCHANGED = auto()
@@ -37,9 +39,11 @@ class Kind(StrEnum):
 
 @dataclass(slots=True)
 class Change:
+    """One page's line in a diff."""
+
     kind: Kind
     entry: Observation  # of the later batch, unless it left the list
-    before: Observation | None  # the last that said anything about the page
+    before: Observation | None  # the last success, or the last answer that it is gone
     reason: str | None = None
     fields: list[Difference] = field(default_factory=list)
 
@@ -60,23 +64,27 @@ class Change:
 
 
 class Side(NamedTuple):
+    """One of the two batches to compare, with its ledger."""
+
     ledger: Ledger
     batch: Batch
 
 
 class Comparison:
+    """The comparison of two batches. Iterate changes() for the result."""
+
     def __init__(self, before: Side, after: Side) -> None:
         self.before, self.after = before, after
         self._old = before.ledger.observations
         self._new = after.ledger.observations
         self._contract = restore_contract(after.batch.contract)
-        self._terms: dict[int, tuple[list[str], bool]] = {}
+        self._compared: dict[int, tuple[list[str], bool]] = {}
 
     @cached_property
     def notes(self) -> list[str]:
         """What limits the comparison."""
         old, new = self.before.batch, self.after.batch
-        fields, with_text = self._terms_for(old.id)
+        fields, with_text = self._compared_with(old.id)
         notes = []
         if old.contract != new.contract:
             compared = ", ".join(fields + ["the text"] * with_text)
@@ -96,11 +104,11 @@ class Comparison:
         self._new.index_ineligible(self.after.batch.id)
         for entry in self._old.of_batch(self.before.batch.id):
             was_listed = entry.hash and entry.reason != "not_eligible"
-            if was_listed and not self._new.lists(self.after.batch.id, entry.hash or b""):
+            if was_listed and not self._new.is_listed(self.after.batch.id, entry.hash or b""):
                 yield Change(Kind.GONE, entry, entry, "left_list")
 
     def _last_known(self, entry: Observation) -> Observation | None:
-        """Looks past batches that failed on the page, or one bad day would hide a change."""
+        """The page as last seen. It skips failures, or one bad day would hide a change."""
         history = self._old.of_url(entry.hash or b"", self.before.batch.id)
         for age, seen in enumerate(history):
             if not age and seen.batch_id != self.before.batch.id:
@@ -118,7 +126,7 @@ class Comparison:
             return Change(kind, entry, before, entry.reason or entry.status)
         if not before or not was_there:
             return Change(Kind.NEW, entry, before)
-        names, with_text = self._terms_for(before.batch_id)
+        names, with_text = self._compared_with(before.batch_id)
         old, new = _data(before, names), _data(entry, names)
         # A field is reported whole, so that `before` and `after` have the contract's types.
         fields = [
@@ -126,22 +134,22 @@ class Comparison:
             for name in names
             if any(differences(name, old[name], new[name]))
         ]
-        # The same bytes are the same page, even if another reader words them otherwise.
+        # The same bytes are the same page, even if another reader gives other text for them.
         differs = before.raw_sha256 != entry.raw_sha256
         if with_text and differs and before.markdown_sha256 != entry.markdown_sha256:
             texts = self._old.text(before.page_id), self._new.text(entry.page_id)
             fields.append(text_difference("markdown", *texts))
         return Change(Kind.CHANGED if fields else Kind.UNCHANGED, entry, before, None, fields)
 
-    def _terms_for(self, batch_id: int) -> tuple[list[str], bool]:
+    def _compared_with(self, batch_id: int) -> tuple[list[str], bool]:
         """The fields to compare with an earlier batch's, and whether to compare the text."""
-        if batch_id not in self._terms:
+        if batch_id not in self._compared:
             batch = self.before.ledger.batches.get(batch_id) or self.before.batch
             old, new = restore_contract(batch.contract), self._contract
             names = [n for n in new.fields if n in old.fields and n not in _NEVER_A_CHANGE]
             of_text = any(each.definition["parser"] in _PARSERS_OF_TEXT for each in (old, new))
-            self._terms[batch_id] = names, of_text or not names
-        return self._terms[batch_id]
+            self._compared[batch_id] = names, of_text or not names
+        return self._compared[batch_id]
 
 
 @contextmanager
@@ -166,7 +174,7 @@ def compare(folder: Path, other: Path | None = None) -> Iterator[Comparison]:
 
 
 def _previous(ledger: Ledger, latest: Batch) -> Batch | None:
-    """What a service's callers submitted to the same folder is no earlier run of a command."""
+    """The batch before `latest`. For a command's batch, those of a service are skipped."""
     submitted = ledger.submissions.of
     by_command = not submitted(latest.id)
     for batch in reversed(ledger.batches.all()):
@@ -176,7 +184,7 @@ def _previous(ledger: Ledger, latest: Batch) -> Batch | None:
 
 
 def _admit(side: Side) -> None:
-    """An entry that a killed run never judged must not look as if it had left the list."""
+    """Admit what a killed run left, which would otherwise look as if it had left the list."""
     if not side.ledger.admission.is_complete(side.batch.id):
         with lock_folder(side.ledger.folder):
             is_staged = Options.parse(side.batch.options).is_staged

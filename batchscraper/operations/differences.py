@@ -1,4 +1,4 @@
-"""How two values differ."""
+"""The differences between two JSON values, or two texts."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -8,6 +8,8 @@ _LONGEST_TEXT = 4000
 
 
 class Difference(NamedTuple):
+    """One place where two values differ."""
+
     path: str  # "status", "data.price", "data.reviews.0.stars"
     expected: Any  # or: before
     actual: Any  # or: after

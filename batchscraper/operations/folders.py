@@ -1,4 +1,4 @@
-"""Working on an output folder that exists."""
+"""Commands on an existing output folder: status, export and prune."""
 
 import os
 import time
@@ -26,6 +26,8 @@ FILE_NAMES = {"warc": "results.warc.gz", "parquet": "results.parquet"}
 
 @dataclass(frozen=True)
 class FolderStatus:
+    """The progress of a folder's latest batch."""
+
     state: str  # running, paused or finished
     counts: Report
     summary: str
@@ -33,13 +35,15 @@ class FolderStatus:
 
 @dataclass(frozen=True)
 class Pruned:
+    """What a prune dropped, or would drop."""
+
     dropped: list[Batch]
     kept: int
     freed_bytes: int
 
 
 def status(folder: Path) -> FolderStatus:
-    """Of the latest batch. Safe while it runs."""
+    """The latest batch's progress. It may be asked for while the batch runs."""
     with Ledger(folder) as ledger:
         batch = ledger.latest_batch()
         counts = build_counts(ledger, batch)
@@ -88,7 +92,7 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
         submitted = {batch.id for batch in batches if submissions.of(batch.id) is not None}
         by_command = [batch for batch in batches if batch.id not in submitted]
         kept = {batch.id for batch in batches[-keep:] + by_command[-keep:]}
-        # An accepted batch is owed its rows.
+        # A batch that the service has accepted must still get its rows.
         kept |= {batch.id for batch in batches if not batch.finished_at} & submitted
         dropped = [batch for batch in batches if batch.id not in kept and batch.active_at <= limit]
         size = _ledger_bytes(folder)
@@ -103,6 +107,6 @@ def _ledger_bytes(folder: Path) -> int:
 
 @contextmanager
 def locked_ledger(folder: Path) -> Iterator[Ledger]:
-    """Raises InputError if the folder has no ledger, or is busy."""
+    """The folder's ledger, under its lock. Raises InputError if it has none, or is busy."""
     with Ledger(folder) as ledger, lock_folder(folder):
         yield ledger

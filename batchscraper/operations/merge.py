@@ -33,8 +33,8 @@ class _Part(NamedTuple):
     granted: list[str]
 
     @property
-    def traits(self) -> dict[str, Any]:
-        """What the shards of one batch have in common, by what to call a difference."""
+    def must_match(self) -> dict[str, Any]:
+        """What all shards of a batch have in common, keyed by its name in an error."""
         options = Options.parse(self.batch.options)
         return {
             "lists": self.batch.list_digest,
@@ -46,7 +46,7 @@ class _Part(NamedTuple):
 
 
 def merge(out: Path, folders: Sequence[Path]) -> ExitCode:
-    """Each folder's latest batch goes in. Raises InputError before `out` is touched."""
+    """Merge each folder's latest batch into `out`. Any InputError comes before it is touched."""
     if _holds_a_shard(out):
         raise InputError(f"{out} holds a shard; name a folder for the whole first, then the parts.")
     parts = _checked_parts(folders)
@@ -60,7 +60,7 @@ def merge(out: Path, folders: Sequence[Path]) -> ExitCode:
 
 
 def merge_into_locked(out: Path, folders: Sequence[Path]) -> ExitCode:
-    """For a caller that holds the lock of `out`."""
+    """As merge(), for a caller that holds the lock of `out`."""
     return _merge(out, _checked_parts(folders))
 
 
@@ -73,14 +73,25 @@ def _holds_a_shard(folder: Path) -> bool:
 
 
 def _checked_parts(folders: Sequence[Path]) -> list[_Part]:
+    """The folders' batches in the order of shards. Raises InputError unless they make a whole."""
     parts = sorted(map(_read_part, folders), key=lambda part: part.shard)
+    _check_same_batch(parts)
+    _check_complete(parts)
+    return parts
+
+
+def _check_same_batch(parts: list[_Part]) -> None:
     first = parts[0]
     for before, part in pairwise(parts):
-        for what, value in part.traits.items():
-            if value != first.traits[what]:
+        for what, value in part.must_match.items():
+            if value != first.must_match[what]:
                 raise InputError(f"{first.folder} and {part.folder} come from different {what}.")
         if part.shard == before.shard:
             raise InputError(f"{before.folder} and {part.folder} both hold shard {part.shard}.")
+
+
+def _check_complete(parts: list[_Part]) -> None:
+    first = parts[0]
     if count := first.shard.of - len(parts):
         given, of = {part.shard.number for part in parts}, first.shard.of
         missing = (f"{number}/{of}" for number in range(1, of + 1) if number not in given)
@@ -93,7 +104,6 @@ def _checked_parts(folders: Sequence[Path]) -> list[_Part]:
             )
     if sum(part.batch.total for part in parts) != entries_in(first.batch.list_digest):
         raise shards_disagree()
-    return parts
 
 
 def _read_part(folder: Path) -> _Part:
@@ -122,7 +132,7 @@ def _merge(out: Path, parts: list[_Part]) -> ExitCode:
 
 
 def _uid_of(parts: list[_Part]) -> str:
-    """The same for the same parts, until one of them is retried or reprocessed."""
+    """The merged batch's id, which changes only if a part is retried or reprocessed."""
     states = [(part.batch.uid, part.batch.finished_at) for part in parts]
     return f"batch_{sha256(repr(states).encode()).hexdigest()[:16]}"
 
@@ -145,7 +155,7 @@ def _join(ledger: Ledger, parts: list[_Part]) -> Batch:
 
 
 def _sources(parts: list[_Part]) -> Generator[tuple[Ledger, Batch], None, None]:
-    """One open at a time, as it stands at that moment: a retry may be starting in it."""
+    """Open the parts one at a time, each in a snapshot, as a retry may be starting in it."""
     for part in parts:
         with Ledger(part.folder) as ledger, ledger.snapshot():
             if ledger.batches.get(part.batch.id) != part.batch:
