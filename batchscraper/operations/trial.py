@@ -115,7 +115,7 @@ def _try_url(contract: Contract, options: Options, settings: Mapping[str, Any]) 
         run = Run(ledger, options, urls.granted)
         run.add(batch)
         exit_code = crawl({"run": run}, settings)
-        row, seq, page_id, _ = next(ledger.rows.in_list_order(batch))
+        row, seq, page_id, *_ = next(ledger.rows.in_list_order(batch))
         if seq is None:
             error = CommandError("The trial was stopped before the page was read.")
             error.exit_code = exit_code or ExitCode.INTERRUPTED
