@@ -1,21 +1,17 @@
-"""The processes that read pages. One that hangs or dies costs only the page that it was on.
+"""The pool of reader processes. One that hangs or dies costs only the page that it was on.
 
-They are plain subprocesses on sockets. multiprocessing would run the user's main script again in
-each, and would need threads that compete with the crawler's event loop.
+Each is a child process on a socket, so no thread competes with the crawler's event loop.
 """
 
 import asyncio
-import os
 import pickle
 import socket
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from batchscraper.child import Child
 from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
 from batchscraper.model.capture import Capture
 from batchscraper.model.errors import CommandError
@@ -28,7 +24,7 @@ _BYTES_PER_WORKER = 4 * 2**20
 _TASKS_BEFORE_NEXT_WORKER = 4
 # While a reader has this much to do, its readings are collected at intervals. Waking for each
 # would cost both processes their caches, and the ledger a commit.
-_TASKS_TO_LEAVE_ALONE = 32
+_TASKS_TO_COLLECT_LATER = 32
 _COLLECT_SECONDS = 0.04
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -41,7 +37,7 @@ class _Task:
 
 
 class ReaderPool:
-    """Starts workers as the load calls for them. `broken` is told if they cannot start."""
+    """Reader processes, started as the load calls for them. `broken` is told if none can start."""
 
     def __init__(
         self, size: int, broken: Callable[[BaseException], None], seconds: float = SECONDS_PER_PAGE
@@ -69,6 +65,8 @@ class ReaderPool:
 
 
 class _Worker:
+    """One place in the pool: its queue of pages, and a process that is replaced if it dies."""
+
     def __init__(self, broken: Callable[[BaseException], None], seconds: float) -> None:
         self._broken, self._seconds = broken, seconds
         self._tasks: deque[_Task] = deque()
@@ -100,7 +98,7 @@ class _Worker:
 
     async def _serve_one_process(self) -> bool:
         """Returns when the process has ended: whether it ever came up."""
-        process, channel = _start_process()
+        child, channel = _start_reader()
         try:
             reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
             try:
@@ -112,9 +110,7 @@ class _Worker:
                 writer.transport.abort()
             return True
         finally:
-            process.kill()
-            with suppress(OSError):
-                process.communicate()
+            child.stop()
 
     async def _collect(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writer = writer
@@ -124,7 +120,7 @@ class _Worker:
                 while True:
                     self._restart_clock()
                     self._deliver(pickle.loads(await _receive(reader)))
-                    self._leave_alone_if_busy(writer.transport)
+                    self._collect_later_if_busy(writer.transport)
         except TimeoutError:
             self._fail(f"took over {self._seconds:g} s")
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -136,8 +132,8 @@ class _Worker:
         finally:
             self._writer = self._deadline = None
 
-    def _leave_alone_if_busy(self, transport: Any) -> None:
-        if len(self._tasks) >= _TASKS_TO_LEAVE_ALONE and transport.is_reading():
+    def _collect_later_if_busy(self, transport: Any) -> None:
+        if len(self._tasks) >= _TASKS_TO_COLLECT_LATER and transport.is_reading():
             transport.pause_reading()
             asyncio.get_running_loop().call_later(_COLLECT_SECONDS, transport.resume_reading)
 
@@ -160,26 +156,10 @@ async def _receive(reader: asyncio.StreamReader) -> bytes:
     return await reader.readexactly(int.from_bytes(await reader.readexactly(HEADER_BYTES)))
 
 
-def _start_process() -> tuple[subprocess.Popen[bytes], socket.socket]:
+def _start_reader() -> tuple[Child, socket.socket]:
     ours, theirs = socket.socketpair()
     for end in (ours, theirs):
         end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
-    command = [sys.executable, "-P", "-m", "batchscraper.extract.worker"]
-    # The path carries an egg along. A group of its own keeps Ctrl-C from reaching the worker.
-    env = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with theirs:
-        if sys.platform == "win32":
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=2, env=env, bufsize=0,
-                creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,
-            )  # fmt: skip
-            handle = theirs.share(process.pid).hex()
-        else:
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=2, env=env, bufsize=0,
-                process_group=0, pass_fds=[theirs.fileno()],
-            )  # fmt: skip
-            handle = str(theirs.fileno())
-    assert process.stdin
-    process.stdin.write(f"{handle}\n".encode())
-    return process, ours
+        request = {"socket": theirs.fileno()}
+        return Child("batchscraper.extract.worker", request, env=_ONE_THREAD, shared=theirs), ours

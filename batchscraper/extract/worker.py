@@ -6,9 +6,9 @@ import pickle
 import signal
 import socket
 import sys
-import threading
 from contextlib import suppress
 
+from batchscraper.child import read_request, watch_parent
 from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
 from batchscraper.extract.reader import read
 from batchscraper.model.capture import Capture
@@ -19,8 +19,8 @@ MAX_MEMORY_BYTES = 2 * 2**30
 
 
 def main() -> None:
-    channel = _channel()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    channel = socket.socket(fileno=read_request()["socket"])
+    watch_parent(lambda: os._exit(0))
     _limit_memory()
     gc.freeze()
     gc.set_threshold(50_000)  # a page makes thousands of objects, and hardly any cycles
@@ -46,19 +46,6 @@ def _answer(capture: Capture, spec: ReadSpec) -> bytes:
         return frame(reading)
     finally:
         _set_alarm(0)
-
-
-def _channel() -> socket.socket:
-    handle = sys.stdin.readline().strip()
-    if sys.platform == "win32":
-        return socket.fromshare(bytes.fromhex(handle))
-    return socket.socket(fileno=int(handle))
-
-
-def _exit_with_parent() -> None:
-    """Standard input closes when the parent ends, however it ends."""
-    os.read(0, 1)
-    os._exit(0)
 
 
 def _set_alarm(seconds: int) -> None:

@@ -1,5 +1,6 @@
 """The Python call. The crawl gets a process of its own, as Twisted runs only once in each."""
 
+import io
 import json
 import mmap
 import os
@@ -8,7 +9,7 @@ import subprocess
 import sys
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -17,6 +18,7 @@ from typing import Any, overload
 
 import orjson
 
+from batchscraper.child import Child
 from batchscraper.lists.source import write_items
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 from batchscraper.model.options import Options
@@ -58,6 +60,8 @@ class Rows(Sequence[Row]):
 
 @dataclass(frozen=True)
 class Result:
+    """What `scrape` returns: the output folder, the rows and the report."""
+
     folder: Path
     rows: Rows
     report: dict[str, Any] = field(repr=False)  # report.json
@@ -94,21 +98,17 @@ def scrape(
             "items": None if is_named else _spool(urls, checked, Path(work, "list.json")),
             "ending": str(ending_path := Path(work, "ending.json")),
         }
-        try:
-            line = json.dumps(request, default=os.fspath)
-        except TypeError:
-            raise InputError("Settings must be plain values; name a class by its path.") from None
-        last_words = _run_process(line, quiet)
+        last_message = _run_child(request, quiet)
         if not ending_path.exists():
             raise CommandError(
-                f"The crawler's process died; the same call carries on. {last_words}"
+                f"The crawler's process died; the same call carries on. {last_message}"
             )
         code, error, folder = json.loads(ending_path.read_text("utf-8"))
     if code == ExitCode.INTERRUPTED:
         raise CommandError("The batch was paused from outside; the same call carries on.")
     if code not in (ExitCode.FINISHED, ExitCode.BELOW_VALID_RATE):
         refusal = InputError if code == ExitCode.BAD_INPUT else CommandError
-        raise refusal(error or f"The batch could not finish. {last_words}")
+        raise refusal(error or f"The batch could not finish. {last_message}")
     report = orjson.loads(Path(folder, "report.json").read_bytes())
     return Result(Path(folder), Rows(Path(folder, "results.jsonl")), report, code)
 
@@ -126,38 +126,28 @@ def _spool(items: Any, options: Options, path: Path) -> str:
     return str(path)
 
 
-def _run_process(request: str, quiet: bool) -> str:
-    """Returns the last line of its messages.
-
-    The request goes through a pipe, where no secret shows. Closing that pipe pauses the run.
-    """
-    own_group: dict[str, Any]
-    if sys.platform == "win32":
-        own_group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    else:  # A terminal's Ctrl-C and ours together would force an unclean stop.
-        own_group = {"process_group": 0}
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "batchscraper.operations.scrape_process"],
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"},
-        **own_group,
-    ) as process:
-        assert process.stdin
-        assert process.stderr
+def _run_child(request: dict[str, Any], quiet: bool) -> str:
+    """Run the crawl to its end, and return the last line of its messages."""
+    try:
+        child = Child(
+            "batchscraper.operations.scrape_process",
+            request,
+            env={"PYTHONIOENCODING": "utf-8"},
+            stdout=None,
+            stderr=subprocess.PIPE,
+        )
+    except TypeError:
+        raise InputError("Settings must be plain values; name a class by its path.") from None
+    assert child.process.stderr
+    with io.TextIOWrapper(child.process.stderr, "utf-8", "replace") as messages:
         try:
-            print(request, file=process.stdin, flush=True)
-            return _relay(process.stderr, quiet)
+            return _relay(messages, quiet)
         except BaseException:
-            try:
-                with suppress(OSError):
-                    process.stdin.close()
-                _relay(process.stderr, quiet)
-            finally:
-                process.kill()
+            child.ask_to_stop()  # it pauses the batch; a second Ctrl-C kills it
+            _relay(messages, quiet)
             raise
+        finally:
+            child.stop()
 
 
 def _relay(lines: Iterable[str], quiet: bool) -> str:

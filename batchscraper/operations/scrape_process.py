@@ -1,23 +1,21 @@
-"""The process behind the Python call: one request on standard input, one ending in a file."""
+"""The child process of the Python call. It runs one batch, and writes how it ended to a file."""
 
 import json
-import os
 import signal
-import sys
-import threading
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from batchscraper.child import read_request, watch_parent
 from batchscraper.crawl.process import Ending, crawl_to_end
 from batchscraper.model.errors import ExitCode
 
 
 def main() -> None:
-    request = json.loads(sys.stdin.readline())
+    request = read_request()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has it ignored
     try:
-        threading.Thread(target=_pause_with_caller, daemon=True).start()
+        watch_parent(lambda: signal.raise_signal(signal.SIGINT))
         code, error, folder = _crawl(request)
     except KeyboardInterrupt:
         code, error, folder = Ending(ExitCode.INTERRUPTED)
@@ -31,12 +29,6 @@ def _crawl(request: dict[str, Any]) -> Ending:
         if request["items"]:
             arguments["_items"] = stack.enter_context(Path(request["items"]).open("rb"))
         return crawl_to_end(arguments, request["settings"])
-
-
-def _pause_with_caller() -> None:
-    """Standard input closes when the caller is interrupted, or ends in any way."""
-    os.read(0, 1)
-    signal.raise_signal(signal.SIGINT)
 
 
 if __name__ == "__main__":

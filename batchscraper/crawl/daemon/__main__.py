@@ -1,13 +1,12 @@
-"""The crawler's process. It reads its orders from standard input, and ends when that closes."""
+"""The crawler's process. The service's supervisor starts it, and it ends with the service."""
 
-import json
 import os
 import signal
 import sys
-import threading
 import time
 from pathlib import Path
 
+from batchscraper.child import read_request, watch_parent
 from batchscraper.crawl.console import say
 from batchscraper.crawl.process import crawl
 from batchscraper.crawl.run import Run, as_command_error
@@ -25,25 +24,22 @@ _SETTINGS = {
 
 
 def main() -> ExitCode:
-    if not (line := sys.stdin.readline()):
-        return ExitCode.INTERRUPTED
-    orders = json.loads(line)
-    threading.Thread(target=_end_with_keeper, daemon=True).start()
-    folder = Path(orders["folder"])
+    request = read_request()
+    watch_parent(_stop)
+    folder = Path(request["folder"])
     try:
         with lock_folder(folder), Ledger(folder) as ledger:
-            run = Run(ledger, Options.parse(orders["options"]))
+            run = Run(ledger, Options.parse(request["options"]))
             run.stays_open = True
-            return crawl({"run": run}, orders["settings"] | _SETTINGS)
+            return crawl({"run": run}, request["settings"] | _SETTINGS)
     except Exception as error:
         refusal = as_command_error(error)
         say(f"Error: {refusal}")
         return refusal.exit_code
 
 
-def _end_with_keeper() -> None:
-    """The pipe closes however the keeper ends. Any moment is a safe one to stop at."""
-    os.read(sys.stdin.fileno(), 1)
+def _stop() -> None:
+    """Any moment is a safe one to stop at."""
     signal.raise_signal(signal.SIGTERM)
     time.sleep(_SECONDS_TO_CLOSE)
     os._exit(ExitCode.INTERRUPTED)

@@ -1,20 +1,16 @@
-"""The upkeep of a served folder: its crawler, its webhooks and its retention.
+"""The supervisor of a served folder: it runs the crawler, the webhooks and the retention.
 
 Any number of services may share the folder. One at a time does this, and the others stand by.
 """
 
 import asyncio
-import json
 import logging
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from batchscraper.child import Child
 from batchscraper.crawl.console import say
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.ledger import Ledger
@@ -28,9 +24,9 @@ from batchscraper.operations.served.webhooks import Webhooks
 
 logger = logging.getLogger(__name__)
 
-_LOOK_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _SECONDS_TO_CLOSE = 4
-_SECONDS_AFTER_TROUBLE = 5
+_SECONDS_AFTER_ERROR = 5
 _MAX_RESTART_SECONDS = 30
 _FAILURES_BEFORE_ALARM = 3
 _SWEEP_SECONDS = 600
@@ -38,6 +34,8 @@ _DRAFT_SECONDS = 3600
 
 
 class Keeper:
+    """Runs the crawler and restarts it, delivers webhooks, and drops expired batches."""
+
     def __init__(self, ledgers: Ledgers, terms: Terms, webhooks: Webhooks) -> None:
         self._ledgers, self._terms, self._webhooks = ledgers, terms, webhooks
         self._folder = ledgers.folder
@@ -50,31 +48,32 @@ class Keeper:
         return self._failures >= _FAILURES_BEFORE_ALARM and not is_settled
 
     async def keep(self) -> None:
-        """Until it is cancelled."""
+        """Runs until it is cancelled."""
         while not (lock := lock_keeping(self._folder)):
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
         with lock:
             async with asyncio.TaskGroup() as jobs:
                 for job in (self._run_crawler, self._deliver, self._sweep):
-                    jobs.create_task(_for_ever(job))
+                    jobs.create_task(_repeat(job))
 
     async def _run_crawler(self) -> None:
-        # A command may be working in the folder, or the last keeper's crawler still closing.
+        # A command may be working in the folder, or the last supervisor's crawler still closing.
         if is_busy(self._folder):
             say(f"Another batchscraper is working in {self._folder}; batches wait until it ends.")
         while is_busy(self._folder):
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
         self._started = time.monotonic()
-        process = _start_crawler(self._folder, self._terms)
+        crawler = _start_crawler(self._folder, self._terms)
         try:
-            while process.poll() is None:
-                await asyncio.sleep(_LOOK_SECONDS)
+            while crawler.process.poll() is None:
+                await asyncio.sleep(_POLL_SECONDS)
         finally:
-            await asyncio.to_thread(_end, process)
+            await asyncio.to_thread(crawler.stop, _SECONDS_TO_CLOSE)
         was_brief = time.monotonic() - self._started < _MAX_RESTART_SECONDS
         self._failures = self._failures + 1 if was_brief else 1
-        pause = min(_LOOK_SECONDS * 2 ** min(self._failures - 1, 10), _MAX_RESTART_SECONDS)
-        say(f"The crawler ended with code {process.returncode}; it starts again in {pause:g} s.")
+        pause = min(_POLL_SECONDS * 2 ** min(self._failures - 1, 10), _MAX_RESTART_SECONDS)
+        code = crawler.process.returncode
+        say(f"The crawler ended with code {code}; it starts again in {pause:g} s.")
         await asyncio.sleep(pause)
 
     async def _deliver(self) -> None:
@@ -87,7 +86,7 @@ class Keeper:
 
 
 def drop_expired(folder: Path, keep_seconds: float) -> None:
-    """Submitted batches, counted from when they finished. Those of commands are left to prune."""
+    """Drop submitted batches that finished long ago. Those of commands are left to `prune`."""
     with Ledger(folder) as ledger:
         submissions, now = Submissions(ledger.database), time.time()
         pruning = Pruning(ledger.database)
@@ -95,44 +94,20 @@ def drop_expired(folder: Path, keep_seconds: float) -> None:
         pruning.drop(submissions.each_finished_before(now - keep_seconds))
 
 
-async def _for_ever(job: Callable[[], Awaitable[None]]) -> NoReturn:
-    """A full disk, say, must not end the upkeep: it may well be mended."""
+async def _repeat(job: Callable[[], Awaitable[None]]) -> NoReturn:
+    """Run a job again and again. An error does not end it, as a full disk may well be fixed."""
     while True:
         try:
             await job()
         except Exception as error:
             logger.error("Upkeep failed: %s", error, exc_info=not isinstance(error, CommandError))
-            await asyncio.sleep(_SECONDS_AFTER_TROUBLE)
+            await asyncio.sleep(_SECONDS_AFTER_ERROR)
 
 
-def _start_crawler(folder: Path, terms: Terms) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-m", "batchscraper.crawl.daemon"]
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    # Our standard output may be an MCP client's. A group of its own keeps Ctrl-C from it.
-    if sys.platform == "win32":
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=2, env=env, bufsize=0,
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,
-        )  # fmt: skip
-    else:
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=2, env=env, bufsize=0, process_group=0
-        )
-    # Through the pipe, as anyone can read a command line, and headers may be secret.
-    orders = {
+def _start_crawler(folder: Path, terms: Terms) -> Child:
+    request = {
         "folder": str(folder),
         "options": terms.options.model_dump(mode="json", exclude_defaults=True),
         "settings": dict(terms.settings),
     }
-    assert process.stdin
-    with suppress(OSError):
-        process.stdin.write(json.dumps(orders).encode() + b"\n")
-    return process
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    try:
-        process.communicate(timeout=_SECONDS_TO_CLOSE)  # closes its pipe, which tells it to stop
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
+    return Child("batchscraper.crawl.daemon", request)
