@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from batchscraper.demo import pages
 
-_TRICKS = {
+_FAULTS = {
     "/kettle": "none",
     "/teapot": "none",
     "/kettle?utm_source=mail": "a tracking link",
@@ -34,8 +34,10 @@ _PAGES = {
 
 
 class Shop(NamedTuple):
+    """The running practice shop: its address, and the URLs of the demo's list."""
+
     origin: str
-    urls: dict[str, str]  # each with the trick that the shop plays on it
+    urls: dict[str, str]  # each with what is wrong with it
 
 
 @contextmanager
@@ -44,7 +46,7 @@ def practice_shop() -> Iterator[Shop]:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         origin = f"http://127.0.0.1:{server.server_port}"
         try:
-            yield Shop(origin, {origin + path: trick for path, trick in _TRICKS.items()})
+            yield Shop(origin, {origin + path: fault for path, fault in _FAULTS.items()})
         finally:
             server.shutdown()
 
@@ -82,4 +84,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The rows say what happened."""
+        """Log nothing: the rows say what happened."""

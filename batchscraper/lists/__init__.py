@@ -1,1 +1,1 @@
-"""List files to entries."""
+"""Reads URL lists, in any format and from any source, into entries. Start at `source`."""

@@ -1,4 +1,4 @@
-"""The HTML file that browsers export their bookmarks to."""
+"""Reads the HTML file that browsers export their bookmarks to."""
 
 import re
 from collections.abc import Iterator

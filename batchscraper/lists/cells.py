@@ -1,4 +1,4 @@
-"""The text that an XLSX cell stands for."""
+"""Converts XLSX cells to text."""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +16,8 @@ _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 class CellReader:
+    """Gives a cell's text, from the workbook's shared strings and number formats."""
+
     def __init__(self, strings: list[str], styles: Iterable[Element], from_1904: bool) -> None:
         self._strings = strings
         self._epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)

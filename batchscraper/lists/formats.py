@@ -1,4 +1,4 @@
-"""From a list's bytes to its entries. The content tells the format; the name only helps."""
+"""Detects a list's format and calls its reader. The content decides; the name only helps."""
 
 import gzip
 import io
@@ -24,7 +24,7 @@ from batchscraper.model.limits import MAX_ENTRIES
 
 _BLOCK = 1 << 20
 _HEAD = 1 << 16
-# Lists have few words to judge by, and a lone £ must not become Ł.
+# Lists have few words to guess from, and a lone £ must not become Ł.
 _WESTERN_IF_UNSURE = Detection(tld="uk")
 _GZIP = b"\x1f\x8b"
 _OTHER_FORMATS = {
@@ -40,7 +40,7 @@ _JSON = re.compile(r'\s*(?:\[\s*["{\[\]]|\{\s*["}])')
 
 
 def read_entries(file: IO[bytes], name: str, url_column: str | None) -> Iterator[Entry]:
-    """Raises ListError. The file must be seekable."""
+    """The entries of a seekable file. Raises ListError."""
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     with _unpacked(file) as plain:
         start = _start(plain)
@@ -50,7 +50,7 @@ def read_entries(file: IO[bytes], name: str, url_column: str | None) -> Iterator
         for magic, what in _OTHER_FORMATS.items():
             if start.startswith(magic):
                 raise ListError(f"it is {what}")
-        codec, line_ends = _survey(plain)
+        codec, line_ends = _codec_and_line_ends(plain)
         with io.TextIOWrapper(plain, codec, errors="replace", newline=None) as text:
             try:
                 yield from _read_decoded(text, suffix, url_column, line_ends > MAX_ENTRIES)
@@ -113,7 +113,7 @@ def _start(file: IO[bytes]) -> bytes:
     return start
 
 
-def _survey(file: IO[bytes]) -> tuple[str, int]:
+def _codec_and_line_ends(file: IO[bytes]) -> tuple[str, int]:
     """The codec, and the number of line ends."""
     detector = EncodingDetector(_WESTERN_IF_UNSURE)
     line_ends = 0

@@ -1,4 +1,4 @@
-"""How much of a list is read before it is refused."""
+"""The size limits of a list, and the error for one that cannot be read."""
 
 from batchscraper.model.limits import MAX_ENTRIES
 

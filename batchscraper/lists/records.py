@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: URLs as strings, as objects, or as rows."""
+"""Reads JSON and JSON Lines: URLs as strings, as objects, or as rows."""
 
 import json
 import re
@@ -9,12 +9,12 @@ from typing import Any, TextIO
 
 from batchscraper.lists.columns import (
     Columns,
-    choose_url_column,
+    cell_kind,
+    heading_key,
     is_plain_heading,
-    key_of,
-    listed,
-    look_of,
+    quote_names,
 )
+from batchscraper.lists.delimited import FENCE
 from batchscraper.lists.limits import (
     MAX_DOCUMENT_CHARACTERS,
     MAX_RECORD_CHARACTERS,
@@ -22,7 +22,8 @@ from batchscraper.lists.limits import (
     too_large,
 )
 from batchscraper.lists.table import SAMPLE_ROWS, read_table
-from batchscraper.lists.text import FENCE, numbered_lines
+from batchscraper.lists.text import numbered_lines
+from batchscraper.lists.url_column import choose_url_column
 from batchscraper.model.entry import Entry
 
 _BLOCK = 1 << 20
@@ -55,10 +56,12 @@ def read_json(text: TextIO, suffix: str, url_column: str | None) -> Iterator[Ent
 def _entries(values: Iterator[tuple[int, Any]], url_key: str) -> Iterator[Entry]:
     @lru_cache(maxsize=256)
     def columns(names: tuple[str, ...]) -> Columns:
-        keys = [key_of(name) for name in names]
+        keys = [heading_key(name) for name in names]
         if url_key in names:
             return Columns(names, names.index(url_key))
-        return Columns(names, keys.index(key_of(url_key)) if key_of(url_key) in keys else None)
+        return Columns(
+            names, keys.index(heading_key(url_key)) if heading_key(url_key) in keys else None
+        )
 
     for line, value in values:
         if isinstance(value, dict):
@@ -69,7 +72,7 @@ def _entries(values: Iterator[tuple[int, Any]], url_key: str) -> Iterator[Entry]
 
 def _url_key(objects: list[dict[str, Any]], url_column: str | None) -> str:
     spellings = dict.fromkeys(chain.from_iterable(objects))
-    keys = {name: key_of(name) for name in spellings}
+    keys = {name: heading_key(name) for name in spellings}
     columns: dict[str, str] = {}  # URL and url are one column
     for name, key in islice(keys.items(), SAMPLE_ROWS):
         columns.setdefault(key, name)
@@ -166,14 +169,14 @@ def _inner_list(document: Any, url_column: str | None) -> list[Any]:
         return [document]
     lists = dict(_lists_of_urls(document))
     texts = [key for key, value in document.items() if isinstance(value, str)]
-    is_entry = any(key_of(key) == key_of(url_column or "url") for key in texts)
+    is_entry = any(heading_key(key) == heading_key(url_column or "url") for key in texts)
     named = [key for key in lists if is_plain_heading(key) or key == url_column]
-    if len(named) == 1 and (not is_entry or key_of(named[0]) == "urls"):
+    if len(named) == 1 and (not is_entry or heading_key(named[0]) == "urls"):
         return lists[named[0]]
     if not lists or (is_entry and all(isinstance(items[0], str) for items in lists.values())):
         return [document] if texts else []
     if len(lists) > 1:
-        raise ListError(f"it holds several lists of URLs, {listed(list(lists))}; keep one")
+        raise ListError(f"it holds several lists of URLs, {quote_names(list(lists))}; keep one")
     return lists.popitem()[1]
 
 
@@ -183,7 +186,7 @@ def _lists_of_urls(document: dict[str, Any], above: str = "") -> Iterator[tuple[
             yield from _lists_of_urls(value, f"{above}{key}.")
         elif isinstance(value, list):
             items = (list(v.values()) if isinstance(v, dict) else v for v in value[:SAMPLE_ROWS])
-            if key == "urls" or any(look_of(cell) for item in items for cell in _cells(item)):
+            if key == "urls" or any(cell_kind(cell) for item in items for cell in _cells(item)):
                 yield above + key, value
 
 

@@ -1,4 +1,4 @@
-"""The list behind urls_from: a file, a sitemap, or all the sitemaps of an index."""
+"""Downloads the list that urls_from names: a file, a sitemap, or all the sitemaps of an index."""
 
 import re
 import time
@@ -29,6 +29,8 @@ _LONGEST_WAIT = 60
 
 
 class RemoteList:
+    """A list at an http or https address, read with retries and under one deadline."""
+
     def __init__(self, address: Target, options: Options) -> None:
         self._address = address
         self._options = options
@@ -104,15 +106,15 @@ class RemoteList:
     def _download(self, url: str) -> Response:
         attempt = 0
         while True:
-            asked = ""
+            retry_after = ""
             try:
                 response = self._client.get(url, limit=MAX_DOWNLOAD_BYTES, home=self._home)
-                asked = response.headers.get("retry-after", "")
+                retry_after = response.headers.get("retry-after", "")
                 return _checked(response)
             except PageError as error:
                 if error.outcome.queue is not Queue.DELIVERY or attempt == self._options.retries:
                     raise
-            pause = float(asked) if asked.isdecimal() else 2**attempt / 2
+            pause = float(retry_after) if retry_after.isdecimal() else 2**attempt / 2
             self._wait(min(pause, _LONGEST_WAIT))
             attempt += 1
 
@@ -139,6 +141,6 @@ def _cause(error: PageError) -> str:
 
 
 def shown_address(url: str) -> str:
-    """For messages. A query may hold a token or a signature."""
+    """A URL for messages, without its query, which may hold a token or a signature."""
     address, has_query, _ = mask_passwords(url[:8192]).partition("?")
     return address[:200] + ("?..." if has_query else "")

@@ -1,4 +1,4 @@
-"""Which share of a list an entry belongs to. All of a site's entries share one."""
+"""Splits a list into shards by site, so that all of a site's entries are in one."""
 
 import re
 from functools import lru_cache
@@ -18,6 +18,8 @@ _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+\.[a-z]+)(?::\d+)?(?:[/?#]|$)")
 
 
 class Shard(NamedTuple):
+    """One share of a list, written `2/8`."""
+
     number: int  # from 1
     of: int
 

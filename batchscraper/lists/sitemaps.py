@@ -1,4 +1,4 @@
-"""Sitemaps and their indexes."""
+"""Reads sitemaps and sitemap indexes."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -12,7 +12,7 @@ _DETAILS = ("lastmod", "changefreq", "priority")
 
 
 class SitemapIndex(ListError):
-    """A list of sitemaps in place of pages. Only a reader with a network can go on."""
+    """Raised for a sitemap index, with its sitemaps. Only a caller with a network can go on."""
 
     def __init__(self, sitemaps: list[str]) -> None:
         super().__init__("it is a sitemap index, which names no pages; give urls_from its address")

@@ -14,7 +14,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
-from batchscraper.lists.columns import is_file_name, look_of
+from batchscraper.lists.columns import cell_kind, is_file_name
 from batchscraper.lists.formats import copy_bounded, read_entries
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large
 from batchscraper.lists.remote import RemoteList, shown_address
@@ -92,7 +92,7 @@ def _are_urls(words: list[str]) -> bool:
     words = [unwrap(word) for word in words]
     if any(_SCHEME.match(word) for word in words):
         return True
-    return bool(words) and all(look_of(word) and not _is_path(word) for word in words)
+    return bool(words) and all(cell_kind(word) and not _is_path(word) for word in words)
 
 
 def _is_path(word: str) -> bool:

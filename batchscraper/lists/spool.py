@@ -31,8 +31,9 @@ _PORT = re.compile(r":\d+\W*$")
 
 
 class UrlList:
-    """Iterate it any number of times; close it, or use it in a `with` block.
+    """The entries of a list, in a temporary file.
 
+    Iterate it any number of times; close it, or use it in a `with` block.
     With a shard, iterating gives only that share. All else still describes the whole list.
     """
 
@@ -115,17 +116,19 @@ def entries_in(digest: str) -> int:
 
 
 class _Hosts:
-    """What a run must know of the hosts, without parsing every URL."""
+    """Collects a list's private hosts, and whether it has several, without parsing every URL."""
 
     def __init__(self, grants: bool) -> None:
         self.first_two: set[str] = set()
         self.granted: set[str] = set()
         self._grants = grants
-        self._settled = "\n"  # the start of URLs whose host is known
+        self._known_prefix = "\n"  # the start of URLs whose host is known
 
     def note(self, url: str) -> None:
         several = len(self.first_two) > 1
-        if url.startswith(self._settled) or (several and (not self._grants or _NAMED.match(url))):
+        if url.startswith(self._known_prefix) or (
+            several and (not self._grants or _NAMED.match(url))
+        ):
             return
         site = _SITE.match(url)[0]  # type: ignore[index]
         if several and not _MAYBE_PRIVATE.search(_PORT.sub("", site[-300:])):
@@ -136,7 +139,7 @@ class _Hosts:
         if not host:
             return
         if is_cut:
-            self._settled = site
+            self._known_prefix = site
         if not several:
             self.first_two.add(host)
         if self._grants:

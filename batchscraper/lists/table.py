@@ -1,4 +1,4 @@
-"""Rows of cells, from CSV or a sheet: find the header, then read the entries under it."""
+"""Reads rows of cells, from CSV or a sheet: finds the header, then the entries under it."""
 
 import re
 from collections import Counter
@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from batchscraper.lists.columns import (
+    CellKind,
     Columns,
-    Look,
-    choose_url_column,
+    cell_kind,
+    default_name,
+    heading_key,
     is_plain_heading,
-    key_of,
-    look_of,
     suggests_urls,
-    unnamed,
 )
 from batchscraper.lists.limits import MAX_RECORD_CHARACTERS, ListError
+from batchscraper.lists.url_column import choose_url_column
 from batchscraper.model.entry import Entry
 
 # A line number, and the stripped cells of a row that is not empty.
@@ -31,7 +31,7 @@ _FAILED_URL = re.compile(r".{0,10}:/|(?:mailto|tel|javascript|data):", re.IGNORE
 
 
 class Table:
-    """The layout that a table's first rows show."""
+    """A table's header and URL column, as its first rows show them."""
 
     def __init__(self, sample: Sequence[Row], url_column: str | None) -> None:
         self._header_line, self._header = find_header(sample, url_column) or (0, [])
@@ -55,7 +55,7 @@ class Table:
         """`#12` before a URL is an order number."""
         if self.url == 0 or len(cells) == 1:
             return True
-        return cells[0].startswith("# ") and not any(map(look_of, cells[self.url : self.url + 1]))
+        return cells[0].startswith("# ") and not any(map(cell_kind, cells[self.url : self.url + 1]))
 
 
 def read_table(rows: Iterator[Row], url_column: str | None) -> Iterator[Entry]:
@@ -80,7 +80,7 @@ def take_sample(rows: Iterator[Row]) -> list[Row]:
 
 
 def find_header(sample: Sequence[Row], url_column: str | None) -> Row | None:
-    """Rows above the header are titles. None for a table that starts with its data."""
+    """The header row, below any titles. None for a table that starts with its data."""
     if named := _named_header(sample, url_column):
         return named
     start = next((i for i, (_, cells) in enumerate(sample) if _is_data(cells)), 1)
@@ -89,8 +89,20 @@ def find_header(sample: Sequence[Row], url_column: str | None) -> Row | None:
         return None
     widest = max(_filled(cells) for _, cells in above)
     above = [row for row in above if _filled(row[1]) == widest]
-    if suggestive := [row for row in above if any(map(suggests_urls, row[1]))]:
-        return min(suggestive, key=lambda row: min(len(c) for c in row[1] if suggests_urls(c)))
+    return _header_by_words(above) or _header_by_position(above, sample, start)
+
+
+def _header_by_words(rows: list[Row]) -> Row | None:
+    """The row with the shortest cell that suggests URLs: a longer one is more likely a title."""
+    suggestive = [row for row in rows if any(map(suggests_urls, row[1]))]
+    return min(
+        suggestive, key=lambda row: min(map(len, filter(suggests_urls, row[1]))), default=None
+    )
+
+
+def _header_by_position(above: list[Row], sample: Sequence[Row], start: int) -> Row | None:
+    """`above` are equally wide rows before `sample[start]`, where the data begins."""
+    widest = _filled(above[0][1])
     # In doubt a row is an entry: a rejected row is seen, a skipped one is not.
     above = [row for row in above if _reads_like_headings(row[1])]
     if not above or (widest == 1 and start < len(sample) and _filled(sample[start][1]) > 1):
@@ -104,26 +116,26 @@ def _named_header(sample: Sequence[Row], url_column: str | None) -> Row | None:
     """The first row that names the URL column, unless rows of data stand above it."""
     widest_data = 0
     for position, (line, cells) in enumerate(sample[:_TITLE_ROWS]):
-        if any(look_of(cell) is Look.URL for cell in cells):
+        if any(cell_kind(cell) is CellKind.URL for cell in cells):
             widest_data = max(widest_data, _filled(cells))
             continue
         below = [later for _, later in sample[position + 1 :]]
         for i, cell in enumerate(cells[:MAX_COLUMNS] if _filled(cells) > widest_data else ()):
-            if url_column and key_of(cell) == key_of(url_column):
+            if url_column and heading_key(cell) == heading_key(url_column):
                 return line, cells
-            if is_plain_heading(cell) and _heads(cells, i, below):
+            if is_plain_heading(cell) and _is_column_heading(cells, i, below):
                 return line, cells
     return None
 
 
-def _heads(cells: list[str], column: int, below: list[list[str]]) -> bool:
+def _is_column_heading(cells: list[str], column: int, below: list[list[str]]) -> bool:
     """Tells the heading `Links` from a title of that name."""
     if below and _filled(cells) == 1 and _may_be_header(below[0]):
         wider = _filled(below[0]) > 1
-        if wider or (key_of(cells[column]) != "url" and any(map(is_plain_heading, below[0]))):
+        if wider or (heading_key(cells[column]) != "url" and any(map(is_plain_heading, below[0]))):
             return False
     values = (row[column] for row in below if column < len(row))
-    return key_of(cells[column]) == "url" or any(map(look_of, values))
+    return heading_key(cells[column]) == "url" or any(map(cell_kind, values))
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -131,8 +143,8 @@ def _is_data(cells: list[str]) -> bool:
         return False
     # Headings such as offer.price look like host names, but they stand beside one such as page.url.
     if any(re.search(r"\.(?:url|link|href)$", cell, re.IGNORECASE) for cell in cells):
-        return any(look_of(cell) is Look.URL for cell in cells)
-    return any(look_of(cell) or _FAILED_URL.match(cell) for cell in cells)
+        return any(cell_kind(cell) is CellKind.URL for cell in cells)
+    return any(cell_kind(cell) or _FAILED_URL.match(cell) for cell in cells)
 
 
 def _may_be_header(cells: list[str]) -> bool:
@@ -158,7 +170,7 @@ def _distinct(headings: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for i, heading in enumerate(headings):
-        name = base = heading or unnamed(i)
+        name = base = heading or default_name(i)
         while seen[name]:
             seen[base] += 1
             name = f"{base} ({seen[base]})"

@@ -14,10 +14,11 @@ from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from batchscraper.lists.cells import CellReader, rich_text
-from batchscraper.lists.columns import Look, NoUrlColumn, listed, look_of
+from batchscraper.lists.columns import CellKind, cell_kind, quote_names
 from batchscraper.lists.elements import elements
 from batchscraper.lists.limits import MAX_UNPACKED_BYTES, ListError, too_large
 from batchscraper.lists.table import MAX_COLUMNS, Row, Table, take_sample
+from batchscraper.lists.url_column import NoUrlColumn
 from batchscraper.model.entry import Entry
 
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d+)(?::[A-Z]{1,3}(\d+))?")
@@ -38,9 +39,9 @@ def read_workbook(file: IO[bytes], url_column: str | None) -> Iterator[Entry]:
             # zipfile stops at the size that a member declares.
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise too_large("the unpacked workbook", MAX_UNPACKED_BYTES)
-            # XLSX allows no other packing, and zipfile does not bound a block of the others.
-            packings = {member.compress_type for member in archive.infolist()}
-            if "xl/workbook.xml" not in archive.namelist() or packings - {ZIP_STORED, ZIP_DEFLATED}:
+            # XLSX allows no other compression, and zipfile does not bound a block of the others.
+            methods = {member.compress_type for member in archive.infolist()}
+            if "xl/workbook.xml" not in archive.namelist() or methods - {ZIP_STORED, ZIP_DEFLATED}:
                 raise ListError(
                     "it is a ZIP file but no XLSX; unpack it, or save it as XLSX or CSV"
                 )
@@ -50,6 +51,8 @@ def read_workbook(file: IO[bytes], url_column: str | None) -> Iterator[Entry]:
 
 
 class _Workbook:
+    """An open XLSX file: its visible sheets, strings and number formats."""
+
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         targets = self._targets("xl/workbook.xml")
@@ -72,38 +75,41 @@ class _Workbook:
         for name, path in self._sheets.items():
             if url_column and url_column.startswith(f"{name}!"):
                 sheets, url_column = {name: path}, url_column.removeprefix(f"{name}!") or None
-        found, faults = [], []
+        found, errors = [], []
         for name, path in sheets.items():
             try:
                 found += self._with_layout(name, path, url_column)
-            except NoUrlColumn as fault:
-                faults.append(fault)
-        found = [sheet for sheet in found if sheet.has_urls] or ([] if faults else found[:1])
+            except NoUrlColumn as error:
+                errors.append(error)
+        found = [sheet for sheet in found if sheet.has_urls] or ([] if errors else found[:1])
         if len(found) > 1:
             raise ListError(
-                f"the sheets {listed([sheet.name for sheet in found])} all hold URLs; "
+                f"the sheets {quote_names([sheet.name for sheet in found])} all hold URLs; "
                 f"name one with url_column, as in --url-column {found[0].name + '!'!r}"
             )
         if found:
             yield from found[0].table.entries(self._rows(found[0].path, {found[0].table.url}))
-        elif faults:
-            raise faults[0]
+        elif errors:
+            raise errors[0]
 
     def _with_layout(self, name: str, path: str, url_column: str | None) -> list[_Sheet]:
-        """Links count only where the text shows no URLs: names are often linked as well."""
+        """The sheet with its table's layout, or nothing if it is empty.
+
+        Links count only where the text shows no URLs: names are often linked as well.
+        """
         for linked in (set(), set(range(MAX_COLUMNS))):
             with closing(self._rows(path, linked)) as rows:
                 sample = take_sample(rows)
-            if any(look_of(cell) for _, cells in sample for cell in cells):
+            if any(cell_kind(cell) for _, cells in sample for cell in cells):
                 break
         if not sample:
             return []
         table = Table(sample, url_column)
         urls = [cells[table.url] for _, cells in sample if table.url < len(cells)]
-        return [_Sheet(name, path, table, bool(url_column) or any(map(look_of, urls)))]
+        return [_Sheet(name, path, table, bool(url_column) or any(map(cell_kind, urls)))]
 
     def _rows(self, path: str, linked: set[int]) -> Generator[Row, None, None]:
-        """In the linked columns, a link's target stands in for a text such as `Open`."""
+        """In the linked columns, a link's target replaces a text such as `Open`."""
         links = self._links(path) if linked else {}
         line = 0
         for row in self._elements(path, "row"):
@@ -115,7 +121,7 @@ class _Workbook:
                 column = _column(reference.rstrip("0123456789")) if reference else column + 1
                 text = self._cells.text(cell)
                 if column in linked and (link := links.get((line, column)) or _formula_link(cell)):
-                    is_whole = look_of(text) is Look.URL and not text.endswith(("...", "…"))
+                    is_whole = cell_kind(text) is CellKind.URL and not text.endswith(("...", "…"))
                     text = text if is_whole and "://" in text else link
                 if text:
                     cells += [""] * (column + 1 - len(cells))
@@ -127,7 +133,7 @@ class _Workbook:
         targets = {
             key: target
             for key, (kind, target) in self._targets(path).items()
-            if kind == "hyperlink" and look_of(target) is Look.URL
+            if kind == "hyperlink" and cell_kind(target) is CellKind.URL
         }
         links = {}
         for link in self._elements(path, "hyperlink") if targets else ():
