@@ -1,1 +1,1 @@
-"""What a user can do."""
+"""The operations behind the commands and the service: run, retry, check, diff, merge, submit."""

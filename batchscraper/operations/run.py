@@ -1,4 +1,4 @@
-"""Run a list."""
+"""The `run` operation: one batch, in this process."""
 
 from collections.abc import Mapping
 from typing import Any

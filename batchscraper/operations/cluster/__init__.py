@@ -1,1 +1,1 @@
-"""Run a list on Scrapyd nodes: they do the running, and this only dispatches and merges."""
+"""Runs a list on Scrapyd nodes: sends them shards, and merges their ledgers. Start at `run`."""

@@ -1,4 +1,4 @@
-"""Keeps every shard running on some node, until its ledger has been fetched.
+"""The dispatcher: it keeps every shard running on some node until its ledger is fetched.
 
 Who runs what is not stored: the nodes are asked, so a command that is run again reattaches.
 """
@@ -24,7 +24,9 @@ _NO_CLAIM = False, False, 0
 
 
 @dataclass
-class _Share:
+class _ShardState:
+    """Which node has a shard, and how far it has come."""
+
     number: int
     folder: Path  # where its ledger is fetched to
     node: Node | None = None
@@ -36,14 +38,17 @@ class _Share:
     def is_fetched(self) -> bool:
         return (self.folder / LEDGER_NAME).exists()
 
-    def note(self, status: JobStatus) -> None:
+    def update_counts(self, status: JobStatus) -> None:
         if status.get("requested"):
             self.rows = status["succeeded"] + status["failed"]
             self.succeeded = status["succeeded"]
 
 
 class Dispatcher:
-    """`patience` is how many seconds a node may be silent before its shards go to others."""
+    """Assigns shards to nodes, restarts them, and fetches their ledgers.
+
+    `patience` is how many seconds a node may be silent before its shards go to others.
+    """
 
     def __init__(
         self,
@@ -57,24 +62,24 @@ class Dispatcher:
         self._nodes = list(nodes)
         self._silent_since: dict[Node, float] = {}
         self._causes: list[str] = []
-        self._shares = [_Share(n, folder / str(n)) for n in range(1, project.shards + 1)]
+        self._shards = [_ShardState(n, folder / str(n)) for n in range(1, project.shards + 1)]
 
     def run(self, entries: int) -> list[Path]:
         """Returns the shards' folders. Raises CommandError when no node is left."""
         if not self._project.is_new:
             self._reattach()
         with meter(entries) as update:
-            while not all(share.is_fetched for share in self._shares):
+            while not all(shard.is_fetched for shard in self._shards):
                 for node in list(self._nodes):
-                    with self._talking_to(node):
-                        self._tend(node)
+                    with self._handling_errors_of(node):
+                        self._poll(node)
                 self._assign()
                 update(
-                    sum(share.rows for share in self._shares),
-                    sum(share.succeeded for share in self._shares),
+                    sum(shard.rows for shard in self._shards),
+                    sum(shard.succeeded for shard in self._shards),
                 )
                 time.sleep(POLL_SECONDS)
-        return [share.folder for share in self._shares]
+        return [shard.folder for shard in self._shards]
 
     def _reattach(self) -> None:
         """A shard stays with the node that is running it, or else has most of its rows.
@@ -82,65 +87,66 @@ class Dispatcher:
         A silent node is waited for: it may hold hours of work, and still be at it.
         """
         best: dict[int, _Claim] = {}
-        for share in self._shares:
-            if share.is_fetched:
-                _count_fetched(share)
-        unasked = [] if all(share.is_fetched for share in self._shares) else list(self._nodes)
-        while unasked:
-            for node in unasked:
-                with self._talking_to(node):
-                    for share, status, claim in self._claims_of(node):
-                        if claim > best.get(share.number, _NO_CLAIM):
-                            best[share.number], share.node = claim, node
-                            share.note(status)
-            unasked = [node for node in self._nodes if node in self._silent_since]
-            time.sleep(POLL_SECONDS if unasked else 0)
+        for shard in self._shards:
+            if shard.is_fetched:
+                _count_fetched(shard)
+        to_ask = [] if all(shard.is_fetched for shard in self._shards) else list(self._nodes)
+        while to_ask:
+            for node in to_ask:
+                with self._handling_errors_of(node):
+                    for shard, status, claim in self._claims_of(node):
+                        if claim > best.get(shard.number, _NO_CLAIM):
+                            best[shard.number], shard.node = claim, node
+                            shard.update_counts(status)
+            to_ask = [node for node in self._nodes if node in self._silent_since]
+            time.sleep(POLL_SECONDS if to_ask else 0)
 
-    def _claims_of(self, node: Node) -> list[tuple[_Share, JobStatus, _Claim]]:
+    def _claims_of(self, node: Node) -> list[tuple[_ShardState, JobStatus, _Claim]]:
         live, claims = self._project.live_shards(node), []
-        for share in self._shares:
-            if not share.is_fetched:
-                status = self._project.status(node, share.number)
+        for shard in self._shards:
+            if not shard.is_fetched:
+                status = self._project.status(node, shard.number)
                 rows = status.get("requested", 0) - status.get("pending", 0)
-                claim = status.get("state") == "finished", share.number in live, rows
-                claims.append((share, status, claim))
+                claim = status.get("state") == "finished", shard.number in live, rows
+                claims.append((shard, status, claim))
         return claims
 
-    def _tend(self, node: Node) -> None:
+    def _poll(self, node: Node) -> None:
+        """Fetch the node's finished shards, and restart stopped ones that were making progress."""
         # In this order: a job that is not live has written its last status.
         live = self._project.live_shards(node)
-        for share in self._shares_of(node):
-            share.note(status := self._project.status(node, share.number))
-            if share.number in live:
+        for shard in self._shards_of(node):
+            shard.update_counts(status := self._project.status(node, shard.number))
+            if shard.number in live:
                 continue
             if status.get("state") == "finished":
-                self._project.fetch(node, share.number, share.folder)
-            elif share.rows_at_restart is None or share.rows > share.rows_at_restart:
-                self._project.start(node, share.number, self._egg)
-                share.rows_at_restart = share.rows
+                self._project.fetch(node, shard.number, shard.folder)
+            elif shard.rows_at_restart is None or shard.rows > shard.rows_at_restart:
+                self._project.start(node, shard.number, self._egg)
+                shard.rows_at_restart = shard.rows
             else:
-                cause = self._project.failure(node, share.number)
-                raise NodeError(f"cannot finish shard {share.number}: {cause}")
+                cause = self._project.failure(node, shard.number)
+                raise NodeError(f"cannot finish shard {shard.number}: {cause}")
 
     def _assign(self) -> None:
-        for share in self._shares:
+        for shard in self._shards:
             answering = [node for node in self._nodes if node not in self._silent_since]
-            if answering and not share.node and not share.is_fetched:
+            if answering and not shard.node and not shard.is_fetched:
                 # Before the request: it may arrive though its answer does not.
-                share.node = node = min(answering, key=lambda node: len(self._shares_of(node)))
-                with self._talking_to(node):
-                    self._project.start(node, share.number, self._egg)
-        if not self._nodes and not all(share.is_fetched for share in self._shares):
+                shard.node = node = min(answering, key=lambda node: len(self._shards_of(node)))
+                with self._handling_errors_of(node):
+                    self._project.start(node, shard.number, self._egg)
+        if not self._nodes and not all(shard.is_fetched for shard in self._shards):
             raise CommandError(
                 f"No node is left. {' '.join(self._causes)} Nothing is lost: fix that, and run "
                 "the same command again."
             )
 
-    def _shares_of(self, node: Node) -> list[_Share]:
-        return [share for share in self._shares if share.node is node and not share.is_fetched]
+    def _shards_of(self, node: Node) -> list[_ShardState]:
+        return [shard for shard in self._shards if shard.node is node and not shard.is_fetched]
 
     @contextmanager
-    def _talking_to(self, node: Node) -> Iterator[None]:
+    def _handling_errors_of(self, node: Node) -> Iterator[None]:
         try:
             yield
         except NoAnswerError as error:
@@ -155,20 +161,20 @@ class Dispatcher:
     def _drop(self, node: Node, error: NodeError) -> None:
         self._nodes.remove(node)
         self._causes.append(f"{node} {error}.")
-        shares = self._shares_of(node)
+        shards = self._shards_of(node)
         if self._nodes:
-            numbers = ", ".join(str(share.number) for share in shares)
-            say(self._causes[-1] + (f" Other nodes take over shards {numbers}." if shares else ""))
-        for share in shares:
-            self._shares[share.number - 1] = _Share(share.number, share.folder)
+            numbers = ", ".join(str(shard.number) for shard in shards)
+            say(self._causes[-1] + (f" Other nodes take over shards {numbers}." if shards else ""))
+        for shard in shards:
+            self._shards[shard.number - 1] = _ShardState(shard.number, shard.folder)
             # Where it still listens, a site must not get the same shard from two nodes at once.
             if not isinstance(error, NoAnswerError):
                 with suppress(NodeError):
-                    node.cancel(self._project.name, str(share.number))
+                    node.cancel(self._project.name, str(shard.number))
 
 
-def _count_fetched(share: _Share) -> None:
-    with Ledger(share.folder) as ledger:
+def _count_fetched(shard: _ShardState) -> None:
+    with Ledger(shard.folder) as ledger:
         tallies = ledger.tallies.outcomes(ledger.latest_batch().id)
-    share.rows = sum(tally.rows for tally in tallies)
-    share.succeeded = sum(tally.rows for tally in tallies if tally.status == Status.SUCCESS)
+    shard.rows = sum(tally.rows for tally in tallies)
+    shard.succeeded = sum(tally.rows for tally in tallies if tally.status == Status.SUCCESS)

@@ -1,4 +1,4 @@
-"""One Scrapyd server, through its JSON API and the files that it serves."""
+"""A client for one Scrapyd server: its JSON API and the files that it serves."""
 
 import os
 from collections.abc import Iterator
@@ -24,14 +24,16 @@ _USERNAME = "batchscraper"
 
 
 class NodeError(Exception):
-    """The node said no. Worded to follow its address."""
+    """A node refused a request. The message is worded to follow the node's address."""
 
 
 class NoAnswerError(NodeError):
-    """It may only be away for a moment."""
+    """A node did not answer, and may be back in a moment."""
 
 
 class Node:
+    """One Scrapyd server, with the login for it."""
+
     def __init__(self, url: str) -> None:
         self.url = without_credentials(url).rstrip("/")
         self._login = _login(url)
@@ -40,7 +42,7 @@ class Node:
         return self.url
 
     def live_jobs(self, project: str) -> set[str]:
-        """Those that wait or run. Asked of all projects, as an unknown one would be an error."""
+        """Pending and running jobs. It lists all projects, as an unknown one is an error."""
         jobs = self._call("GET", "listjobs.json")
         return {job["id"] for job in jobs["pending"] + jobs["running"] if job["project"] == project}
 
@@ -130,7 +132,7 @@ class Node:
 
 
 def nodes_at(addresses: str) -> list[Node]:
-    """Each once. A bad address is not repeated, as it may be half of a password."""
+    """The distinct nodes of --nodes. A bad address is not shown: it may be half of a password."""
     nodes = {}
     for position, address in enumerate(addresses.replace(",", " ").split(), 1):
         try:

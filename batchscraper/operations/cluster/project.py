@@ -18,6 +18,8 @@ _REMOVAL_SECONDS = 60
 
 
 class Project:
+    """The Scrapyd project of one run: starts its jobs, reads their status, and removes it."""
+
     def __init__(self, name: str, shards: int, is_new: bool = True) -> None:
         self.name, self.shards, self.is_new = name, shards, is_new
         # Scrapyd would write over an egg of the same version, under the jobs that run from it.
