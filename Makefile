@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install browser
+.PHONY: demo test test-quick lint install browser
 
 demo: $(VENV)/.runtime
 	$(BIN)/batchscraper demo
 
 test: install browser
 	$(BIN)/pytest -n 3 --dist worksteal
+
+test-quick: install
+	$(BIN)/pytest --quick -n 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check

@@ -1,7 +1,7 @@
 import asyncio
 import inspect
 import os
-from itertools import count
+from itertools import count, filterfalse
 
 import pytest
 import pytest_twisted
@@ -10,12 +10,37 @@ from twisted.internet.defer import Deferred
 
 from batchscraper.crawl import backoff
 from batchscraper.crawl.spiders.batch import BatchSpider
+from tests.support.browsers import needs_browser
 from tests.support.runs import BATCHSCRAPER, SCRAPY, Folder, finish, start, write_list
 from tests.support.site import Site
 
 # No test may be sent to the machine's proxy.
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
+
+# A test is slow if it starts a crawl, a command, a site, a service, a node or a browser.
+SLOW_FIXTURES = {"crawl", "batchscraper", "scrapy_crawl", "new_site"}
+SLOW_PATHS = {"service", "deployment", "test_tutorial.py"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.option.quick and collection_path.name in SLOW_PATHS:
+        return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.option.quick:
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = filterfalse(is_slow, items)
+
+
+def is_slow(item):
+    return SLOW_FIXTURES & {*item.fixturenames} or needs_browser.mark in item.iter_markers()
 
 
 @pytest.hookimpl(tryfirst=True)
