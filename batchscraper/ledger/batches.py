@@ -11,12 +11,15 @@ from batchscraper.ledger.values import from_json, to_json, to_json_or_null
 from batchscraper.model.batch import Batch, Ramp
 from batchscraper.model.entry import Entry
 
-_PLAIN_COLUMNS = (
+_BATCH_COLUMNS = (
     "id", "uid", "name", "source", "list_digest", "total", "urgent", "force", "created_at",
-    "active_at", "finished_at", "wall_ms", "stop_reason", "waiting_for", "contract",
+    "active_at", "finished_at", "wall_ms", "stop_reason", "waiting_for",
 )  # fmt: skip
-_JSON_COLUMNS = ("options", "withheld", "columns", "ramp", "feeds")
-_COLUMNS = _PLAIN_COLUMNS + _JSON_COLUMNS
+_TEXT_SETTINGS = ("contract", "spider")
+_JSON_SETTINGS = ("options", "withheld", "columns", "ramp", "feeds")
+_SETTINGS = _TEXT_SETTINGS + _JSON_SETTINGS
+_COLUMNS = _BATCH_COLUMNS + _SETTINGS
+_SETTING_MARKS = ", ".join("?" * len(_SETTINGS))
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM batches JOIN batch_settings ON batch = id"
 
 
@@ -65,16 +68,16 @@ class Batches(Queries):
             (batch.total, batch.active_at, batch.id),
         )
         self._db.execute(
-            f"INSERT INTO batch_settings (batch, granted, contract, {', '.join(_JSON_COLUMNS)})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (batch.id, to_json(sorted(granted)), batch.contract, *_json_values(batch)),
+            f"INSERT INTO batch_settings (batch, granted, {', '.join(_SETTINGS)})"
+            f" VALUES (?, ?, {_SETTING_MARKS})",
+            (batch.id, to_json(sorted(granted)), *_setting_values(batch)),
         )
 
     def save_settings(self, batch: Batch) -> None:
         self._db.execute(
-            f"UPDATE batch_settings SET (contract, {', '.join(_JSON_COLUMNS)}) = (?, ?, ?, ?, ?, ?)"
+            f"UPDATE batch_settings SET ({', '.join(_SETTINGS)}) = ({_SETTING_MARKS})"
             " WHERE batch = ?",
-            (batch.contract, *_json_values(batch), batch.id),
+            (*_setting_values(batch), batch.id),
         )
 
     def get(self, batch_id: int) -> Batch | None:
@@ -161,11 +164,12 @@ class Batches(Queries):
         return [_batch(dict(zip(_COLUMNS, record, strict=True))) for record in found]
 
 
-def _json_values(batch: Batch) -> list[str]:
-    return [to_json(getattr(batch, name)) for name in _JSON_COLUMNS]
+def _setting_values(batch: Batch) -> list[str | None]:
+    texts = [getattr(batch, name) for name in _TEXT_SETTINGS]
+    return texts + [to_json(getattr(batch, name)) for name in _JSON_SETTINGS]
 
 
 def _batch(values: dict[str, Any]) -> Batch:
-    values.update({name: from_json(values[name]) for name in _JSON_COLUMNS})
+    values.update({name: from_json(values[name]) for name in _JSON_SETTINGS})
     values["ramp"] = Ramp(**values["ramp"])
     return Batch(**values)

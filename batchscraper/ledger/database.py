@@ -11,7 +11,7 @@ import apsw
 from batchscraper.model.errors import InputError
 
 # Format n is reached by running schema-n.sql on format n - 1. A released script never changes.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"BSCR")
 
 _LOCK_POLL_SECONDS = 0.001

@@ -49,3 +49,4 @@ class Batch:
     waiting_for: str | None = None  # why it cannot go on just now, as a sentence
     ramp: Ramp = field(default_factory=Ramp)
     feeds: dict[str, int] = field(default_factory=dict)  # where its rows start in appended feeds
+    spider: str | None = None  # the name of the Scrapy spider that made it, if known

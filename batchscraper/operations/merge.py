@@ -178,6 +178,7 @@ def _whole(parts: list[_Part]) -> Batch:
         options,
         sorted({name for batch in batches for name in batch.withheld}),
         ramp=_joined_ramp([batch.ramp for batch in batches]),
+        spider=first.batch.spider,
     )
 
 

@@ -15,7 +15,7 @@ from batchscraper.crawl.llm.endpoint import BusyError, Endpoint, ModelError
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.extract.pool import ReaderPool
-from batchscraper.ledger.answers import Answers, AskingPage
+from batchscraper.ledger.answers import AskingPage
 from batchscraper.model.outcomes import Outcome, Status
 from batchscraper.model.reading import Note, Question, Reading
 
@@ -30,7 +30,7 @@ class AskStage:
     def __init__(self, crawler: Crawler) -> None:
         self._settings = crawler.settings
         self._run = run = spider_of(crawler).run
-        self._answers = Answers(run.ledger.database)
+        self._answers = run.ledger.answers
         self._model = run.options.model_name or ""
         self._pool: ReaderPool | None = None
         self._under_way: dict[int, ActiveBatch] = {}

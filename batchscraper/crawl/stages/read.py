@@ -15,7 +15,6 @@ from batchscraper.crawl.browser.escalation import Escalation, escalation_of
 from batchscraper.crawl.llm.questions import needs_model
 from batchscraper.crawl.spiders.batch import spider_of
 from batchscraper.extract.pool import ReaderPool
-from batchscraper.ledger.answers import Answers
 from batchscraper.ledger.readings import UnreadPage
 from batchscraper.model.reading import Reading
 
@@ -115,7 +114,7 @@ class ReadStage:
                 signals.pages_queued, batch=batch, hosts=[page.host]
             )
         elif needs_model(batch.contract, reading):
-            Answers(ledger.database).await_model(page.id, reading.outcome)
+            ledger.answers.await_model(page.id, reading.outcome)
         else:
             ledger.pages.settle(page.id, reading.outcome)
             self._run.note_rows(batch)
