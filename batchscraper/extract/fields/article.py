@@ -7,12 +7,12 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from batchscraper.contracts.paths import flat
+from batchscraper.extract.dom.structured_data import Item, first_text
+from batchscraper.extract.dom.text import NOT_TEXT, squeeze, text_of
 from batchscraper.extract.fields.dates import AmbiguousDateError, find_moment
 from batchscraper.extract.fields.facts import Facts, language_tag
 from batchscraper.extract.fields.heading import heading_text, main_heading, overlap, page_titles
-from batchscraper.extract.fields.markup import Item, first_text
 from batchscraper.extract.fields.parsed import Found, Parsed
-from batchscraper.extract.fields.text import NOT_TEXT, squeeze, text_of
 from batchscraper.model.capture import iso_time
 
 _ARTICLE = re.compile(r"\w*(?:Article|Posting)|Report|Recipe|Review|HowTo")

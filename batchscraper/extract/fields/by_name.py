@@ -7,9 +7,9 @@ from typing import Any
 
 from batchscraper.contracts.builtin import FIELD_TYPES
 from batchscraper.contracts.paths import flat
+from batchscraper.extract.dom.structured_data import Item
 from batchscraper.extract.fields.article import parse_article, parse_page
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.markup import Item
 from batchscraper.extract.fields.parsed import Parsed
 from batchscraper.extract.fields.selection import Matches
 from batchscraper.model.capture import iso_time

@@ -9,7 +9,7 @@ import turbohtml
 from turbohtml import Document, Element
 from w3lib.url import safe_url_string
 
-from batchscraper.extract.fields.markup import Item, load_json, read_items
+from batchscraper.extract.dom.structured_data import Item, load_json, read_items
 from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.page import Page
 

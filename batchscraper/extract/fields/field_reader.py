@@ -7,12 +7,12 @@ from typing import Any
 from turbohtml import Element, Node
 
 from batchscraper.contracts.definition import SELECTORS, Field, Schema
+from batchscraper.extract.dom.structured_data import first_text
+from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.by_name import find_by_name, property_named
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.markup import first_text
 from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.fields.selection import matches
-from batchscraper.extract.fields.text import squeeze, text_of
 from batchscraper.extract.fields.values import UnreadableError, read_value
 
 MAX_MEMBERS = 10_000

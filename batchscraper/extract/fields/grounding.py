@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, cast
 
 from batchscraper.contracts.definition import Field, Schema
+from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.numbers import amounts
-from batchscraper.extract.fields.text import squeeze
 from batchscraper.extract.fields.values import UnreadableError, read_value
 
 _NUMERIC = ("number", "integer", "price")

@@ -2,8 +2,8 @@
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.text import text_of, words
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.text import text_of, words
 
 _LESSER_HEADINGS = (
     'h2, h3, [itemprop="name"], [id*="title" i], [class*="title" i], [class*="name" i]'

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from batchscraper.extract.fields.currencies import DOT_DECIMAL, SIGNS, THOUSANDTHS
-from batchscraper.extract.fields.text import RAISED, set_of
+from batchscraper.extract.currency_signs import DOT_DECIMAL, SIGNS, THOUSANDTHS
+from batchscraper.extract.dom.text import RAISED, set_of
 
 DECIMAL_COMMA_LANGUAGES = set_of(
     "bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr uk "

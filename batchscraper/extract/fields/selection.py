@@ -9,8 +9,8 @@ from turbohtml import Element, Node
 from batchscraper.contracts.definition import Field
 from batchscraper.contracts.paths import follow, steps_of
 from batchscraper.contracts.selectors import split_css
+from batchscraper.extract.dom.structured_data import load_json
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.markup import load_json
 
 # The matches of one selector (elements, text or JSON values), and the selector as a source.
 Matches = tuple[list[Any], str]

@@ -7,6 +7,7 @@ from typing import Any
 from batchscraper.contracts.builtin import CAN_BE_ORDERED
 from batchscraper.contracts.definition import Field
 from batchscraper.contracts.rules import shown
+from batchscraper.extract.dom.text import set_of
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.dates import AmbiguousDateError, find_moment
 from batchscraper.extract.fields.facts import Facts
@@ -17,7 +18,6 @@ from batchscraper.extract.fields.numbers import (
     to_number,
     to_price,
 )
-from batchscraper.extract.fields.text import set_of
 
 _TRUE = set_of("true yes y 1 on ja oui sí si sim да はい 是 ✓ ✔")
 _FALSE = set_of("false no n 0 off nein non não nee nej нет いいえ 否 ✗ ✘")

@@ -4,9 +4,9 @@ import re
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.availability import availability_said
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.text import squeeze
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.visible_text import View, is_hidden
 

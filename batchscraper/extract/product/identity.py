@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from batchscraper.extract.dom.structured_data import Item, first_text
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.heading import heading_text, overlap
-from batchscraper.extract.fields.markup import Item, first_text
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.offers import GTIN_PROPERTIES, Offer

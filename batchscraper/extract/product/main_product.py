@@ -3,9 +3,9 @@
 from urllib.parse import urlsplit
 
 from batchscraper.contracts.paths import flat
+from batchscraper.extract.dom.structured_data import Item, first_text
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.heading import overlap, page_titles
-from batchscraper.extract.fields.markup import Item, first_text
 from batchscraper.extract.product.related_products import Elsewhere
 
 MAX_PRODUCTS = 300

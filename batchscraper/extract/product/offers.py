@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from batchscraper.contracts.paths import flat
+from batchscraper.extract.dom.structured_data import Item, first_text, types_of
 from batchscraper.extract.fields.availability import availability_named
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.markup import Item, first_text, types_of
 from batchscraper.extract.fields.numbers import amounts, to_price
 
 MAX_OFFERS = 2000

@@ -1,10 +1,10 @@
 """Puts a product's fields together."""
 
 from batchscraper.contracts.builtin import CANNOT_BE_ORDERED
+from batchscraper.extract.dom.structured_data import Item
 from batchscraper.extract.fields.article import put_identity
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.heading import main_heading
-from batchscraper.extract.fields.markup import Item
 from batchscraper.extract.fields.parsed import Parsed
 from batchscraper.extract.product import confidence, identity
 from batchscraper.extract.product.main_product import main_products

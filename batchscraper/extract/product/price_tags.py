@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.numbers import Amount, amounts, to_price
-from batchscraper.extract.fields.text import squeeze
 from batchscraper.extract.product import vocabulary as words
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.visible_text import View

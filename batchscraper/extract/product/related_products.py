@@ -6,13 +6,16 @@ from urllib.parse import urlsplit
 
 from turbohtml import Element, Node
 
+from batchscraper.extract.currency_signs import LEADING_SYMBOLS, SIGN_WORD, TRAILING_SYMBOLS
+from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.text import squeeze, text_of
 from batchscraper.extract.product import vocabulary
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "itemprop", "data-price-type")
-_PRICE_LIKE = re.compile(r"\d[.,]\d\d|[$€£¥₹₩]\s?\d|\d\s?(?:[€₽円元원]|kr|zł|Kč|Ft|руб)")
+_PRICE_LIKE = re.compile(
+    rf"\d[.,]\d\d|[{LEADING_SYMBOLS}]\s?\d|\d\s?(?:[{TRAILING_SYMBOLS}]|(?:{SIGN_WORD})(?![^\W\d]))"
+)
 _CARD_TAGS = frozenset({"li", "div", "article", "a", "tr", "td", "section", "aside"})
 _TITLED_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"
 _NO_PAGE = re.compile(r"\.(?:jpe?g|png|webp|gif)\b|cart|basket|review", re.IGNORECASE)

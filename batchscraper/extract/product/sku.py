@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
+from batchscraper.extract.dom.structured_data import Item
+from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.markup import Item
 from batchscraper.extract.fields.parsed import Found
-from batchscraper.extract.fields.text import squeeze, text_of
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.identity import marked_values
 from batchscraper.extract.product.offers import Offer

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from turbohtml import Element, Node, Text
 
+from batchscraper.extract.currency_signs import LEADING_SYMBOLS, TRAILING_SYMBOLS
+from batchscraper.extract.dom.text import BLOCKS, NOT_TEXT, RAISED, is_cents, set_of, text_of
 from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.text import BLOCKS, NOT_TEXT, RAISED, is_cents, set_of, text_of
 from batchscraper.extract.product.related_products import Elsewhere
 
 MAX_NODES = 20_000
@@ -16,9 +17,9 @@ MAX_NODES = 20_000
 _UNSEEN_TAGS = NOT_TEXT | set_of("head nav footer select dialog textarea iframe pre")
 _SPACES = re.compile(r"[\s\u200b-\u200f]+")
 _HAS_CENTS = re.compile(rf"[.,{RAISED}]\d\d?$")
-_LONE_SIGN = re.compile(r"\n[$€£¥₹] ?\n\Z")
+_LONE_SIGN = re.compile(rf"\n[{LEADING_SYMBOLS}] ?\n\Z")
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]? ?\n\Z")
-_REST_OF_PRICE = re.compile(rf" ?(?:[.,{RAISED}]\d\d(?!\d)|/ ?[^\W\d]|[€₽円원] ?$)")
+_REST_OF_PRICE = re.compile(rf" ?(?:[.,{RAISED}]\d\d(?!\d)|/ ?[^\W\d]|[{TRAILING_SYMBOLS}] ?$)")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide", "aok-hidden"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")

@@ -10,7 +10,7 @@ from typing import Any
 from turbohtml import Document, Element
 
 from batchscraper.contracts.paths import flat
-from batchscraper.extract.fields.text import squeeze, text_of
+from batchscraper.extract.dom.text import squeeze, text_of
 
 MAX_REPAIRED_CHARACTERS = 100_000  # repair is slow
 _WRAPPER = re.compile(r"\A(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)++")
