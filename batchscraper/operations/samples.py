@@ -30,27 +30,33 @@ from batchscraper.model.outcomes import PageError
 from batchscraper.operations.differences import Difference, differences
 from batchscraper.operations.trial import changed_contract_file, try_contract
 
-ENDING = ".sample.json"
+SUFFIX = ".sample.json"
 # Samples are committed to repositories, so cookies and the like stay out.
 _HEADERS_KEPT = ("content-type", "content-language", "cf-mitigated")
-_BODY_ENDINGS = ("html", "json", "pdf", "xml", "csv")
+_BODY_SUFFIXS = ("html", "json", "pdf", "xml", "csv")
 
 
 @dataclass(frozen=True, slots=True)
 class Replay:
+    """The result of replaying one sample."""
+
     name: str
     url: str
     differences: list[Difference]  # none if the sample passes
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class SavedSamples:
+    """The sample files that `contract save` wrote."""
+
     paths: list[Path]
     reference: str  # the contract, as the user names it
     note: str | None
 
 
 class _Sample(BaseModel):
+    """The content of a NAME.sample.json file."""
+
     model_config = ConfigDict(extra="forbid")
 
     url: str
@@ -72,7 +78,7 @@ def samples_folder(contract: str) -> Path:
 
 def save_lines(
     out: Path, lines: Sequence[int], reference: str | None = None, folder: Path | None = None
-) -> Saved:
+) -> SavedSamples:
     """Keep rows of the latest batch, under its own contract unless `reference` names another."""
     with Ledger(out) as ledger:
         batch, note = ledger.latest_batch(), None
@@ -85,7 +91,7 @@ def save_lines(
         captures = (_stored_capture(ledger, batch, line) for line in lines)
         folder = folder or samples_folder(reference)
         paths = [save_sample(folder, contract, capture) for capture in captures]
-        return Saved(list(dict.fromkeys(paths)), reference, note)
+        return SavedSamples(list(dict.fromkeys(paths)), reference, note)
 
 
 def _stored_capture(ledger: Ledger, batch: Batch, line: int) -> Capture:
@@ -107,7 +113,7 @@ def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
     words = re.findall("[a-z0-9]+", capture.url.lower().partition("://")[2])
     name = f"{'-'.join(words)[:60]}-{sha256(capture.url.encode()).hexdigest()[:8]}"
     content_type = capture.headers.get("content-type", "html")
-    ending = next((ending for ending in _BODY_ENDINGS if ending in content_type), "txt")
+    suffix = next((suffix for suffix in _BODY_SUFFIXS if suffix in content_type), "txt")
     record = {
         "url": capture.url,
         "final_url": capture.final_url,
@@ -116,14 +122,14 @@ def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
         "headers": {key: capture.headers[key] for key in _HEADERS_KEPT if key in capture.headers},
         "lane": capture.lane,
         "fetched_at": iso_time(capture.fetched_at),
-        "body": f"{name}.{ending}",
+        "body": f"{name}.{suffix}",
         "expected": {},
     }
     record["expected"] = _row(contract, _capture(_Sample.model_validate(record), body))
-    path = folder / f"{name}{ENDING}"
+    path = folder / f"{name}{SUFFIX}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{name}.{ending}").write_bytes(body)
+        (folder / f"{name}.{suffix}").write_bytes(body)
         path.write_bytes(json.dumps(record, indent=2, ensure_ascii=False).encode() + b"\n")
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
@@ -131,17 +137,17 @@ def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
 
 
 def replay_samples(contract: Contract, reference: str, folder: Path | None = None) -> list[Replay]:
-    """`reference` is the contract as the user named it; it finds the folder unless one is given."""
-    place: Traversable = folder or samples_folder(reference)
+    """Replay the samples in `folder`, or else those beside the contract that `reference` names."""
+    location: Traversable = folder or samples_folder(reference)
     if not folder and reference in BUILT_IN:
         shipped = files("batchscraper.contracts").joinpath("samples").joinpath(reference)
-        place = shipped if shipped.is_dir() else place
-    entries = place.iterdir() if place.is_dir() else ()
+        location = shipped if shipped.is_dir() else location
+    entries = location.iterdir() if location.is_dir() else ()
     # macOS leaves a ._NAME beside each file on other file systems.
-    names = sorted(e.name for e in entries if e.name.endswith(ENDING) and e.name[0] != ".")
+    names = sorted(e.name for e in entries if e.name.endswith(SUFFIX) and e.name[0] != ".")
     if not names:
-        raise InputError(f"There are no samples in {place}; keep some with `contract save`.")
-    return [_replay(contract, place, name) for name in names]
+        raise InputError(f"There are no samples in {location}; keep some with `contract save`.")
+    return [_replay(contract, location, name) for name in names]
 
 
 def _replay(contract: Contract, folder: Traversable, name: str) -> Replay:
@@ -153,12 +159,12 @@ def _replay(contract: Contract, folder: Traversable, name: str) -> Replay:
         capture = _capture(sample, folder.joinpath(sample.body).read_bytes())
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"Bad sample {file}: {place}: {first['msg']}.") from None
+        location = ".".join(map(str, first["loc"]))
+        raise InputError(f"Bad sample {file}: {location}: {first['msg']}.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"Bad sample {file}: {error}.") from None
     found = list(differences("", sample.expected, _row(contract, capture)))
-    return Replay(name.removesuffix(ENDING), sample.url, found)
+    return Replay(name.removesuffix(SUFFIX), sample.url, found)
 
 
 def _capture(sample: _Sample, body: bytes) -> Capture:
@@ -176,7 +182,7 @@ def _capture(sample: _Sample, body: bytes) -> Capture:
 
 
 def _row(contract: Contract, capture: Capture) -> dict[str, Any]:
-    """Judged as of the fetch, so that a sample never goes stale."""
+    """The row that the page gives, validated as of its fetch so that a sample never goes stale."""
     trial = try_contract(contract, capture, capture.fetched_at)
     return {
         "status": trial.outcome.status.value,
