@@ -6,10 +6,10 @@ from batchscraper.cli import flags
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.model.options import options_with
 from batchscraper.model.traits import Trait
-from batchscraper.operations.served.policy import KEEP_DAYS, MAX_AGE, Terms
+from batchscraper.operations.served.policy import KEEP_DAYS, MAX_AGE, Policy
 
 
-def add_terms(parser: ArgumentParser) -> None:
+def add_policy(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--contract",
         action="append",
@@ -29,6 +29,6 @@ def add_terms(parser: ArgumentParser) -> None:
     flags.add_settings(parser)
 
 
-def terms_given(arguments: Namespace) -> Terms:
+def policy_given(arguments: Namespace) -> Policy:
     options, settings = flags.options_given(arguments), flags.settings_given(arguments)
-    return Terms.of(options, settings, arguments.contract, arguments.keep_days)
+    return Policy.of(options, settings, arguments.contract, arguments.keep_days)

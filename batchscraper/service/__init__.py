@@ -1,1 +1,1 @@
-"""The HTTP API, the MCP tools and the dashboard: three faces of operations.service."""
+"""The HTTP API, the MCP tools and the dashboard: three interfaces to operations.served."""

@@ -12,8 +12,8 @@ from batchscraper import __version__
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.service import dashboard
 from batchscraper.service.api import batch_routes, reference, result_routes, views
+from batchscraper.service.api.access import MAX_BODY_BYTES, AccessMiddleware
 from batchscraper.service.api.context import Served
-from batchscraper.service.api.gate import MAX_BODY_BYTES, Gate
 from batchscraper.service.api.problems import Problem, answer_errors
 from batchscraper.service.mcp.server import tool_server
 
@@ -30,7 +30,7 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
         json_response=True,
         stateless_http=True,
         max_request_body_size=MAX_BODY_BYTES,
-        # The gate checks Host and Origin, for this path as for all.
+        # AccessMiddleware checks Host and Origin, for this path as for all.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
 
@@ -50,7 +50,7 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
     )
     app.state.served = served
     answer_errors(app)
-    # This only tells the docs of the key: the gate has checked it by then.
+    # This only documents the key: AccessMiddleware has checked it by then.
     keyed = [Security(HTTPBearer(auto_error=False))]
     for router in (batch_routes.router, result_routes.router):
         app.include_router(router, dependencies=keyed, responses=_ERRORS)
@@ -58,7 +58,7 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
     app.include_router(reference.router)
     app.get("/healthz", tags=["service"])(health)
     app.router.routes.extend(over_http.routes)
-    app.add_middleware(Gate, key=key, hosts=hosts, open_paths=_WITHOUT_DATA)
+    app.add_middleware(AccessMiddleware, key=key, hosts=hosts, open_paths=_WITHOUT_DATA)
     return app
 
 

@@ -1,18 +1,21 @@
-"""The values that callers may send, over HTTP and MCP alike."""
+"""The types of the parameters that the HTTP API and the MCP tools share."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, WithJsonSchema
 
+from batchscraper.model.formats import SERVED_FORMATS
+from batchscraper.model.options import OPTIONS, Options
 from batchscraper.operations.served.items import MAX_ITEMS
+
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal[SERVED_FORMATS]
 
 Word = Annotated[str, Field(min_length=1, max_length=200)]
 Cursor = Annotated[int, Field(ge=0, lt=2**63)]
-Format = Literal["markdown", "json", "text", "html", "links", "tables"]
-Lane = Annotated[
-    Literal["auto", "http", "browser"] | None,
-    Field(description="How pages are fetched; auto renders only those that need it."),
-]
 StatusFilter = Annotated[
     Literal[
         "completed", "failed", "success", "partial", "invalid", "blocked", "rejected",
@@ -25,21 +28,12 @@ Contract = Annotated[
     str | dict[str, Any] | None,
     Field(description="The fields to extract: a registered contract's name, or a declaration."),
 ]
-MaxAge = Annotated[
-    float | None,
-    Field(ge=0, description="Seconds for which a stored success may stand in for a fetch."),
-]
-Force = Annotated[bool, Field(description="Fetch anew, whatever is stored or in flight.")]
-MainContent = Annotated[bool | None, Field(description="False keeps menus and footers too.")]
-WaitFor = Annotated[
-    Annotated[str, Field(min_length=1, max_length=1000)] | None,
-    Field(description="A CSS selector that the page must show in a browser before it is read."),
-]
+Force = Annotated[bool, Field(description="Fetch again, even if the page is cached or in flight.")]
 IdempotencyKey = Annotated[
     Word | None, Field(description="The same request with the same key makes no second batch.")
 ]
 
-# Items are judged one by one, later, so that a bad one fails only itself.
+# Items are validated one by one, later, so that a bad one fails only itself.
 Items = Annotated[
     list[Any],
     Field(description=f"Up to {MAX_ITEMS:,} URLs, or objects with url, custom_id and metadata."),
@@ -63,3 +57,17 @@ Items = Annotated[
         }
     ),
 ]
+
+
+def option_params(names: Iterable[str]) -> dict[str, Any]:
+    """The type of each option as a parameter. None, its default, leaves the service's value."""
+    return {name: _option_param(name) for name in names}
+
+
+def _option_param(name: str) -> Any:
+    field, declared = Options.model_fields[name], OPTIONS[name]
+    kind: Any = declared.caller_type or field.annotation
+    limits = [each for each in field.metadata if each is not declared]
+    if limits and not declared.caller_type:
+        kind = Annotated[kind, *limits]
+    return Annotated[kind | None, Field(description=field.description)]

@@ -12,20 +12,20 @@ from batchscraper.crawl.console import say
 from batchscraper.model.errors import InputError
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.keys import api_key
-from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.policy import Policy
 from batchscraper.service.mcp.server import tool_server
 
 _SECONDS_TO_CLOSE = 3
 
 
-def serve_http(folder: Path, terms: Terms, host: str, port: int, names: Sequence[str]) -> None:
+def serve_http(folder: Path, policy: Policy, host: str, port: int, names: Sequence[str]) -> None:
     # Not at the top: an MCP client on standard input should not wait for these to load.
     import uvicorn
 
     from batchscraper.service.app import create_app
 
     with _listen(host, port) as listener:
-        served = ServedFolder(folder, terms)
+        served = ServedFolder(folder, policy)
         key = api_key(served.path)
         config = uvicorn.Config(
             create_app(served, key.value, [host, *names]),
@@ -44,12 +44,12 @@ def serve_http(folder: Path, terms: Terms, host: str, port: int, names: Sequence
         uvicorn.Server(config).run([listener])
 
 
-def serve_stdio(folder: Path, terms: Terms) -> None:
+def serve_stdio(folder: Path, policy: Policy) -> None:
     async def serve(served: ServedFolder) -> None:
         async with served.running():
             await tool_server(served).run_stdio_async()
 
-    asyncio.run(serve(ServedFolder(folder, terms)))
+    asyncio.run(serve(ServedFolder(folder, policy)))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -15,13 +15,13 @@ from batchscraper.model.entry import Entry
 from batchscraper.model.options import Options
 from batchscraper.operations.served.items import read_items
 from batchscraper.operations.served.ledgers import Ledgers
-from batchscraper.operations.served.policy import Terms
-from batchscraper.operations.served.submit import Order, Submission, submit
+from batchscraper.operations.served.policy import Policy
+from batchscraper.operations.served.submit import Submission, SubmitRequest, submit
 from batchscraper.operations.served.supervisor import drop_expired
 from batchscraper.operations.served.webhooks import Webhooks
 from tests.service.serving import WEBHOOK_SECRET, run_async
 
-TERMS = Terms.of({"allow_private": "127.0.1.0/24"}, {})
+POLICY = Policy.of({"allow_private": "127.0.1.0/24"}, {})
 DAY = 86400
 
 
@@ -32,8 +32,8 @@ def ledger(tmp_path):
 
 
 def submitted(ledger, finished_at=None, webhook=None):
-    order = Order(read_items(["no url"]), submission=Submission(webhook))
-    batch = submit(ledger, TERMS, order).batch
+    request = SubmitRequest(read_items(["no url"]), submission=Submission(webhook))
+    batch = submit(ledger, POLICY, request).batch
     if finished_at:
         batch.finished_at = finished_at
         ledger.batches.finish(batch)
@@ -41,14 +41,14 @@ def submitted(ledger, finished_at=None, webhook=None):
 
 
 def of_a_command(ledger, options=None, granted=(), contract=None):
-    batch = Batch("list", "list.txt", "", (contract or TERMS.contract(None)).stored, options or {})
+    batch = Batch("list", "list.txt", "", (contract or POLICY.contract(None)).stored, options or {})
     ledger.batches.create(batch, [Entry(1, "no url")], granted)
     return batch
 
 
-def attempt_all(ledger, terms):
+def attempt_all(ledger, policy):
     """Makes each attempt at once, and returns the seconds that each would have waited for."""
-    outbox, webhooks, waits = Outbox(ledger.database), Webhooks(terms, WEBHOOK_SECRET), []
+    outbox, webhooks, waits = Outbox(ledger.database), Webhooks(policy, WEBHOOK_SECRET), []
     with closing(Ledgers(ledger.folder)) as ledgers:
         while due := outbox.due(inf, [], 1):
             waits.append(max(0, due[0].due_at - time.time()))
@@ -59,7 +59,7 @@ def attempt_all(ledger, terms):
 def test_a_webhook_is_tried_five_times_in_half_an_hour(ledger, receiver):
     receiver.status = 302
     batch = submitted(ledger, time.time(), receiver.url)
-    assert sum(attempt_all(ledger, TERMS)) == pytest.approx(30 * 60, abs=60)
+    assert sum(attempt_all(ledger, POLICY)) == pytest.approx(30 * 60, abs=60)
     assert [event["delivery_attempt"] for event in receiver.events] == [f"{n}/5" for n in "12345"]
     assert len({event["id"] for event in receiver.events}) == 1
     assert "302" in Outbox(ledger.database).latest(batch.id).error
@@ -67,7 +67,7 @@ def test_a_webhook_is_tried_five_times_in_half_an_hour(ledger, receiver):
 
 def test_the_address_guard_holds_at_delivery_too(ledger, receiver):
     batch = submitted(ledger, time.time(), receiver.url)
-    attempt_all(ledger, Terms.of({}, {}))
+    attempt_all(ledger, Policy.of({}, {}))
     assert not receiver.posts
     assert Outbox(ledger.database).latest(batch.id).error.startswith("private_address")
 
@@ -106,7 +106,7 @@ def test_retention_drops_only_what_was_submitted_and_is_long_finished(ledger, re
 )
 def test_a_batch_is_left_alone_if_it_would_be_fetched_otherwise(ledger, options, granted, cause):
     batch = of_a_command(ledger, options, granted)
-    assert cause in obstacle(ledger, batch, TERMS.options)
+    assert cause in obstacle(ledger, batch, POLICY.options)
     alike = Options.parse({"allow_private": "127.0.2.0/24"} | options)
     assert bool(obstacle(ledger, batch, alike)) == ("lane" in options)
 

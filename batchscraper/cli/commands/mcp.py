@@ -21,12 +21,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="OUT",
         help=f"The output folder. Default: {_FOLDER}.",
     )
-    service_flags.add_terms(parser)
+    service_flags.add_policy(parser)
 
 
 def execute(arguments: Namespace) -> ExitCode:
     require("service", "mcp", "standardwebhooks")
     from batchscraper.service.running import serve_stdio
 
-    serve_stdio(arguments.folder, service_flags.terms_given(arguments))
+    serve_stdio(arguments.folder, service_flags.policy_given(arguments))
     return ExitCode.FINISHED

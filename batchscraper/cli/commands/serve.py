@@ -21,13 +21,13 @@ def configure(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="A name that callers reach the service by, besides loopback's. Repeatable.",
     )
-    service_flags.add_terms(parser)
+    service_flags.add_policy(parser)
 
 
 def execute(arguments: Namespace) -> ExitCode:
     require("service", "fastapi", "mcp", "standardwebhooks", "uvicorn")
     from batchscraper.service.running import serve_http
 
-    terms = service_flags.terms_given(arguments)
-    serve_http(arguments.folder, terms, arguments.host, arguments.port, arguments.allow_host)
+    policy = service_flags.policy_given(arguments)
+    serve_http(arguments.folder, policy, arguments.host, arguments.port, arguments.allow_host)
     return ExitCode.FINISHED

@@ -1,4 +1,4 @@
-"""How batches stand, and cancelling, retrying and reprocessing them."""
+"""Operations on submitted batches: status, list, cancel, retry and reprocess."""
 
 import time
 from collections.abc import Mapping
@@ -15,9 +15,9 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.operations.recover import Selection, reopen_to_reprocess, reopen_to_retry
 from batchscraper.operations.served.errors import ConflictError, NotFoundError
-from batchscraper.operations.served.policy import ContractChoice, Terms
+from batchscraper.operations.served.policy import ContractChoice, Policy
 
-__all__ = ["Selection", "Standing", "cancel", "find", "newest", "reprocess", "retry", "standing"]
+__all__ = ["BatchStatus", "Selection", "cancel", "find", "newest", "reprocess", "retry", "status"]
 
 _MAX_ASK_AGAIN_SECONDS = 30
 # A crawler notes its activity on a batch every few seconds.
@@ -28,7 +28,9 @@ _counts_of_finished: dict[tuple[str, float], tuple[Report, int]] = {}
 
 
 @dataclass(frozen=True)
-class Standing:
+class BatchStatus:
+    """A batch with its counts and, while it is unfinished, the reason why it waits."""
+
     batch: Batch
     counts: Report  # as in report.json
     retried: int  # pages that took more than one attempt
@@ -54,33 +56,33 @@ def is_finished(ledger: Ledger, uid: str) -> bool:
     return find(ledger, uid).finished_at is not None
 
 
-def standing(ledger: Ledger, uid: str) -> Standing:
+def status(ledger: Ledger, uid: str) -> BatchStatus:
     with ledger.snapshot():
-        return _standing(ledger, find(ledger, uid))
+        return _status(ledger, find(ledger, uid))
 
 
-def newest(ledger: Ledger, cursor: int | None, limit: int) -> tuple[list[Standing], int | None]:
+def newest(ledger: Ledger, cursor: int | None, limit: int) -> tuple[list[BatchStatus], int | None]:
     """Batches, newest first, and the cursor for older ones if there are any."""
     with ledger.snapshot():
         found = ledger.batches.newest(cursor, limit + 1)
         following = found[limit - 1].id if len(found) > limit else None
-        return [_standing(ledger, batch) for batch in found[:limit]], following
+        return [_status(ledger, batch) for batch in found[:limit]], following
 
 
-def cancel(ledger: Ledger, uid: str) -> Standing:
+def cancel(ledger: Ledger, uid: str) -> BatchStatus:
     """Rows that are done stay. The crawler ends the rest as budget_exceeded, cancelled."""
     with ledger.durable_transaction():
         batch = find(ledger, uid)
         if not batch.finished_at:
             ledger.batches.stop(batch, "cancelled")
-    return standing(ledger, uid)
+    return status(ledger, uid)
 
 
-def retry(ledger: Ledger, terms: Terms, uid: str, selection: Selection) -> int:
+def retry(ledger: Ledger, policy: Policy, uid: str, selection: Selection) -> int:
     """Returns the number of rows that will be fetched again."""
     try:
         with ledger.durable_transaction():
-            batch = _to_reopen(ledger, terms, uid)
+            batch = _to_reopen(ledger, policy, uid)
             if rows := reopen_to_retry(ledger, batch, selection, Options.parse(batch.options)):
                 return rows
             raise _NothingToRetryError
@@ -89,39 +91,39 @@ def retry(ledger: Ledger, terms: Terms, uid: str, selection: Selection) -> int:
 
 
 def reprocess(
-    ledger: Ledger, terms: Terms, uid: str, choice: ContractChoice, wishes: Mapping[str, Any]
+    ledger: Ledger, policy: Policy, uid: str, choice: ContractChoice, params: Mapping[str, Any]
 ) -> None:
-    """Read the stored pages again, under the batch's contract or another. No site is asked."""
-    contract = None if choice is None else terms.contract(choice).stored
-    made = {name: value for name, value in wishes.items() if value is not None}
+    """Read the stored pages again, under the batch's contract or another. Nothing is fetched."""
+    contract = None if choice is None else policy.contract(choice).stored
+    given = {name: value for name, value in params.items() if value is not None}
     with ledger.durable_transaction():
-        batch = _to_reopen(ledger, terms, uid)
+        batch = _to_reopen(ledger, policy, uid)
         if restore_contract(contract or batch.contract).model_fields:
             batch.stop_reason = None  # a stopped batch asks no model; it has nothing left to fetch
-        reopen_to_reprocess(ledger, batch, Options.parse(batch.options | made), contract)
+        reopen_to_reprocess(ledger, batch, Options.parse(batch.options | given), contract)
 
 
-def _to_reopen(ledger: Ledger, terms: Terms, uid: str) -> Batch:
+def _to_reopen(ledger: Ledger, policy: Policy, uid: str) -> Batch:
     batch = find(ledger, uid)
-    # The crawler has an unfinished batch in hand, and would write over any change to it.
+    # The crawler is working on an unfinished batch, and would overwrite any change to it.
     if not batch.finished_at:
         raise ConflictError(
             "batch_in_progress", f"{uid} is not finished; wait for it, or cancel it first."
         )
-    if why := obstacle(ledger, batch, terms.options):
+    if why := obstacle(ledger, batch, policy.options):
         raise ConflictError("batch_not_runnable", f"This service cannot reopen {uid}. {why}")
     return batch
 
 
-def _standing(ledger: Ledger, batch: Batch) -> Standing:
+def _status(ledger: Ledger, batch: Batch) -> BatchStatus:
     counts, retried = _counts(ledger, batch)
     submission = ledger.submissions.of(batch.id) or Submission()
     if batch.finished_at:
         event = ledger.outbox.latest(batch.id)
-        return Standing(batch, counts, retried, submission, event)
+        return BatchStatus(batch, counts, retried, submission, event)
     why, seconds = _wait(ledger, batch, counts["pending"])
     seconds = min(max(seconds, 1), _MAX_ASK_AGAIN_SECONDS)
-    return Standing(batch, counts, retried, submission, None, why, round(seconds))
+    return BatchStatus(batch, counts, retried, submission, None, why, round(seconds))
 
 
 def _counts(ledger: Ledger, batch: Batch) -> tuple[Report, int]:
@@ -142,7 +144,7 @@ def _wait(ledger: Ledger, batch: Batch, pending: int) -> tuple[str, float]:
     if batch.waiting_for and not batch.stop_reason:
         return batch.waiting_for, _MAX_ASK_AGAIN_SECONDS
     if now - batch.active_at > _UNATTENDED_SECONDS:
-        return "No crawler has it in hand: that is starting, or a command holds the folder.", 5
+        return "No crawler is on it yet: one is starting, or a command has locked the folder.", 5
     if batch.stop_reason:
         return f"It was stopped ({batch.stop_reason}), and its last rows are being written.", 1
     seconds = pending * batch.wall_ms / 1000 / done if done else pending / 4
@@ -153,4 +155,4 @@ def _wait(ledger: Ledger, batch: Batch, pending: int) -> tuple[str, float]:
         return f"{left} {again}", max(seconds, pause)
     if asking := ledger.pages.count(batch.id, "asking"):
         return f"{left} Pages that wait for the model's answer: {asking:,}.", seconds
-    return f"{left} Each host is asked at a pace that it can bear.", seconds
+    return f"{left} Requests to each host are rate-limited.", seconds

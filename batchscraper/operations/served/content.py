@@ -11,12 +11,12 @@ from batchscraper.extract.pool import ReaderPool
 from batchscraper.ledger import Ledger
 from batchscraper.model.capture import Capture
 from batchscraper.model.errors import CommandError
+from batchscraper.model.formats import FORMATS, READER_FORMATS, Format
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import WITH_CONTENT
 from batchscraper.model.reading import Reading, ReadSpec
 from batchscraper.operations.served.results import Result
 
-FROM_THE_PAGE = ("text", "html", "links", "tables")
 _READERS = 2
 _PAGES_AT_ONCE = 8
 
@@ -25,7 +25,7 @@ def files_or_page(
     ledger: Ledger, result: Result, formats: Collection[str]
 ) -> dict[str, str] | Capture:
     """The formats' files if the batch made them, or else the page to make them from."""
-    wanted = set(formats) & set(FROM_THE_PAGE)
+    wanted = set(formats) & set(READER_FORMATS)
     if not wanted or result.row["status"] not in WITH_CONTENT:
         return {}
     if wanted <= set(Options.parse(result.batch.options).formats):
@@ -36,18 +36,23 @@ def files_or_page(
 
 def content_of(result: Result, files: dict[str, str]) -> dict[str, Any]:
     """Each format's value; None where the row has none, as a failure has no Markdown."""
-    links = files.get(".links.txt")
-    wanted = _link_test(result.submission.link_filter or {})
-    has_content = result.row["status"] in WITH_CONTENT
-    tables = [text for ending, text in files.items() if ending.startswith(".table-")]
-    return {
-        "markdown": result.row["markdown"],
-        "json": (result.row["data"] or {}) if has_content else None,
-        "text": files.get(".txt"),
-        "html": files.get(".html"),
-        "links": None if links is None else list(filter(wanted, links.split())),
-        "tables": tables if has_content else None,
-    }
+    row = result.row
+    if row["status"] not in WITH_CONTENT:
+        return dict.fromkeys(FORMATS)
+    values = {name: _value(FORMATS[name], files) for name in READER_FORMATS}
+    if values["links"]:
+        wanted = _link_test(result.submission.link_filter or {})
+        values["links"] = list(filter(wanted, values["links"]))
+    return values | {"markdown": row["markdown"], "json": row["data"] or {}}
+
+
+def _value(format: Format, files: dict[str, str]) -> str | list[str] | None:
+    texts = format.files_in(files)
+    if format.is_numbered:
+        return texts
+    if not texts:
+        return None
+    return [line for line in texts[0].split("\n") if line] if format.is_lines else texts[0]
 
 
 class Rereader:
@@ -62,7 +67,7 @@ class Rereader:
     async def files(
         self, result: Result, capture: Capture, wanted: Collection[str]
     ) -> dict[str, str]:
-        formats = tuple(name for name in FROM_THE_PAGE if name in wanted)
+        formats = tuple(name for name in READER_FORMATS if name in wanted)
         main_content = Options.parse(result.batch.options).main_content
         spec = ReadSpec(load_contract("page").stored, formats, main_content)
         async with self._room:

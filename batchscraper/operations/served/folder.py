@@ -1,4 +1,4 @@
-"""A folder that is being served: what the HTTP API and the MCP tools both stand on."""
+"""A folder that is being served: the state that the HTTP API and the MCP tools share."""
 
 import asyncio
 import sys
@@ -17,27 +17,29 @@ from batchscraper.operations.served import batches, results
 from batchscraper.operations.served.content import Rereader, content_of, files_or_page
 from batchscraper.operations.served.keys import webhook_secret
 from batchscraper.operations.served.ledgers import Ledgers
-from batchscraper.operations.served.policy import Terms
-from batchscraper.operations.served.submit import Order, submit
+from batchscraper.operations.served.policy import Policy
+from batchscraper.operations.served.submit import SubmitRequest, submit
 from batchscraper.operations.served.supervisor import Keeper
 from batchscraper.operations.served.webhooks import Webhooks
 
 _FIRST_POLL_SECONDS = 0.01
 _LAST_POLL_SECONDS = 0.25
 # Each SQLite call gives up the interpreter, and at Python's usual 5 ms a short request would wait
-# that long, every time, to get it back from a thread that is judging 100,000 items.
+# that long, every time, to get it back from a thread that is validating 100,000 items.
 _THREAD_SWITCH_SECONDS = 0.0002
 
 
 class ServedFolder:
-    def __init__(self, folder: Path, terms: Terms) -> None:
+    """An output folder with its policy, its ledger connections and its crawler process."""
+
+    def __init__(self, folder: Path, policy: Policy) -> None:
         """Makes the folder if need be. Raises InputError."""
-        self.path, self.terms = _prepared(folder), terms
+        self.path, self.policy = _prepared(folder), policy
         self.webhook_secret = webhook_secret(self.path)
         self._ledgers = Ledgers(self.path)
         self.call = self._ledgers.call
-        self._keeper = Keeper(self._ledgers, terms, Webhooks(terms, self.webhook_secret.value))
-        seconds = terms.settings.get("BATCHSCRAPER_READ_SECONDS", SECONDS_PER_PAGE)
+        self._keeper = Keeper(self._ledgers, policy, Webhooks(policy, self.webhook_secret.value))
+        seconds = policy.settings.get("BATCHSCRAPER_READ_SECONDS", SECONDS_PER_PAGE)
         self._rereader = Rereader(float(seconds))
 
     @asynccontextmanager
@@ -67,9 +69,9 @@ class ServedFolder:
                 return
             await asyncio.sleep(min(max(_FIRST_POLL_SECONDS, waited / 20), _LAST_POLL_SECONDS))
 
-    async def scrape(self, order: Order, seconds: float) -> results.Result:
+    async def scrape(self, request: SubmitRequest, seconds: float) -> results.Result:
         """An urgent batch of one. Its row is still pending if the time was too short."""
-        uid = (await self.call(submit, self.terms, order)).batch.uid
+        uid = (await self.call(submit, self.policy, request)).batch.uid
         await self.wait(uid, seconds)
         return await self.call(results.of_scrape, uid)
 

@@ -19,6 +19,8 @@ _KEYS = ("url", "custom_id", "metadata")
 
 
 class Item(NamedTuple):
+    """A submitted item as a list entry, with its fault if it is malformed."""
+
     entry: Entry
     fault: str | None = None  # ends the sentence "The item ..."
 

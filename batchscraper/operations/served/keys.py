@@ -15,6 +15,8 @@ WEBHOOK_VARIABLE = "BATCHSCRAPER_WEBHOOK_SECRET"
 
 
 class Secret(NamedTuple):
+    """A secret's value, and where it came from."""
+
     value: str
     place: str  # where the user finds it
 

@@ -18,6 +18,8 @@ _THREADS = 32
 
 
 class Ledgers:
+    """A pool of threads and of connections to one ledger."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._idle: SimpleQueue[Ledger] = SimpleQueue()

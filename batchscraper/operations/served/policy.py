@@ -1,4 +1,4 @@
-"""What the operator allows, and how a caller's wishes become a batch's options under that."""
+"""The service's policy: what its operator allows, and the defaults that callers get."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,28 +10,24 @@ from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.crawl.browser.discovery import require_browser
 from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.model.errors import InputError
-from batchscraper.model.options import Options
+from batchscraper.model.options import Options, options_with
+from batchscraper.model.traits import Trait
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
 from batchscraper.operations.served.errors import RefusedError
 
 MAX_AGE = 300
 KEEP_DAYS = 7.0
-OPERATOR_OPTIONS = (
-    "lane", "max_age", "concurrency", "per_host", "delay", "timeout", "retries", "allow_private",
-    "header", "proxy", "user_agent", "model_url", "model_name",
-)  # fmt: skip
-CALLER_OPTIONS = (
-    "formats", "main_content", "lane", "wait_for", "max_age", "max_pages", "max_time",
-)  # fmt: skip
 
 # A registered contract's name, a declaration, or None for the contract `page`.
 ContractChoice = str | dict[str, Any] | None
 
 
 @dataclass(frozen=True)
-class Terms:
-    options: Options  # how requests are sent; lane and max_age are the callers' defaults
+class Policy:
+    """The options, settings and contracts that a service was started with."""
+
+    options: Options  # how requests are sent, and the defaults of those that callers may set
     settings: Mapping[str, str]  # Scrapy's
     contracts: Mapping[str, Contract]
     keep_days: float
@@ -49,10 +45,10 @@ class Terms:
         options = Options.parse({"max_age": MAX_AGE, **given})
         if not 0 < keep_days <= 36_500:
             raise InputError("--keep-days takes a number above 0, and up to 36500.")
-        if unaimed := [each.name for each in options.headers if each.is_secret and not each.host]:
+        if hostless := [each.name for each in options.headers if each.is_secret and not each.host]:
             raise InputError(
-                f"Callers choose the hosts, so the header {unaimed[0]} must name the one it is "
-                f"for: 'HOST={unaimed[0]}: ...'."
+                f"Callers choose the hosts, so the header {hostless[0]} must name the one it is "
+                f"for: 'HOST={hostless[0]}: ...'."
             )
         Proxies(options.proxy)
         _check_lane(options)
@@ -77,15 +73,17 @@ class Terms:
             )
         return self.contracts[name]
 
-    def batch_options(self, wishes: Mapping[str, Any]) -> Options:
-        """A wish of None is one that was not made."""
-        made = {name: wishes[name] for name in CALLER_OPTIONS if wishes.get(name) is not None}
-        options = Options.parse({"lane": self.options.lane, "max_age": self.options.max_age} | made)
+    def batch_options(self, params: Mapping[str, Any]) -> Options:
+        """Merge a caller's options over the service's defaults. None means not given."""
+        shared = set(options_with(Trait.CALLER)) & set(options_with(Trait.OPERATOR))
+        allowed = ("formats", *options_with(Trait.CALLER | Trait.BUDGET))
+        given = {name: params[name] for name in allowed if params.get(name) is not None}
+        options = Options.parse(self.options.model_dump(include=shared) | given)
         _check_lane(options)
         return options
 
     def forbids(self, host: str) -> bool:
-        """As far as can be told without a look-up; every connection is checked again."""
+        """Whether the host is a forbidden literal address. Names are checked on connecting."""
         addresses = literal_addresses(host)
         return bool(addresses) and not any(map(self.guard.allows, addresses))
 

@@ -29,6 +29,8 @@ _STATUSES: dict[str | None, Sequence[str]] = {
 
 
 class Result(NamedTuple):
+    """A row, with the batch and the submission that it belongs to."""
+
     batch: Batch
     row: Row
     page_id: int
@@ -41,6 +43,8 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Paging:
+    """Which rows of a batch to return, and how many."""
+
     status: str | None
     reason: str | None
     cursor: int
@@ -51,6 +55,8 @@ class Paging:
 
 @dataclass(frozen=True)
 class Page:
+    """A page of a batch's rows."""
+
     batch: Batch
     results: list[Result]
     cursor: int | None  # None when no more rows can come

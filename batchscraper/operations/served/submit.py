@@ -22,19 +22,24 @@ from batchscraper.model.urls import mask_passwords, parse_target, without_creden
 from batchscraper.net.addresses import grants_for
 from batchscraper.operations.served.errors import RefusedError
 from batchscraper.operations.served.items import Item
-from batchscraper.operations.served.policy import ContractChoice, Terms
+from batchscraper.operations.served.policy import ContractChoice, Policy
 
-__all__ = ["ItemReceipt", "Order", "Receipt", "Submission", "submit"]
+__all__ = ["ItemReceipt", "Receipt", "Submission", "SubmitRequest", "submit"]
 
 # Items for one transaction: the crawler and other callers write in between.
 _SLICE = 250
+# Fingerprints are stored, so what they hash is fixed. These options count even when not given; any
+# other counts only when it is, so that declaring a new option changes no fingerprint.
+_ALWAYS_HASHED = ("lane", "wait_for", "main_content", "max_age", "max_pages", "max_time")
 
 
 @dataclass(frozen=True)
-class Order:
+class SubmitRequest:
+    """A caller's request for a batch, from the API or from MCP."""
+
     items: Sequence[Item]
     contract: ContractChoice = None
-    wishes: Mapping[str, Any] = field(default_factory=dict)  # see CALLER_OPTIONS
+    params: Mapping[str, Any] = field(default_factory=dict)  # options; None means not given
     name: str | None = None
     force: bool = False
     urgent: bool = False
@@ -43,6 +48,8 @@ class Order:
 
 
 class ItemReceipt(TypedDict):
+    """What became of one submitted item."""
+
     index: int
     url: str
     url_hash: str | None
@@ -53,6 +60,8 @@ class ItemReceipt(TypedDict):
 
 @dataclass(frozen=True)
 class Receipt:
+    """A submitted batch, with an entry for each item."""
+
     batch: Batch
     items: list[ItemReceipt]
 
@@ -62,15 +71,15 @@ class Receipt:
         return {state: counts[state] for state in ("accepted", "cached", "rejected")}
 
 
-def submit(ledger: Ledger, terms: Terms, order: Order) -> Receipt:
-    submissions, key = ledger.submissions, order.idempotency_key
-    fingerprint = _fingerprint(order) if key else ""
+def submit(ledger: Ledger, policy: Policy, request: SubmitRequest) -> Receipt:
+    submissions, key = ledger.submissions, request.idempotency_key
+    fingerprint = _fingerprint(request) if key else ""
     if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
         return earlier
-    if order.submission.webhook is not None:
-        _check_webhook(terms, order.submission.webhook)
-    draft = _Draft(ledger, terms, order)
-    *early, last = (order.items[at : at + _SLICE] for at in range(0, len(order.items), _SLICE))
+    if request.submission.webhook is not None:
+        _check_webhook(policy, request.submission.webhook)
+    draft = _Draft(ledger, policy, request)
+    *early, last = (request.items[at : at + _SLICE] for at in range(0, len(request.items), _SLICE))
     for items in early:
         parsed = draft.parse(items)
         with ledger.transaction():
@@ -82,34 +91,36 @@ def submit(ledger: Ledger, terms: Terms, order: Order) -> Receipt:
             return earlier
         draft.add(last, parsed, is_last=True)
         ledger.batches.publish(draft.batch, draft.granted)
-        submissions.add(draft.batch.id, order.submission)
+        submissions.add(draft.batch.id, request.submission)
         if key:
             submissions.keep_receipt(key, KeyUse(draft.batch.id, fingerprint, draft.receipts))
     return Receipt(draft.batch, draft.receipts)
 
 
 class _Draft:
-    def __init__(self, ledger: Ledger, terms: Terms, order: Order) -> None:
-        self._ledger, self._terms = ledger, terms
-        self._options = terms.batch_options(order.wishes)
+    """A batch that is being written, and that the crawler cannot see yet."""
+
+    def __init__(self, ledger: Ledger, policy: Policy, request: SubmitRequest) -> None:
+        self._ledger, self._policy = ledger, policy
+        self._options = policy.batch_options(request.params)
         self.batch = Batch(
-            order.name or "submitted list",
+            request.name or "submitted list",
             "service",
             "",
-            terms.contract(order.contract).stored,
+            policy.contract(request.contract).stored,
             *storable(self._options),
-            urgent=order.urgent,
-            force=order.force,
+            urgent=request.urgent,
+            force=request.force,
         )
         self.receipts: list[ItemReceipt] = []
         self.granted: set[str] = set()  # a crawler that may not reach these must not take it on
-        self._audience = audience_of(terms.options) if self._options.max_age else None
+        self._audience = audience_of(policy.options) if self._options.max_age else None
         self._cached: set[str] = set()
 
     def parse(self, items: Sequence[Item]) -> list[ParsedEntry]:
         parsed = [self._parse(item) for item in items]
         for host in {each.target.host for each in parsed if each.target and not each.refusal}:
-            self.granted.update(filter(self._terms.guard.allows, grants_for(host)))
+            self.granted.update(filter(self._policy.guard.allows, grants_for(host)))
         return parsed
 
     def add(self, items: Sequence[Item], parsed: list[ParsedEntry], is_last: bool) -> None:
@@ -140,14 +151,13 @@ class _Draft:
         if item.fault:
             return ParsedEntry(line, None, rejected("invalid_url", f"The item {item.fault}."))
         parsed = parse_entry(line, url, eligible)
-        if parsed.target and not parsed.refusal and self._terms.forbids(parsed.target.host):
+        if parsed.target and not parsed.refusal and self._policy.forbids(parsed.target.host):
             detail = _is_private(parsed.target.host)
             return parsed._replace(refusal=rejected("private_address", detail))
         return parsed
 
     def _reuse(self, parsed: list[ParsedEntry]) -> None:
-        """By the crawler's own rule, but now, so that the receipt stays true however long the
-        batch then waits."""
+        """Look the pages up in the cache now, so that the receipt stays true while it waits."""
         if not self._audience:
             return
         ledger, batch = self._ledger, ActiveBatch(self.batch)
@@ -162,8 +172,10 @@ class _Draft:
                 self._cached.add(url_hash)
 
 
-def _fingerprint(order: Order) -> str:
-    fields = vars(replace(order, idempotency_key=None))
+def _fingerprint(request: SubmitRequest) -> str:
+    fields = vars(replace(request, idempotency_key=None))
+    params = fields.pop("params").items()
+    fields["wishes"] = {k: v for k, v in params if v is not None or k in _ALWAYS_HASHED}
     return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
@@ -180,14 +192,14 @@ def _earlier_receipt(ledger: Ledger, key: str, fingerprint: str) -> Receipt | No
     return Receipt(batch, use.receipt)
 
 
-def _check_webhook(terms: Terms, url: str) -> None:
+def _check_webhook(policy: Policy, url: str) -> None:
     try:
         target = parse_target(url)
     except PageError:
         target = None
     if not target or target.scheme_guessed:
         raise InputError("webhook: it must be an http or https URL.")
-    if terms.forbids(target.host):
+    if policy.forbids(target.host):
         raise RefusedError("private_address", f"webhook: {_is_private(target.host)}")
 
 

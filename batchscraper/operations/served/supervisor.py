@@ -19,7 +19,7 @@ from batchscraper.ledger.pruning import Pruning
 from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.errors import CommandError
 from batchscraper.operations.served.ledgers import Ledgers
-from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.policy import Policy
 from batchscraper.operations.served.webhooks import Webhooks
 
 logger = logging.getLogger(__name__)
@@ -36,8 +36,8 @@ _DRAFT_SECONDS = 3600
 class Keeper:
     """Runs the crawler and restarts it, delivers webhooks, and drops expired batches."""
 
-    def __init__(self, ledgers: Ledgers, terms: Terms, webhooks: Webhooks) -> None:
-        self._ledgers, self._terms, self._webhooks = ledgers, terms, webhooks
+    def __init__(self, ledgers: Ledgers, policy: Policy, webhooks: Webhooks) -> None:
+        self._ledgers, self._policy, self._webhooks = ledgers, policy, webhooks
         self._folder = ledgers.folder
         self._failures = 0  # of the crawler, each soon after the last
         self._started = 0.0
@@ -63,7 +63,7 @@ class Keeper:
         while is_busy(self._folder):
             await asyncio.sleep(_POLL_SECONDS)
         self._started = time.monotonic()
-        crawler = _start_crawler(self._folder, self._terms)
+        crawler = _start_crawler(self._folder, self._policy)
         try:
             while crawler.process.poll() is None:
                 await asyncio.sleep(_POLL_SECONDS)
@@ -80,7 +80,7 @@ class Keeper:
         await self._webhooks.keep_delivering(self._ledgers)
 
     async def _sweep(self) -> None:
-        seconds = self._terms.keep_days * 86400
+        seconds = self._policy.keep_days * 86400
         await in_daemon_thread(drop_expired, self._folder, seconds)
         await asyncio.sleep(max(1, min(_SWEEP_SECONDS, seconds / 10)))
 
@@ -104,10 +104,10 @@ async def _repeat(job: Callable[[], Awaitable[None]]) -> NoReturn:
             await asyncio.sleep(_SECONDS_AFTER_ERROR)
 
 
-def _start_crawler(folder: Path, terms: Terms) -> Child:
+def _start_crawler(folder: Path, policy: Policy) -> Child:
     request = {
         "folder": str(folder),
-        "options": terms.options.model_dump(mode="json", exclude_defaults=True),
-        "settings": dict(terms.settings),
+        "options": policy.options.model_dump(mode="json", exclude_defaults=True),
+        "settings": dict(policy.settings),
     }
     return Child("batchscraper.crawl.daemon", request)

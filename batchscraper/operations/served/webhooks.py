@@ -16,7 +16,7 @@ from batchscraper.model.capture import iso_time
 from batchscraper.model.outcomes import PageError
 from batchscraper.net.client import Client
 from batchscraper.operations.served.ledgers import Ledgers
-from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.policy import Policy
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +28,11 @@ _LOOK_SECONDS = 0.2
 
 
 class Webhooks:
-    def __init__(self, terms: Terms, secret: str) -> None:
-        options = terms.options.model_copy(update={"timeout": _SECONDS_PER_ATTEMPT})
-        self._client = Client(options, terms.guard)
+    """Sends the events that are due, and retries those that fail."""
+
+    def __init__(self, policy: Policy, secret: str) -> None:
+        options = policy.options.model_copy(update={"timeout": _SECONDS_PER_ATTEMPT})
+        self._client = Client(options, policy.guard)
         self._signer = Webhook(secret)
 
     async def keep_delivering(self, ledgers: Ledgers) -> NoReturn:

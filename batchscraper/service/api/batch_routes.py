@@ -1,4 +1,4 @@
-"""/v1/batches."""
+"""The routes under /v1/batches: submit, list, cancel, retry, reprocess and download."""
 
 import asyncio
 from typing import Annotated
@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from batchscraper.operations.served import batches, downloads
 from batchscraper.operations.served.submit import submit
 from batchscraper.service import params
-from batchscraper.service.api import bodies, views
+from batchscraper.service.api import bodies, queries, views
 from batchscraper.service.api.context import Served
 
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
@@ -24,14 +24,14 @@ async def submit_batch(
 ) -> Response:
     """Answers once the batch is on disk, with an entry for each item. A bad item is rejected by
     itself, and still gets its row."""
-    order = await asyncio.to_thread(body.order, idempotency_key)
-    receipt = await served.call(submit, served.terms, order)
-    view = views.batch_view(await served.call(batches.standing, receipt.batch.uid))
+    submit_request = await asyncio.to_thread(body.to_request, idempotency_key)
+    receipt = await served.call(submit, served.policy, submit_request)
+    view = views.batch_view(await served.call(batches.status, receipt.batch.uid))
     return views.batch_reply(request, {**view, **receipt.counts, "items": receipt.items})
 
 
 @router.get("", response_model=views.BatchList)
-async def list_batches(query: Annotated[bodies.ListQuery, Query()], served: Served) -> Response:
+async def list_batches(query: Annotated[queries.ListQuery, Query()], served: Served) -> Response:
     """Newest first, without single scrapes."""
     found, cursor = await served.call(batches.newest, query.cursor, query.limit)
     view = views.BatchList(object="list", batches=list(map(views.batch_view, found)))
@@ -42,12 +42,12 @@ async def list_batches(query: Annotated[bodies.ListQuery, Query()], served: Serv
 
 @router.get("/{batch_id}", response_model=views.BatchView)
 async def get_batch(
-    batch_id: str, query: Annotated[bodies.BatchQuery, Query()], served: Served, request: Request
+    batch_id: str, query: Annotated[queries.BatchQuery, Query()], served: Served, request: Request
 ) -> Response:
     """Its counts; and while it is unfinished, why it waits and when to ask again."""
     await served.wait(batch_id, query.wait)
-    standing = await served.call(batches.standing, batch_id)
-    return views.batch_reply(request, views.batch_view(standing))
+    status = await served.call(batches.status, batch_id)
+    return views.batch_reply(request, views.batch_view(status))
 
 
 @router.post("/{batch_id}/cancel", response_model=views.BatchView)
@@ -60,20 +60,21 @@ async def cancel_batch(batch_id: str, served: Served) -> Response:
 async def retry_batch(batch_id: str, served: Served, body: bodies.Retry | None = None) -> Response:
     """Fetch rows of a finished batch again, into the same batch."""
     selection = batches.Selection(**(body.model_dump() if body else {}))
-    rows = await served.call(batches.retry, served.terms, batch_id, selection)
-    standing = await served.call(batches.standing, batch_id)
-    return views.reply({**views.batch_view(standing), "retried_rows": rows})
+    rows = await served.call(batches.retry, served.policy, batch_id, selection)
+    status = await served.call(batches.status, batch_id)
+    return views.reply({**views.batch_view(status), "retried_rows": rows})
 
 
 @router.post("/{batch_id}/reprocess", response_model=views.BatchView)
 async def reprocess_batch(
     batch_id: str, served: Served, body: bodies.Reading | None = None
 ) -> Response:
-    """Read a finished batch's stored pages again, under another contract say. No site is asked."""
+    """Read a finished batch's stored pages again, under any contract. Nothing is fetched."""
     body = body or bodies.Reading()
-    changes = {"main_content": body.main_content}
-    await served.call(batches.reprocess, served.terms, batch_id, body.contract_choice, changes)
-    return views.reply(views.batch_view(await served.call(batches.standing, batch_id)))
+    await served.call(
+        batches.reprocess, served.policy, batch_id, body.contract_choice, body.options
+    )
+    return views.reply(views.batch_view(await served.call(batches.status, batch_id)))
 
 
 @router.get("/{batch_id}/results.jsonl", response_class=StreamingResponse)

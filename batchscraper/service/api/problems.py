@@ -23,6 +23,8 @@ _STATUS_OF_REFUSAL: dict[type[Exception], int] = {NotFoundError: 404, ConflictEr
 
 
 class Problem(TypedDict):
+    """An error response."""
+
     id: str
     object: str
     type: str

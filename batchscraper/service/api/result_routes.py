@@ -11,7 +11,7 @@ from batchscraper.model.outcomes import Status
 from batchscraper.operations.served import results
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.results import Result
-from batchscraper.service.api import bodies, views
+from batchscraper.service.api import bodies, queries, views
 from batchscraper.service.api.context import Served
 
 _MAX_ITEMS = 1000
@@ -24,7 +24,7 @@ router = APIRouter(prefix="/v1", tags=["results"])
 
 @router.get("/batches/{batch_id}/items", response_model=views.ItemPage)
 async def get_items(
-    batch_id: str, query: Annotated[bodies.ItemsQuery, Query()], served: Served
+    batch_id: str, query: Annotated[queries.ItemsQuery, Query()], served: Served
 ) -> Response:
     """Rows in the order of their completion. Following the cursor gives each exactly once, also
     while the batch runs; a page may then be empty and still have a cursor."""
@@ -57,7 +57,7 @@ async def get_results(body: bodies.ManyResults, served: Served) -> Response:
 
 
 @router.get("/retrieve", response_model=views.Content)
-async def retrieve(query: Annotated[bodies.RetrieveQuery, Query()], served: Served) -> Response:
+async def retrieve(query: Annotated[queries.RetrieveQuery, Query()], served: Served) -> Response:
     """One result in any formats. A row that failed is 200 too, with success false."""
     result = await served.call(results.required_result, query.retrieve_id)
     return views.reply(await _content(served, result, query.formats))
@@ -66,7 +66,7 @@ async def retrieve(query: Annotated[bodies.RetrieveQuery, Query()], served: Serv
 @router.post("/scrapes", response_model=views.ScrapeView)
 async def scrape(body: bodies.NewScrape, served: Served) -> Response:
     """One URL, ahead of all batches. After 120 s it is 202 and pending: ask again by its id."""
-    result = await served.scrape(body.order(served.terms), _SCRAPE_SECONDS)
+    result = await served.scrape(body.to_request(served.policy), _SCRAPE_SECONDS)
     return await _scrape_reply(served, result, body.formats)
 
 
@@ -80,7 +80,7 @@ async def get_scrape(scrape_id: str, served: Served) -> Response:
 @router.get("/contracts", response_model=views.ContractList)
 async def list_contracts(served: Served) -> Response:
     """The contracts that can be named, each with the fields that it gives."""
-    contracts = served.terms.contracts.values()
+    contracts = served.policy.contracts.values()
     found = [views.ContractView(name=each.name, fields=list(each.fields)) for each in contracts]
     return views.reply(views.ContractList(contracts=found))
 

@@ -1,20 +1,21 @@
-"""What responses say."""
+"""The shapes of the API's responses, and the functions that build them."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NotRequired
+from typing import TYPE_CHECKING, Any, Literal, NotRequired
 
 import orjson
 from fastapi import Request, Response
 from typing_extensions import TypedDict
 
 from batchscraper.model.capture import iso_time
+from batchscraper.model.formats import FORMATS, Format
 from batchscraper.model.outcomes import Status
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.served.batches import Standing
+from batchscraper.operations.served.batches import BatchStatus
 from batchscraper.operations.served.results import Result
 from batchscraper.operations.served.submit import ItemReceipt
 
-BatchStatus = Literal["in_progress", "completed"]
+BatchState = Literal["in_progress", "completed"]
 # The row of row.schema.json, with its retrieve_id, and its input once more as metadata.
 Item = dict[str, Any]
 
@@ -24,10 +25,11 @@ _KNOWN_TO_THE_SDK = frozenset(
         "start_date", "parser",
     }
 )  # fmt: skip
-_KEY_OF_FORMAT = {"links": "links_on_page", "tables": "tables"}
 
 
 class Delivery(TypedDict):
+    """The state of a batch's webhook."""
+
     url: str
     state: Literal["pending", "delivered", "failed"]
     attempts: int
@@ -35,11 +37,11 @@ class Delivery(TypedDict):
 
 
 class BatchView(TypedDict):
-    """A cancelled batch is `completed` too, with stopped_by. completed_urls includes failures."""
+    """A batch. A cancelled one is `completed`, with stopped_by. completed_urls counts failures."""
 
     id: str
     object: Literal["batch"]
-    status: BatchStatus
+    status: BatchState
     created: int
     start_date: str
     total_urls: int
@@ -61,6 +63,8 @@ class BatchView(TypedDict):
 
 
 class ReceiptView(BatchView):
+    """A batch that was just submitted, with an entry for each item."""
+
     accepted: int
     cached: int
     rejected: int
@@ -68,48 +72,53 @@ class ReceiptView(BatchView):
 
 
 class RetryView(BatchView):
+    """A batch, with the number of rows that are fetched again."""
+
     retried_rows: int
 
 
 class BatchList(TypedDict):
+    """A page of batches, newest first."""
+
     object: Literal["list"]
     batches: list[BatchView]
     cursor: NotRequired[int]
 
 
 class ItemPage(TypedDict):
-    """There is a cursor as long as more items can come."""
+    """A page of a batch's rows. There is a cursor as long as more items can come."""
 
     id: str
     object: Literal["batch"]
-    status: BatchStatus
+    status: BatchState
     items: list[Item]
     items_count: int
     cursor: NotRequired[int]
 
 
 class ResultList(TypedDict):
-    """`remaining` are the hashes that did not fit in this response: ask for them again."""
+    """Rows by URL hash. `remaining` did not fit in this response: ask for them again."""
 
     items: list[Item]
     unknown: list[str]
     remaining: list[str]
 
 
-class Content(TypedDict):
-    """page_metadata is the row. A format that the row does not have is null."""
+def _format_field(format: Format) -> Any:
+    return NotRequired[list[str] | None if format.is_lines or format.is_numbered else str | None]
 
-    success: bool
-    page_metadata: Item
-    markdown_content: NotRequired[str | None]
-    json_content: NotRequired[str | None]
-    text_content: NotRequired[str | None]
-    html_content: NotRequired[str | None]
-    links_on_page: NotRequired[list[str] | None]
-    tables: NotRequired[list[str] | None]
+
+if TYPE_CHECKING:
+    Content = dict[str, Any]
+else:
+    _FORMAT_KEYS = {each.api_key: _format_field(each) for each in FORMATS.values() if each.api_key}
+    Content = TypedDict("Content", {"success": bool, "page_metadata": Item, **_FORMAT_KEYS})
+    Content.__doc__ = "A result. page_metadata is its row; a format that it does not have is null."
 
 
 class ScrapeView(TypedDict):
+    """A single scrape, with its result."""
+
     id: str
     object: Literal["scrape"]
     created: int
@@ -120,11 +129,15 @@ class ScrapeView(TypedDict):
 
 
 class ContractView(TypedDict):
+    """A contract's name and fields."""
+
     name: str
     fields: list[str]
 
 
 class ContractList(TypedDict):
+    """The contracts that callers may name."""
+
     contracts: list[ContractView]
 
 
@@ -139,8 +152,8 @@ def batch_reply(request: Request, view: Mapping[str, Any]) -> Response:
     return reply(view)
 
 
-def batch_view(standing: Standing) -> BatchView:
-    batch, counts = standing.batch, standing.counts
+def batch_view(status: BatchStatus) -> BatchView:
+    batch, counts = status.batch, status.counts
     return BatchView(
         id=batch.uid,
         object="batch",
@@ -149,7 +162,7 @@ def batch_view(standing: Standing) -> BatchView:
         start_date=iso_time(batch.created_at)[:10],
         total_urls=batch.total,
         completed_urls=batch.total - counts["pending"],
-        number_retried=standing.retried,
+        number_retried=status.retried,
         parser=counts["contract"],
         name=batch.name,
         succeeded=counts["succeeded"],
@@ -158,11 +171,11 @@ def batch_view(standing: Standing) -> BatchView:
         by_status=counts["by_status"],
         by_reason=counts["by_reason"],
         stopped_by=batch.stop_reason,
-        waiting_for=standing.waiting_for,
-        ask_again_seconds=standing.ask_again_seconds,
+        waiting_for=status.waiting_for,
+        ask_again_seconds=status.ask_again_seconds,
         finished_at=counts["finished_at"],
-        metadata=standing.submission.metadata or {},
-        webhook=_delivery(standing),
+        metadata=status.submission.metadata or {},
+        webhook=_delivery(status),
     )
 
 
@@ -180,13 +193,13 @@ def content_view(result: Result, values: Mapping[str, Any]) -> Content:
     }
     for name, value in values.items():
         as_sent = orjson.dumps(value).decode() if name == "json" and value is not None else value
-        view[_KEY_OF_FORMAT.get(name, f"{name}_content")] = as_sent
+        view[FORMATS[name].api_key] = as_sent
     content: Content = view
     return content
 
 
-def _delivery(standing: Standing) -> Delivery | None:
-    url, event = standing.submission.webhook, standing.event
+def _delivery(status: BatchStatus) -> Delivery | None:
+    url, event = status.submission.webhook, status.event
     if not url:
         return None
     delivery = Delivery(url=mask_passwords(url), state="pending", attempts=0, error=None)

@@ -2,7 +2,7 @@
 
 from batchscraper.model.reasons import REASONS
 from batchscraper.operations.served.items import MAX_ITEMS
-from batchscraper.operations.served.policy import Terms
+from batchscraper.operations.served.policy import Policy
 
 INSTRUCTIONS = (
     "Fetches web pages as Markdown or validated fields. One URL: scrape. Several: batch_scrape, "
@@ -28,10 +28,10 @@ A row's detail says what to do. For needs_browser, ask again with lane "browser"
 """
 
 
-def guide(terms: Terms) -> str:
+def guide(policy: Policy) -> str:
     contracts = (
         f"- {name}: {', '.join(contract.fields) or 'no fields, only the content'}"
-        for name, contract in terms.contracts.items()
+        for name, contract in policy.contracts.items()
     )
     reasons = (
         f"- {status}: {', '.join(reasons)}" for status, reasons in REASONS.items() if reasons
@@ -39,8 +39,8 @@ def guide(terms: Terms) -> str:
     return _GUIDE.format(
         instructions=INSTRUCTIONS,
         max_items=MAX_ITEMS,
-        max_age=terms.options.max_age,
-        days=terms.keep_days,
+        max_age=policy.options.max_age,
+        days=policy.keep_days,
         contracts="\n".join(contracts),
         reasons="\n".join(reasons),
     )

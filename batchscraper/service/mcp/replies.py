@@ -7,7 +7,7 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, ConfigDict
 
 from batchscraper.model.outcomes import Status
-from batchscraper.operations.served.batches import Standing
+from batchscraper.operations.served.batches import BatchStatus
 from batchscraper.operations.served.results import Result
 from batchscraper.operations.served.submit import ItemReceipt, Receipt
 
@@ -17,6 +17,8 @@ _MAX_DATA_CHARACTERS = 2000
 
 
 class Reply(BaseModel):
+    """The base of every tool's reply, which leaves out null values."""
+
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     def compact(self) -> str:
@@ -29,6 +31,8 @@ class Reply(BaseModel):
 
 
 class Entry(Reply):
+    """What became of one submitted URL."""
+
     index: int
     url: str
     url_hash: str | None = None
@@ -42,6 +46,8 @@ class Entry(Reply):
 
 
 class Submitted(Reply):
+    """The receipt for a batch."""
+
     batch_id: str
     total: int
     accepted: int
@@ -66,6 +72,8 @@ class Submitted(Reply):
 
 
 class Progress(Reply):
+    """A batch's status and counts."""
+
     batch_id: str
     status: Literal["in_progress", "completed"]
     total: int
@@ -80,8 +88,8 @@ class Progress(Reply):
     retried_rows: int | None = None
 
     @classmethod
-    def of(cls, standing: Standing, retried_rows: int | None = None) -> Self:
-        batch, counts = standing.batch, standing.counts
+    def of(cls, status: BatchStatus, retried_rows: int | None = None) -> Self:
+        batch, counts = status.batch, status.counts
         return cls(
             batch_id=batch.uid,
             status="completed" if batch.finished_at else "in_progress",
@@ -91,13 +99,15 @@ class Progress(Reply):
             pending=counts["pending"],
             by_reason=counts["by_reason"] or None,
             stopped_by=batch.stop_reason,
-            waiting_for=standing.waiting_for,
-            ask_again_seconds=standing.ask_again_seconds,
+            waiting_for=status.waiting_for,
+            ask_again_seconds=status.ask_again_seconds,
             retried_rows=retried_rows,
         )
 
 
 class Item(Reply):
+    """One row, with a part of its content if that was asked for."""
+
     id: str
     """For get_results."""
     url: str
@@ -145,24 +155,30 @@ class Item(Reply):
 
 
 class Scraped(Item):
+    """The row of a single scrape."""
+
     waiting_for: str | None = None
     """Why it is still pending; get_results with its id has it later."""
     ask_again_seconds: int | None = None
 
-    def explained(self, standing: Standing) -> Self:
+    def explained(self, status: BatchStatus) -> Self:
         if self.status == Status.PENDING:
-            self.waiting_for = standing.waiting_for
-            self.ask_again_seconds = standing.ask_again_seconds
+            self.waiting_for = status.waiting_for
+            self.ask_again_seconds = status.ask_again_seconds
         return self
 
 
 class ItemPage(Progress):
+    """A batch's status, with a page of its rows."""
+
     items: list[Item] = []
     cursor: int | None = None
     """Pass it to get the next items. There is none once no more can come."""
 
 
 class Results(Reply):
+    """The rows that were found, and the ids that were not."""
+
     results: list[Item]
     unknown: list[str] | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import wraps
-from inspect import getdoc
+from inspect import Parameter, Signature, getdoc, signature
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -11,9 +11,12 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from batchscraper import __version__
 from batchscraper.model.errors import CommandError
+from batchscraper.model.options import options_with
+from batchscraper.model.traits import Trait
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.service.mcp.guide import INSTRUCTIONS
 from batchscraper.service.mcp.tools import Tools
+from batchscraper.service.params import option_params
 
 _Tool = Callable[..., Awaitable[Any]]
 
@@ -33,7 +36,7 @@ _HINTS = {
 
 
 class _StrictServer(MCPServer[Any]):
-    """The SDK would drop an argument that a tool does not have, and the agent would never know."""
+    """An MCP server that refuses unknown arguments, which the SDK would silently drop."""
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -54,7 +57,7 @@ def tool_server(served: ServedFolder) -> MCPServer[Any]:
     for name, hints in _HINTS.items():
         tool = getattr(tools, name)
         server.add_tool(
-            _explaining_refusals(tool),
+            _registered(tool),
             description=" ".join((getdoc(tool) or "").split()),
             annotations=hints,
             structured_output=name != "help",
@@ -62,14 +65,27 @@ def tool_server(served: ServedFolder) -> MCPServer[Any]:
     return server
 
 
-def _explaining_refusals(tool: _Tool) -> _Tool:
-    """The SDK passes on the message of a ToolError only."""
+def _registered(tool: _Tool) -> _Tool:
+    """The tool as the SDK needs it: every argument named, and refusals raised as ToolError."""
 
     @wraps(tool)
-    async def explaining(**arguments: Any) -> Any:
+    async def call(**arguments: Any) -> Any:
         try:
             return await tool(**arguments)
         except CommandError as error:
             raise ToolError(str(error)) from None
 
-    return explaining
+    call.__signature__ = _with_options(signature(tool))  # type: ignore[attr-defined]
+    return call
+
+
+def _with_options(original: Signature) -> Signature:
+    """Replace `**options` with an argument for each option that is open to callers."""
+    named = [each for each in original.parameters.values() if each.kind != Parameter.VAR_KEYWORD]
+    if len(named) == len(original.parameters):
+        return original
+    options = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in option_params(options_with(Trait.CALLER)).items()
+    ]
+    return original.replace(parameters=[*named, *options])

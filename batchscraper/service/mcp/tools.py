@@ -1,16 +1,16 @@
-"""The tools. Each docstring is what an agent reads of its tool."""
+"""The MCP tools. A method's docstring is the description that an agent reads."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from batchscraper.model.formats import READER_FORMATS
 from batchscraper.operations.served import batches, results
-from batchscraper.operations.served.content import FROM_THE_PAGE
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.items import read_items
-from batchscraper.operations.served.submit import Order, submit
+from batchscraper.operations.served.submit import SubmitRequest, submit
 from batchscraper.service import params
 from batchscraper.service.mcp import replies
 from batchscraper.service.mcp.guide import guide
@@ -26,6 +26,8 @@ _MaxChars = Annotated[
 
 
 class Tools:
+    """One method for each tool. `**options` stands for the options that are open to callers."""
+
     def __init__(self, served: ServedFolder) -> None:
         self._served = served
 
@@ -33,24 +35,17 @@ class Tools:
         self,
         urls: params.Items,
         contract: params.Contract = None,
-        lane: params.Lane = None,
-        wait_for: params.WaitFor = None,
-        main_content: params.MainContent = None,
-        max_age: params.MaxAge = None,
         force: params.Force = False,
         idempotency_key: params.IdempotencyKey = None,
+        **options: Any,
     ) -> Annotated[CallToolResult, replies.Submitted]:
         """Start fetching a list of URLs, and get a batch_id at once. Each URL gets exactly one
         row: its content and fields, or the reason why not. Next, call wait_batch."""
-        made = {
-            "lane": lane,
-            "wait_for": wait_for,
-            "main_content": main_content,
-            "max_age": max_age,
-        }
         items = await asyncio.to_thread(read_items, urls)
-        order = Order(items, contract, made, force=force, idempotency_key=idempotency_key)
-        receipt = await self._served.call(submit, self._served.terms, order)
+        request = SubmitRequest(
+            items, contract, options, force=force, idempotency_key=idempotency_key
+        )
+        receipt = await self._served.call(submit, self._served.policy, request)
         return replies.Submitted.of(receipt).as_result()
 
     async def wait_batch(
@@ -59,7 +54,7 @@ class Tools:
         """Wait until a batch is completed, and get its counts. If the time runs out first, the
         reply says why it waits and when to ask again; the batch carries on."""
         await self._served.wait(batch_id, timeout_seconds)
-        return replies.Progress.of(await self._served.call(batches.standing, batch_id)).as_result()
+        return replies.Progress.of(await self._served.call(batches.status, batch_id)).as_result()
 
     async def get_batch_items(
         self,
@@ -79,7 +74,7 @@ class Tools:
             status, reason, cursor, limit, _PAGE_CHARACTERS, lambda each: len(item(each).compact())
         )
         page = await self._served.call(results.page_of, batch_id, paging)
-        reply = replies.ItemPage.of(await self._served.call(batches.standing, batch_id))
+        reply = replies.ItemPage.of(await self._served.call(batches.status, batch_id))
         reply.items, reply.cursor = list(map(item, page.results)), page.cursor
         return reply.as_result()
 
@@ -88,28 +83,21 @@ class Tools:
         url: str,
         format: params.Format = "markdown",
         contract: params.Contract = None,
-        lane: params.Lane = None,
-        wait_for: params.WaitFor = None,
-        main_content: params.MainContent = None,
-        max_age: params.MaxAge = None,
         force: params.Force = False,
         max_chars: _MaxChars = _CHARACTERS,
         timeout_seconds: _Seconds = 45,
+        **options: Any,
     ) -> Annotated[CallToolResult, replies.Scraped]:
         """Fetch one URL now, ahead of all batches, and get its content. For the rest of a long
         page, call get_results with the reply's id and next_offset."""
-        made = {
-            "lane": lane,
-            "wait_for": wait_for,
-            "main_content": main_content,
-            "max_age": max_age,
-        }
-        formats = {"formats": ["markdown", format]} if format in FROM_THE_PAGE else {}
-        order = Order(read_items([url]), contract, made | formats, "single scrape", force, True)
-        result = await self._served.scrape(order, timeout_seconds)
+        formats = {"formats": ["markdown", format]} if format in READER_FORMATS else {}
+        request = SubmitRequest(
+            read_items([url]), contract, options | formats, "single scrape", force, urgent=True
+        )
+        result = await self._served.scrape(request, timeout_seconds)
         reply = replies.Scraped.of(result, await self._text(result, format), 0, max_chars)
-        standing = await self._served.call(batches.standing, result.batch.uid)
-        return reply.explained(standing).as_result()
+        status = await self._served.call(batches.status, result.batch.uid)
+        return reply.explained(status).as_result()
 
     async def get_results(
         self,
@@ -140,9 +128,9 @@ class Tools:
         """Fetch failed rows of a completed batch again, into the same batch. Without reasons or
         queues: those that may well work now (timeouts, 5xx, rate limits, cancelled)."""
         selection = batches.Selection(queues or (), reasons or (), hosts or ())
-        rows = await self._served.call(batches.retry, self._served.terms, batch_id, selection)
-        standing = await self._served.call(batches.standing, batch_id)
-        return replies.Progress.of(standing, rows).as_result()
+        rows = await self._served.call(batches.retry, self._served.policy, batch_id, selection)
+        status = await self._served.call(batches.status, batch_id)
+        return replies.Progress.of(status, rows).as_result()
 
     async def cancel_batch(self, batch_id: Word) -> Annotated[CallToolResult, replies.Progress]:
         """Stop a batch. Finished rows stay, and retry_batch can carry on with the rest."""
@@ -150,7 +138,7 @@ class Tools:
 
     async def help(self) -> str:
         """How the tools fit together, the contracts here, and what each status means."""
-        return guide(self._served.terms)
+        return guide(self._served.policy)
 
     async def _text(self, result: results.Result, format: str) -> str | None:
         return replies.as_text((await self._served.content(result, [format]))[format])

@@ -1,4 +1,4 @@
-"""What every request passes first: its Host and Origin, the key, and the limit on its body."""
+"""Access control for every request: its Host and Origin, the API key, and its body's size."""
 
 import hmac
 from collections.abc import Collection, Iterable
@@ -16,8 +16,8 @@ _TOO_LARGE = f"The body is over {MAX_BODY_BYTES // 10**6} MB; send the items in 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-class Gate:
-    """Every path needs the key, but for those named as open."""
+class AccessMiddleware:
+    """ASGI middleware that makes those checks. Only `open_paths` need no key."""
 
     def __init__(
         self, app: ASGIApp, key: str, hosts: Iterable[str], open_paths: Collection[str]
