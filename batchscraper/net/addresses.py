@@ -1,10 +1,9 @@
-"""The private-address guard."""
+"""The address guard, which keeps requests away from private networks."""
 
-import socket
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.outcomes import PageError, rejected
 
 _NAT64 = ip_network("64:ff9b::/96")
 _IPV4_COMPATIBLE = ip_network("::/96")
@@ -17,7 +16,7 @@ def grants_for(host: str) -> tuple[str, ...]:
     if host == "localhost":
         return ("127.0.0.1", "::1")
     try:
-        address = _plain(host)
+        address = _unwrapped(host)
     except ValueError:
         return ()
     never = address.is_link_local or address.is_unspecified or address.is_multicast
@@ -34,7 +33,7 @@ class AddressGuard:
     def allows(self, text: str) -> bool:
         if text in self._granted:
             return True
-        address = _plain(text)
+        address = _unwrapped(text)
         return (
             _is_public(address)
             or str(address) in self._granted
@@ -55,18 +54,8 @@ class AddressGuard:
         )
 
 
-def resolve(host: str) -> list[str]:
-    """A host's IPv4 and IPv6 addresses, best first. Blocks. Raises PageError (dns_error)."""
-    try:
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError) as error:
-        detail = f"The name {host} could not be resolved; check its spelling, or retry later."
-        raise PageError(failed("dns_error", detail)) from error
-    return list(dict.fromkeys(str(address[0]) for *_, address in found))
-
-
-def _plain(text: str) -> IPv4Address | IPv6Address:
-    """An IPv6 address that only wraps an IPv4 one is judged as that."""
+def _unwrapped(text: str) -> IPv4Address | IPv6Address:
+    """An IPv6 address that only wraps an IPv4 one counts as that one."""
     address = ip_address(text)
     if isinstance(address, IPv4Address):
         return address

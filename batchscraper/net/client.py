@@ -8,7 +8,8 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
-from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteRead
+from http.client import HTTPConnection, HTTPResponse, IncompleteRead
+from itertools import count
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -17,26 +18,34 @@ from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
 from batchscraper.model.urls import DEFAULT_PORTS, origin_of, parse_target
-from batchscraper.net.addresses import AddressGuard, resolve
+from batchscraper.net.addresses import AddressGuard
+from batchscraper.net.failures import outcome_of
 from batchscraper.net.proxies import Proxies, Proxy, basic_authorization
+from batchscraper.net.router import Route, Router
 
 _BLOCK = 1 << 16
 
 
+class RedirectError(PageError):
+    """The first request was answered with a redirect, and following it failed."""
+
+
 class Response(NamedTuple):
+    """The last response to a request. `whole` is False if its body was cut at the limit."""
+
     url: str
     status: int
     headers: dict[str, str]  # names in lower case
-    body: bytes  # unpacked, and cut at the limit
+    body: bytes  # decompressed
     whole: bool
 
 
 class Client:
-    """Every hop passes the address guard. Failures are PageErrors. Threads may share one."""
+    """A blocking HTTP client that guards every hop and raises PageError. Threads may share one."""
 
     def __init__(self, options: Options, guard: AddressGuard) -> None:
         self._options = options
-        self._guard = guard
+        self._router = Router(guard)
         self._proxies = Proxies(options.proxy)
 
     def get(
@@ -47,20 +56,25 @@ class Client:
         redirects: int = MAX_REDIRECTS,
         home: str | None = None,
     ) -> Response:
-        """Follow redirects; one that leads nowhere, or is one too many, is the response.
+        """Follow redirects; one without a Location, or one too many, is the response.
 
         The user's headers and the credentials in `home` (the URL itself unless given) go to that
         origin alone. The timeout holds for each hop.
         """
         url = parse_target(url).url
         home = parse_target(home).url if home else url
-        while True:
+        for followed in count():
             headers = self._headers_for(home) if origin_of(url) == origin_of(home) else {}
-            response = self._send("GET", url, headers, None, limit)
-            following = _redirect_target(response)
-            if not following or not redirects:
-                return response
-            url, redirects = following, redirects - 1
+            try:
+                response = self._send("GET", url, headers, None, limit)
+            except PageError as error:
+                if followed:
+                    raise RedirectError(error.outcome) from error
+                raise
+            if not (following := _redirect_target(response)) or followed == redirects:
+                break
+            url = following
+        return response
 
     def post(
         self, url: str, body: bytes, headers: Mapping[str, str], *, limit: int = _BLOCK
@@ -88,7 +102,10 @@ class Client:
         if proxy and parts.scheme == "http":
             path = origin + path
             headers |= _proxy_headers(proxy)
-        with _typed_failures(origin), self._connection(url, proxy) as connection:
+        with (
+            _as_page_errors(origin, self._options.timeout),
+            self._connection(url, proxy) as connection,
+        ):
             connection.request(method, path, body, {n: v.encode() for n, v in headers.items()})
             with connection.getresponse() as answer:
                 content = _read(answer, limit + 1)
@@ -100,16 +117,10 @@ class Client:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]
         deadline = time.monotonic() + self._options.timeout
-        if proxy:
-            self._check_target_of_proxy(host)
-            via = urlsplit(proxy.url)
-            stream = _connect(resolve(via.hostname or ""), via.port or 80, deadline)
-        else:
-            # Connect to the very addresses that were checked: a second look-up may differ.
-            stream = _connect(self._guard.permitted(host, resolve(host)), port, deadline)
+        stream = _connect(self._router.route_blocking(host, port, proxy), deadline)
         with ExitStack() as stack:
             stack.enter_context(stream)
-            stack.enter_context(_cut_off(stream, deadline))
+            stack.enter_context(_time_limit(stream, deadline))
             if parts.scheme == "https":
                 if proxy:
                     _tunnel(stream, f"[{host}]:{port}" if ":" in host else f"{host}:{port}", proxy)
@@ -117,14 +128,6 @@ class Client:
             connection = stack.enter_context(closing(HTTPConnection(host, port)))
             connection.sock = stream
             yield connection
-
-    def _check_target_of_proxy(self, host: str) -> None:
-        try:
-            addresses = resolve(host)
-        except PageError:
-            return  # behind a proxy, often only the proxy can resolve names
-        for address in addresses:  # the proxy may pick any of them
-            self._guard.permitted(host, [address])
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
@@ -139,24 +142,25 @@ def _redirect_target(response: Response) -> str | None:
         return parse_target(urljoin(response.url, location)).url
     except (PageError, ValueError):
         detail = f"{origin_of(response.url)} redirects to something that is no http or https URL."
-        raise PageError(rejected("invalid_url", detail)) from None
+        raise RedirectError(rejected("invalid_url", detail)) from None
 
 
-def _connect(addresses: list[str], port: int, deadline: float) -> socket.socket:
-    for tried, address in enumerate(addresses[:-1]):
+def _connect(route: Route, deadline: float) -> socket.socket:
+    """Try the addresses in order, each with an equal share of the time left."""
+    for tried, address in enumerate(route.addresses[:-1]):
         with suppress(OSError):
-            share = _left(deadline) / (len(addresses) - tried)
-            return socket.create_connection((address, port), share)
-    return socket.create_connection((addresses[-1], port), _left(deadline))
+            share = _seconds_until(deadline) / (len(route.addresses) - tried)
+            return socket.create_connection((address, route.port), share)
+    return socket.create_connection((route.addresses[-1], route.port), _seconds_until(deadline))
 
 
-def _left(deadline: float) -> float:
+def _seconds_until(deadline: float) -> float:
     return max(deadline - time.monotonic(), 0.001)
 
 
 @contextmanager
-def _cut_off(stream: socket.socket, deadline: float) -> Iterator[None]:
-    """A socket's own timeout starts anew with each byte, so a trickle would never end."""
+def _time_limit(stream: socket.socket, deadline: float) -> Iterator[None]:
+    """Shut the socket at the deadline; its own timeout starts anew with each byte."""
     expired = threading.Event()
 
     def cut() -> None:
@@ -164,9 +168,9 @@ def _cut_off(stream: socket.socket, deadline: float) -> Iterator[None]:
         with suppress(OSError):
             handle.shutdown(socket.SHUT_RDWR)
 
-    stream.settimeout(_left(deadline))
+    stream.settimeout(_seconds_until(deadline))
     with stream.dup() as handle:  # TLS takes the original over
-        timer = threading.Timer(_left(deadline), cut)
+        timer = threading.Timer(_seconds_until(deadline), cut)
         timer.daemon = True
         timer.start()
         try:
@@ -193,33 +197,24 @@ def _tunnel(stream: socket.socket, address: str, proxy: Proxy) -> None:
         raise PageError(failed("connection_error", detail))
 
 
-def _read(answer: HTTPResponse, most: int) -> bytes:
+def _read(answer: HTTPResponse, limit: int) -> bytes:
     coding = answer.getheader("content-encoding", "").strip().lower()
-    unpacker = zlib.decompressobj(31) if coding in ("gzip", "x-gzip") else None
+    decompressor = zlib.decompressobj(31) if coding in ("gzip", "x-gzip") else None
     body = bytearray()
-    while len(body) < most and (block := answer.read(min(_BLOCK, most))):
-        body += unpacker.decompress(block, most - len(body)) if unpacker else block
-        if unpacker and unpacker.unused_data:
+    while len(body) < limit and (block := answer.read(min(_BLOCK, limit))):
+        body += decompressor.decompress(block, limit - len(body)) if decompressor else block
+        if decompressor and decompressor.unused_data:
             raise zlib.error("data after the end")
-    if len(body) < most and (answer.length or (unpacker and body and not unpacker.eof)):
+    if len(body) < limit and (answer.length or (decompressor and body and not decompressor.eof)):
         raise IncompleteRead(b"")
-    return bytes(body) if unpacker else unpack(bytes(body), coding)  # some pack it unasked
+    return bytes(body) if decompressor else unpack(bytes(body), coding)  # some compress it unasked
 
 
 @contextmanager
-def _typed_failures(origin: str) -> Iterator[None]:
+def _as_page_errors(origin: str, timeout: float) -> Iterator[None]:
     try:
         yield
-    except TimeoutError as error:
-        detail = f"{origin} did not answer in time; retry later, or raise the timeout."
-        raise PageError(failed("timeout", detail)) from error
-    except ssl.SSLError as error:
-        why = getattr(error, "verify_message", None) or error.reason or "no handshake"
-        detail = f"TLS with {origin} failed ({why}); for a private authority, set SSL_CERT_FILE."
-        raise PageError(failed("tls_error", detail)) from error
-    except OSError as error:
-        detail = f"The connection to {origin} failed ({error.strerror or error}); retry later."
-        raise PageError(failed("connection_error", detail)) from error
-    except (HTTPException, zlib.error) as error:
-        detail = f"The answer of {origin} is cut short or damaged; retry later."
-        raise PageError(failed("connection_error", detail)) from error
+    except Exception as error:
+        if outcome := outcome_of(error, timeout, server=origin):
+            raise PageError(outcome) from error
+        raise

@@ -13,12 +13,14 @@ from batchscraper.model.urls import origin_of
 
 
 class Proxy(NamedTuple):
+    """A proxy's address, and the value of Proxy-Authorization for it."""
+
     url: str  # without credentials
     authorization: str | None
 
 
 class Proxies:
-    """The proxy option for every request, else the environment's. Loopback is always direct."""
+    """Chooses a URL's proxy: the `proxy` option, else the environment's. Loopback is direct."""
 
     def __init__(self, proxy: str | None) -> None:
         named = {"http": proxy, "https": proxy} if proxy else getproxies_environment()

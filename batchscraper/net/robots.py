@@ -35,7 +35,7 @@ class _Rule(NamedTuple):
         anchored = pattern.endswith(b"$")
         path, mark, query = pattern.removesuffix(b"$").partition(b"?")
         # Split first: an escaped * or $ stands for itself.
-        parts = [_path_form(part) for part in path.split(b"*")]
+        parts = [_normalize_path(part) for part in path.split(b"*")]
         joined, *later = (unquote_to_bytes(part) for part in query.split(b"*"))
         parts = [*parts[:-1], parts[-1] + mark + joined, *later]
         length = len(b"*".join(parts)) + anchored
@@ -57,7 +57,7 @@ class _Rule(NamedTuple):
 
 
 class Rules:
-    """What one robots.txt says to one crawler."""
+    """The rules and the Crawl-delay of one robots.txt for one user agent."""
 
     __slots__ = ("_rules", "_wildcards", "crawl_delay")
 
@@ -91,8 +91,8 @@ class Rules:
         plain = with_query = written
         if b"%" in written:
             path, mark, query = written.partition(b"?")
-            plain = _path_form(written)
-            with_query = _path_form(path) + mark + unquote_to_bytes(query)
+            plain = _normalize_path(written)
+            with_query = _normalize_path(path) + mark + unquote_to_bytes(query)
         for rule in self._rules:
             if rule.matches(with_query if rule.names_query else plain):
                 return rule.allows
@@ -148,8 +148,8 @@ def _token(agent: bytes) -> bytes:
     return token[0] if token else b""
 
 
-def _path_form(text: bytes) -> bytes:
-    """One spelling for all that are the same path."""
+def _normalize_path(text: bytes) -> bytes:
+    """Normalize a path's percent-encoding, so that equal paths compare equal."""
     if b"%" not in text:
         return text
     capitals = _ESCAPE.sub(lambda escape: escape[0].upper(), text)

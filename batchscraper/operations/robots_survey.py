@@ -5,26 +5,23 @@ import time
 from collections.abc import Iterable, Iterator
 
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import PageError
+from batchscraper.model.outcomes import Outcome, PageError
 from batchscraper.model.urls import Target, origin_of
-from batchscraper.net.client import Client
-from batchscraper.net.robots import (
-    ALLOW_ALL,
-    MAX_CRAWL_DELAY,
-    MAX_ROBOTS_BYTES,
-    MAX_ROBOTS_REDIRECTS,
-    Rules,
-    rules_of_response,
-)
+from batchscraper.net import robots_policy
+from batchscraper.net.client import Client, RedirectError
+from batchscraper.net.failures import HTTPS_UNAVAILABLE
+from batchscraper.net.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, Rules
 
 _MAX_THREADS = 64
 
 
 class RobotsSurvey:
+    """Fetches the robots.txt files for `check`, and reads the results as a run would."""
+
     def __init__(self, targets: Iterable[Target], client: Client, options: Options) -> None:
         self._client = client
         self._options = options
-        self._answers: dict[str, Rules | str] = {}  # by origin; a text is the reason for no rules
+        self._answers: dict[str, Rules | Outcome] = {}  # by origin
         self._crawl_delays: dict[str, float] = {}
         self._faults: list[Exception] = []
         self._lock = threading.Lock()
@@ -47,19 +44,19 @@ class RobotsSurvey:
             raise self._faults[0]
 
     def verdict(self, target: Target) -> tuple[str | None, str | None]:
-        """The reason why a run would not fetch the URL, and the decision."""
+        """The reason why a run would not fetch the URL, and its robots decision."""
         origin = origin_of(target.url)
         answer = self._answers[origin]
         if target.scheme_guessed and _has_no_https(answer):
             answer = self._answers[_over_http(origin)]
-        if isinstance(answer, str):
-            return answer, None if answer == "private_address" else "unreachable"
+        if isinstance(answer, Outcome):
+            return answer.reason, None if answer.reason == "private_address" else "unreachable"
         if answer.allows(target.url):
             return None, "allowed"
-        return "robots_disallowed", "disallowed"
+        return robots_policy.DISALLOWED.reason, "disallowed"
 
     def crawl_delay(self, host: str) -> float:
-        return min(self._crawl_delays.get(host, 0), MAX_CRAWL_DELAY)
+        return self._crawl_delays.get(host, 0)
 
     def _work(self, waiting: Iterator[tuple[str, dict[str, bool]]]) -> None:
         try:
@@ -81,24 +78,25 @@ class RobotsSurvey:
             due = time.monotonic() + self._options.delay
             self._answers[origin] = answer = self._answer_of(origin)
             if isinstance(answer, Rules) and answer.crawl_delay:
-                self._crawl_delays[host] = max(self.crawl_delay(host), answer.crawl_delay)
+                self._crawl_delays[host] = max(
+                    self.crawl_delay(host), robots_policy.crawl_delay(answer)
+                )
             if origins.get(origin) and _has_no_https(answer) and _over_http(origin) not in origins:
                 wanted.append(_over_http(origin))
 
-    def _answer_of(self, origin: str) -> Rules | str:
+    def _answer_of(self, origin: str) -> Rules | Outcome:
         try:
             response = self._client.get(
                 f"{origin}/robots.txt", limit=MAX_ROBOTS_BYTES, redirects=MAX_ROBOTS_REDIRECTS
             )
         except PageError as error:
-            reason = error.outcome.reason or "robots_unreachable"
-            return ALLOW_ALL if reason == "invalid_url" else reason  # a redirect to nowhere
-        rules = rules_of_response(response.status, response.body, self._options.user_agent)
-        return rules or "robots_unreachable"
+            was_redirected = isinstance(error, RedirectError)
+            return robots_policy.on_failure(error.outcome, was_redirected=was_redirected)
+        return robots_policy.on_response(response.status, response.body, self._options.user_agent)
 
 
-def _has_no_https(answer: Rules | str) -> bool:
-    return answer in ("connection_error", "tls_error", "timeout")
+def _has_no_https(answer: Rules | Outcome) -> bool:
+    return isinstance(answer, Outcome) and answer.reason in HTTPS_UNAVAILABLE
 
 
 def _over_http(origin: str) -> str:

@@ -116,3 +116,12 @@ def test_a_cookie_is_not_sent_to_several_hosts():
         with pytest.raises(InputError, match="must name"):
             checked(f"{one.origin} {two.origin}", robots=True, header=["Cookie: a=1"])
         assert one.log == two.log == []
+
+
+def test_a_robots_txt_that_redirects_to_a_private_address_is_missing_as_in_a_run():
+    with (
+        serving({}, "127.0.0.2") as private,
+        serving({"/robots.txt": redirect(f"{private.origin}/robots.txt")}) as site,
+    ):
+        rows, _ = checked(f"{site.origin}/a", robots=True)
+    assert (rows[0].robots_decision, rows[0].reason, private.log) == ("allowed", None, [])

@@ -29,7 +29,7 @@ def find_browser() -> str | None:
     """The one that the setting names, else the system's Chromium or Chrome, else Playwright's."""
     if named := os.environ.get(SETTING):
         return shutil.which(str(Path(named).expanduser()))
-    candidates = [*_COMMANDS, *map(os.path.expandvars, _INSTALLED), *_playwrights_own()]
+    candidates = [*_COMMANDS, *map(os.path.expandvars, _INSTALLED), *_installed_by_playwright()]
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
@@ -83,7 +83,7 @@ def _listens(url: str) -> bool:
     return True
 
 
-def _playwrights_own() -> list[str]:
+def _installed_by_playwright() -> list[str]:
     """Newest first."""
     caches = {
         "darwin": "~/Library/Caches",

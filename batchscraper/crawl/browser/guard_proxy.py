@@ -10,10 +10,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
-from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.model.outcomes import Outcome, PageError, failed
-from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies, Proxy
+from batchscraper.net.router import Router
 
 MAX_LOADED_BYTES = 100_000_000
 
@@ -24,15 +23,11 @@ _BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 _CONNECT_SECONDS = 5
 
 
-class Gateway:
-    def __init__(
-        self,
-        guard: AddressGuard,
-        proxies: Proxies,
-        resolver: Resolver,
-        fail: Callable[[Outcome], None],
-    ) -> None:
-        self._guard, self._proxies, self._resolver, self._fail = guard, proxies, resolver, fail
+class GuardProxy:
+    """One tab's proxy. It connects where the Router allows, and limits the bytes loaded."""
+
+    def __init__(self, router: Router, proxies: Proxies, fail: Callable[[Outcome], None]) -> None:
+        self._router, self._proxies, self._fail = router, proxies, fail
         self._bytes_left = MAX_LOADED_BYTES
         self._connections: set[asyncio.Task[None]] = set()
         self._server: asyncio.Server | None = None
@@ -49,10 +44,6 @@ class Gateway:
             self._server.close()
         for connection in self._connections:
             connection.cancel()
-
-    async def check(self, host: str) -> None:
-        """For a connection that a proxy or the user's Chrome will make."""
-        await self._resolver.check_locally(host, self._guard)
 
     def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         connection = asyncio.create_task(self._serve(reader, writer))
@@ -86,21 +77,14 @@ class Gateway:
         parts = urlsplit(url)
         host = parts.hostname or ""
         try:
-            if proxy:
-                await self.check(host)
-                parts = urlsplit(proxy.url)
-                addresses = [parts.hostname or ""]
-            else:
-                addresses = self._guard.permitted(host, await self._resolver.addresses(host))
+            addresses, port = await self._router.route(host, parts.port or 80, proxy)
         except PageError as error:
             self.failures[host] = error.outcome
             raise
         for address in addresses:
             with suppress(OSError):
                 async with asyncio.timeout(None if address == addresses[-1] else _CONNECT_SECONDS):
-                    return await asyncio.open_connection(
-                        address, parts.port or 80, limit=_MAX_HEAD_BYTES
-                    )
+                    return await asyncio.open_connection(address, port, limit=_MAX_HEAD_BYTES)
         raise ConnectionError
 
     async def _copy(self, reader: StreamReader, writer: StreamWriter) -> None:

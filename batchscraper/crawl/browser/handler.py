@@ -20,7 +20,7 @@ _WINDOW = {"width": 1280, "height": 800}
 
 
 class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """It is not among Scrapy's handlers, where it would start its driver with every crawl."""
+    """One browser and its driver. Listed in DOWNLOAD_HANDLERS, it would start with every crawl."""
 
     def __init__(self, crawler: Crawler, cdp_url: str | None, user_agent: str) -> None:
         super().__init__(crawler)
@@ -59,7 +59,7 @@ class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         }
         if not self.config.cdp_url:
             meta["playwright_context_kwargs"] = {
-                "proxy": {"server": await tab.gateway.open(), "bypass": "<-loopback>"},
+                "proxy": {"server": await tab.guard_proxy.open(), "bypass": "<-loopback>"},
                 "user_agent": self._user_agent,
                 "viewport": _WINDOW,
                 "accept_downloads": False,
@@ -68,7 +68,7 @@ class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         await self._download_request(Request(tab.job.url, meta=meta))
 
     async def close_tab(self, tab: Tab) -> bool:
-        """Returns whether the browser is still in good order."""
+        """Returns whether the browser is still healthy."""
         try:
             async with asyncio.timeout(_CLOSE_SECONDS):
                 if tab.opening:
@@ -78,16 +78,16 @@ class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             return False
         return bool(self.browser.is_connected())
 
-    async def end(self, in_good_order: bool) -> None:
+    async def end(self, is_healthy: bool) -> None:
         if not (provider := getattr(self, "browser_provider", None)):
             return
-        if not in_good_order:
+        if not is_healthy:
             provider.kill()
         try:
             # For the user's Chrome, this only disconnects.
             with suppress(Exception):
                 async with asyncio.timeout(_CLOSE_SECONDS):
-                    if in_good_order:
+                    if is_healthy:
                         await self.browser.close()
                     await provider.close()
         finally:

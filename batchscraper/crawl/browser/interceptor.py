@@ -1,4 +1,4 @@
-"""Decides each request of a tab, and knows which response its main frame shows.
+"""Request interception for one tab.
 
 It speaks the DevTools protocol itself, as Playwright's routes never see a redirect's target.
 """
@@ -20,6 +20,7 @@ from batchscraper.model.compression import too_large
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
+from batchscraper.net.failures import outcome_of_chromium
 
 if TYPE_CHECKING:
     from batchscraper.crawl.browser.tab import Tab
@@ -29,15 +30,17 @@ Event = dict[str, Any]
 _SKIPPED = ("Image", "Media", "Font")
 
 
-class Traffic:
+class Interceptor:
+    """Allows or aborts each request of a tab, and tracks the response in its main frame."""
+
     def __init__(self, tab: "Tab", session: CDPSession) -> None:
         self._tab, self._job, self._session = tab, tab.job, session
         self.main_frame = ""
         self.shown: Document | None = None
-        self._asked: dict[str, Document] = {}  # the main frame's hops, by their request's id
-        self._open: str | None = None  # the id of a navigation that has no response yet
+        self._hops: dict[str, Document] = {}  # the main frame's hops, by their request's id
+        self._navigation: str | None = None  # the id of a navigation that has no response yet
         self._last_url = tab.job.url
-        self._one_at_a_time = asyncio.Lock()
+        self._navigation_lock = asyncio.Lock()
         self._is_frozen = False
 
     async def start(self, page: Page) -> None:
@@ -49,9 +52,13 @@ class Traffic:
         else:
             kinds = ("Document", "Other", *(() if job.wants_screenshot else _SKIPPED))
             patterns += [{"resourceType": kind} for kind in kinds]
-        self._session.on("Fetch.requestPaused", lambda event: self._tab.spawn(self._decide(event)))
-        self._session.on("Fetch.authRequired", lambda event: self._tab.spawn(self._no_login(event)))
-        page.on("requestfailed", self._failed)
+        self._session.on(
+            "Fetch.requestPaused", lambda event: self._tab.spawn(self._on_paused(event))
+        )
+        self._session.on(
+            "Fetch.authRequired", lambda event: self._tab.spawn(self._cancel_auth(event))
+        )
+        page.on("requestfailed", self._on_request_failed)
         await send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
         if job.is_users_browser:
             # What a service worker answers or sends would never come past here.
@@ -60,7 +67,7 @@ class Traffic:
 
     @property
     def is_navigating(self) -> bool:
-        return self._open is not None
+        return self._navigation is not None
 
     def freeze(self) -> bool:
         """Keep the main frame where it is, unless it is on its way elsewhere."""
@@ -68,64 +75,55 @@ class Traffic:
         return self._is_frozen
 
     def failure(self, message: str) -> RenderError:
-        """Of the main frame's last navigation, from Chromium's name for it."""
+        """The error for the main frame's last navigation, from Chromium's message."""
         code = found[0] if (found := re.search(r"ERR_\w+", message)) else "no cause given"
-        reason = "connection_error"
-        if "_CERT_" in code or "_SSL_" in code:
-            reason = "tls_error"
-        elif "_NAME_" in code:
-            reason = "dns_error"
-        elif "TIMED_OUT" in code:
-            reason = "timeout"
-        elif "UNSAFE_" in code:
-            reason = "unsupported_content"
-        known = self._tab.gateway.failures.get(urlsplit(self._last_url).hostname or "")
-        return RenderError(known or failed(reason, f"The browser could not load it ({code})."))
+        known = self._tab.guard_proxy.failures.get(urlsplit(self._last_url).hostname or "")
+        return RenderError(known or outcome_of_chromium(code))
 
-    async def _decide(self, event: Event) -> None:
+    async def _on_paused(self, event: Event) -> None:
         is_main = event["frameId"] == self.main_frame and event["resourceType"] == "Document"
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            await (self._landed(event) if is_main else self._frame_answered(event))
+            await (self._on_main_response(event) if is_main else self._on_frame_response(event))
         elif is_main:
-            self._open = event["requestId"]
-            async with self._one_at_a_time:
+            self._navigation = event["requestId"]
+            async with self._navigation_lock:
                 await self._navigate(event)
         else:
-            await (self._go(event) if await self._may_load(event) else self._drop(event))
+            await (self._continue(event) if await self._may_load(event) else self._abort(event))
 
     async def _navigate(self, event: Event) -> None:
         if self._is_frozen:
-            return await self._drop(event)
+            return await self._abort(event)
         hop = Document(self._job.url, 0, [])
-        if before := self._asked.get(event.get("redirectedRequestId", "")) or self.shown:
+        if before := self._hops.get(event.get("redirectedRequestId", "")) or self.shown:
             hop.url = _url_of(event)
             hop.redirects = [*before.redirects, Redirect(url=before.url, status=before.status)]
-        is_first, self._last_url = not self._asked, hop.url
-        self._asked[event["requestId"]] = hop
-        if len(self._asked) > MAX_REDIRECTS + 1:
+        is_first, self._last_url = not self._hops, hop.url
+        self._hops[event["requestId"]] = hop
+        if len(self._hops) > MAX_REDIRECTS + 1:
             detail = f"The page moves on more than {MAX_REDIRECTS} times; check it in a browser."
             raise RenderError(failed("too_many_redirects", detail))
         if is_first and self._job.first:
-            self.shown, self._open = self._job.first, None
+            self.shown, self._navigation = self._job.first, None
             return await self._send("Fetch.fulfillRequest", event, **_as_response(self.shown))
         if not is_first:
             with self._tab.clock_stopped():
                 await self._job.admit_page(hop.url, hop.redirects)
         if self._job.is_users_browser:
-            await self._tab.gateway.check(urlsplit(hop.url).hostname or "")
-        return await self._go(event, is_navigation=True)
+            await self._tab.router.check(urlsplit(hop.url).hostname or "")
+        return await self._continue(event, is_navigation=True)
 
-    async def _landed(self, event: Event) -> None:
-        page = self._asked[event["requestId"]]
+    async def _on_main_response(self, event: Event) -> None:
+        page = self._hops[event["requestId"]]
         if "responseErrorReason" in event:
-            return await self._send("Fetch.continueRequest", event)  # and on to _failed
+            return await self._send("Fetch.continueRequest", event)  # _on_request_failed follows
         page.status = event["responseStatusCode"]
         page.headers = [(each["name"], each["value"]) for each in event.get("responseHeaders", ())]
         if page.status in REDIRECT_STATUSES and page.header("location"):
             return await self._send("Fetch.continueRequest", event)
         is_ok = 200 <= page.status < 300
         if self.shown and is_ok and (page.is_download or page.status in (204, 205)):
-            await self._drop(event)  # a browser stays where it is
+            await self._abort(event)  # a browser stays where it is
         elif page.header("content-length").isdecimal() and _is_too_long(page):
             raise RenderError(too_large())
         elif page.status in (200, 203) and page.is_html and not page.is_download:
@@ -137,17 +135,20 @@ class Traffic:
             if page.header("content-type").startswith("text/"):
                 page.body = html_to_unicode(page.header("content-type"), page.body)[1].encode()
             return self._tab.end(page)
-        if self._open == event["requestId"]:
-            self._open = None
+        if self._navigation == event["requestId"]:
+            self._navigation = None
         return None
 
-    def _failed(self, request: Request) -> None:
+    def _on_request_failed(self, request: Request) -> None:
         with suppress(Error):  # a worker's request has no frame
             if request.is_navigation_request() and not request.frame.parent_frame:
                 if "ERR_ABORTED" not in (request.failure or ""):
                     self._tab.end(self.failure(request.failure or ""))
-                elif self._open in self._asked and self._asked[self._open].url == request.url:
-                    self._open = None
+                elif (
+                    self._navigation in self._hops
+                    and self._hops[self._navigation].url == request.url
+                ):
+                    self._navigation = None
 
     async def _may_load(self, event: Event) -> bool:
         job, url = self._job, event["request"]["url"]
@@ -165,19 +166,19 @@ class Traffic:
                     return False
                 await job.admit_frame(_url_of(event))
             if job.is_users_browser and url.startswith("http"):
-                await self._tab.gateway.check(urlsplit(url).hostname or "")
+                await self._tab.router.check(urlsplit(url).hostname or "")
         except PageError:
             return False
         return True
 
-    async def _frame_answered(self, event: Event) -> None:
+    async def _on_frame_response(self, event: Event) -> None:
         headers = [(each["name"], each["value"]) for each in event.get("responseHeaders", ())]
         frame = Document("", event.get("responseStatusCode", 0), headers)
         is_file = frame.status == 200 and (frame.is_download or not frame.is_html)
-        await (self._drop(event) if is_file else self._send("Fetch.continueRequest", event))
+        await (self._abort(event) if is_file else self._send("Fetch.continueRequest", event))
 
-    async def _go(self, event: Event, is_navigation: bool = False) -> None:
-        """Another site's page or frame cannot borrow the user's headers for its own requests."""
+    async def _continue(self, event: Event, is_navigation: bool = False) -> None:
+        """Continue a request. The user's headers go only from their own origin's page to it."""
         job, request = self._job, event["request"]
         from_own = event["frameId"] == self.main_frame and (
             is_navigation or origin_of(self._last_url) == job.headers_origin
@@ -191,10 +192,10 @@ class Traffic:
         headers = [{"name": name, "value": value} for name, value in merged.items()]
         return await self._send("Fetch.continueRequest", event, headers=headers)
 
-    async def _drop(self, event: Event) -> None:
+    async def _abort(self, event: Event) -> None:
         await self._send("Fetch.failRequest", event, errorReason="Aborted")
 
-    async def _no_login(self, event: Event) -> None:
+    async def _cancel_auth(self, event: Event) -> None:
         cancel = {"response": "CancelAuth"}
         await self._send("Fetch.continueWithAuth", event, authChallengeResponse=cancel)
 

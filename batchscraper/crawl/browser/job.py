@@ -13,7 +13,7 @@ class Document:
     url: str
     status: int
     headers: list[tuple[str, str]]
-    body: bytes = b""  # unpacked
+    body: bytes = b""  # decompressed
     redirects: list[Redirect] = field(default_factory=list)  # that led to it in the browser
     screenshot: bytes | None = None
 
@@ -32,6 +32,8 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """One page to render, with its limits, cookies and headers."""
+
     url: str
     seconds: float
     is_users_browser: bool

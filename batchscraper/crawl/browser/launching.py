@@ -26,7 +26,7 @@ _DISABLED_FEATURES = (
 )
 _FLAGS = (
     f"--disable-features={_DISABLED_FEATURES}",
-    # Tabs go through their gateways. All else, such as Chromium's own calls home, goes nowhere.
+    # Tabs go through their guard proxies. All else, such as Chromium's update checks, fails.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
     "--disable-background-networking",
@@ -40,10 +40,12 @@ _FLAGS = (
 
 
 class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
+    """Launches Chromium with a temporary profile, or connects to the user's Chrome."""
+
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self._profile: Profile | None = None
-        self._browser_id: int | None = None
+        self._browser_pid: int | None = None
 
     async def launch_browser(self) -> Browser:
         if self.config.cdp_url:
@@ -68,18 +70,18 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         browser: Browser = context.browser
         session = await browser.new_browser_cdp_session()
         processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-        self._browser_id = next(each["id"] for each in processes if each["type"] == "browser")
+        self._browser_pid = next(each["id"] for each in processes if each["type"] == "browser")
         browser.on("disconnected", self._forget_browser)
         return browser
 
     def kill(self) -> None:
-        """For a driver or a browser that no longer listens. The user's own is never touched."""
-        if self._browser_id:
+        """Kill the driver and the browser that we launched; never the user's own."""
+        if self._browser_pid:
             with suppress(OSError):
                 if sys.platform == "win32":
-                    os.kill(self._browser_id, signal.SIGTERM)
+                    os.kill(self._browser_pid, signal.SIGTERM)
                 else:  # Playwright starts it as the leader of a process group
-                    os.killpg(self._browser_id, signal.SIGKILL)
+                    os.killpg(self._browser_pid, signal.SIGKILL)
         with suppress(AttributeError, ProcessLookupError):
             self.playwright_context_manager._connection._transport._proc.kill()
 
@@ -88,7 +90,7 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
             self._profile.remove()
 
     def _forget_browser(self, _: Browser) -> None:
-        self._browser_id = None
+        self._browser_pid = None
 
 
 def _web_socket_of(cdp_url: str) -> str:

@@ -15,9 +15,9 @@ from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.tab import Tab
 from batchscraper.crawl.console import say
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
-from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.crawl.run import Run
 from batchscraper.model.outcomes import PageError, failed
+from batchscraper.net.router import Router
 
 logger = logging.getLogger(__name__)
 
@@ -33,19 +33,21 @@ class _Browser:
     is_users: bool
     pages: int = 0
     open_tabs: int = 0
-    in_good_order: bool = True
+    is_healthy: bool = True
     idle_timer: asyncio.TimerHandle | None = None
 
 
 class Pool:
+    """Renders jobs in our own browser or in the user's, which it starts or joins on demand."""
+
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self._crawler, self._run = crawler, run
-        self._resolver = Resolver()
+        self._router = Router(run.guard)
         # By whether it is the user's own.
         self._current: dict[bool, _Browser] = {}
         self._starting = {False: asyncio.Lock(), True: asyncio.Lock()}
         self._failed: dict[bool, tuple[float, str]] = {}
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._background: set[asyncio.Task[Any]] = set()
         self._renders: set[asyncio.Task[Any]] = set()
 
     async def render(self, job: Job) -> Document:
@@ -54,7 +56,7 @@ class Pool:
         self._renders.add(task)
         task.add_done_callback(self._renders.discard)
         browser = await self._browser(job.is_users_browser)
-        tab = Tab(job, self._run.guard, self._run.proxies, self._resolver)
+        tab = Tab(job, self._router, self._run.proxies)
         try:
             return await tab.answer(browser.handler.show(tab))
         except PageError:
@@ -71,8 +73,8 @@ class Pool:
         await asyncio.gather(*self._renders, return_exceptions=True)
         for browser in list(self._current.values()):
             self._retire(browser)
-        while self._chores:
-            await asyncio.wait(self._chores)
+        while self._background:
+            await asyncio.wait(self._background)
 
     async def _browser(self, is_users: bool) -> _Browser:
         async with self._starting[is_users]:
@@ -97,11 +99,11 @@ class Pool:
             try:
                 await handler.start()
             except BaseException as error:
-                self._chore(handler.end(in_good_order=False))
+                self._in_background(handler.end(is_healthy=False))
                 if not isinstance(error, Exception):
                     raise
                 logger.info("The browser did not start: %s", error)
-                detail = how_to_open_chrome(cdp_url) if cdp_url else _why_no_start(error)
+                detail = how_to_open_chrome(cdp_url) if cdp_url else _launch_failure_detail(error)
                 if failed_at is None:
                     say(detail)
                 self._failed[is_users] = (time.monotonic(), detail)
@@ -112,17 +114,17 @@ class Pool:
 
     def _close(self, browser: _Browser, tab: Tab) -> asyncio.Task[bool]:
         async def close() -> bool:
-            tab.gateway.close()
-            browser.in_good_order &= await browser.handler.close_tab(tab)
+            tab.guard_proxy.close()
+            browser.is_healthy &= await browser.handler.close_tab(tab)
             browser.open_tabs -= 1
-            if not browser.in_good_order or self._current.get(browser.is_users) is not browser:
+            if not browser.is_healthy or self._current.get(browser.is_users) is not browser:
                 self._retire(browser)
             elif not browser.open_tabs:
                 loop = asyncio.get_running_loop()
                 browser.idle_timer = loop.call_later(_IDLE_SECONDS, self._retire, browser)
-            return browser.in_good_order
+            return browser.is_healthy
 
-        tab.closing = tab.closing or self._chore(close())
+        tab.closing = tab.closing or self._in_background(close())
         return tab.closing
 
     def _retire(self, browser: _Browser) -> None:
@@ -132,16 +134,16 @@ class Pool:
         if self._current.get(browser.is_users) is browser:
             del self._current[browser.is_users]
         if not browser.open_tabs:
-            self._chore(browser.handler.end(browser.in_good_order))
+            self._in_background(browser.handler.end(browser.is_healthy))
 
-    def _chore(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+    def _in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
         return task
 
 
-def _why_no_start(error: Exception) -> str:
+def _launch_failure_detail(error: Exception) -> str:
     if isinstance(error, FileNotFoundError):
         return str(error)
     if "sandbox" in str(error).lower().replace("--no-sandbox", ""):

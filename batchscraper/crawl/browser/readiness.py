@@ -1,4 +1,4 @@
-"""When a page has settled: its text has stopped changing, and nothing is about to change it.
+"""When a page is ready: its text has stopped changing, and nothing is about to change it.
 
 Neither a fixed wait nor a silent network would do: a page may fill in late, or poll for ever.
 """
@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from playwright.async_api import CDPSession, Error, Page, Request
 
-from batchscraper.crawl.browser.interceptor import Traffic
+from batchscraper.crawl.browser.interceptor import Interceptor
 
 _WATCH = files(__package__).joinpath("watch.js").read_text("utf-8")
-_LOOK_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 # How long unchanged text is watched: with nothing under way, and with a timer or a request.
 _QUIET_SECONDS = 0.25
 _BUSY_SECONDS = 5.0
@@ -27,7 +27,7 @@ _BUSY_SECONDS = 5.0
 _WAITING_QUIET_SECONDS = 2.0
 _WAITING_BUSY_SECONDS = 10.0
 # A page whose text never stops changing is taken as it is after this long.
-_RESTLESS_SECONDS = 10.0
+_MAX_CHANGING_SECONDS = 10.0
 # Kept back from the timeout for reading the page.
 _READING_SECONDS = 1.5
 # A request that is made more often than this is polling.
@@ -35,10 +35,12 @@ _REPEATS = 3
 _LONG_NUMBER = re.compile(r"\d{10,}")
 
 _AWAITED = frozenset({"script", "xhr", "fetch", "stylesheet"})
-_AWAITED_FOR_PICTURE = _AWAITED | {"image", "font", "document"}
+_AWAITED_FOR_SCREENSHOT = _AWAITED | {"image", "font", "document"}
 
 
-class _Look(NamedTuple):
+class _PageState(NamedTuple):
+    """What watch.js reports."""
+
     document: float  # tells one document from the next
     text: int  # a hash
     is_parsed: bool
@@ -49,11 +51,13 @@ class _Look(NamedTuple):
     has_selector: bool
 
 
-class Settling:
-    def __init__(self, wait_for: str | None, for_picture: bool) -> None:
+class Readiness:
+    """Polls a page's text, timers and requests until it is ready."""
+
+    def __init__(self, wait_for: str | None, for_screenshot: bool) -> None:
         self._wait_for = wait_for
-        self._call = f"__batchscraper({json.dumps(wait_for)}, {json.dumps(for_picture)})"
-        self._awaited = _AWAITED_FOR_PICTURE if for_picture else _AWAITED
+        self._call = f"__batchscraper({json.dumps(wait_for)}, {json.dumps(for_screenshot)})"
+        self._awaited = _AWAITED_FOR_SCREENSHOT if for_screenshot else _AWAITED
         self._requests: dict[Request, bool] = {}  # in flight, and whether each is polling
         self._made: Counter[int] = Counter()
         self._last_end = 0.0
@@ -66,51 +70,51 @@ class Settling:
         await page.add_init_script(_WATCH)
 
     async def wait(
-        self, session: CDPSession, traffic: Traffic, seconds_left: Callable[[], float]
+        self, session: CDPSession, interceptor: Interceptor, seconds_left: Callable[[], float]
     ) -> None:
-        """Never returns for a page that does not get ready: the tab's deadline ends that."""
+        """Return when the page is ready. For one that never is, the tab's deadline cancels it."""
         document, seen = None, set[int]()
         began = changed = busy = 0.0
         while True:
-            look, now = await self._look(session), time.monotonic()
-            if not look or not look.is_parsed or traffic.is_navigating:
+            state, now = await self._poll(session), time.monotonic()
+            if not state or not state.is_parsed or interceptor.is_navigating:
                 document = None
             else:
-                if look.document != document:
-                    document, seen, began, busy = look.document, set(), now, now
-                # A text that was there before is a carousel's or a spinner's, and no news.
-                if look.text not in seen:
-                    seen.add(look.text)
+                if state.document != document:
+                    document, seen, began, busy = state.document, set(), now, now
+                # A text that was there before is a carousel's or a spinner's, and no change.
+                if state.text not in seen:
+                    seen.add(state.text)
                     changed = now
-                if self._is_busy(look):
+                if self._is_busy(state):
                     busy = now
-                self._lacks_selector = not look.has_selector
-                quiet, patience = self._patience(look)
-                is_late = seconds_left() < _READING_SECONDS or now - began > _RESTLESS_SECONDS
-                if look.has_selector and (
+                self._lacks_selector = not state.has_selector
+                quiet, longest = self._wait_limits(state)
+                is_late = seconds_left() < _READING_SECONDS or now - began > _MAX_CHANGING_SECONDS
+                if state.has_selector and (
                     now - max(changed, busy, self._last_end) >= quiet
-                    or now - changed >= patience
-                    or (is_late and not look.is_blank)
+                    or now - changed >= longest
+                    or (is_late and not state.is_blank)
                 ):
                     return
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
 
-    def why_late(self) -> str:
+    def timeout_detail(self) -> str:
         if self._lacks_selector:
             return f"Nothing matched wait_for ({self._wait_for}) in time; check the selector."
         return "The page did not finish in the browser in time; retry with a longer timeout."
 
-    def _is_busy(self, look: _Look) -> bool:
-        """What repeats for ever counts only while the page evidently waits for something."""
-        if look.is_blank or look.has_placeholder:
-            return look.is_ticking or bool(self._requests)
-        return look.has_timers or not all(self._requests.values())
+    def _is_busy(self, state: _PageState) -> bool:
+        """Polling and repeating timers count only while the page is blank or a placeholder."""
+        if state.is_blank or state.has_placeholder:
+            return state.is_ticking or bool(self._requests)
+        return state.has_timers or not all(self._requests.values())
 
-    def _patience(self, look: _Look) -> tuple[float, float]:
+    def _wait_limits(self, state: _PageState) -> tuple[float, float]:
         if self._wait_for:
             return _QUIET_SECONDS, 1.0
-        if look.is_blank or look.has_placeholder:
-            waits_it_out = look.is_blank and not all(self._requests.values())
+        if state.is_blank or state.has_placeholder:
+            waits_it_out = state.is_blank and not all(self._requests.values())
             return _WAITING_QUIET_SECONDS, inf if waits_it_out else _WAITING_BUSY_SECONDS
         return _QUIET_SECONDS, _BUSY_SECONDS
 
@@ -118,7 +122,7 @@ class Settling:
         if request.is_navigation_request() and not request.frame.parent_frame:
             self._requests.clear()
         elif request.resource_type in self._awaited:
-            # Long numbers are times. A GraphQL server gets each question at the same address.
+            # Long numbers are times. A GraphQL server gets each query at the same address.
             kind = hash((_LONG_NUMBER.sub("", request.url), request.post_data_buffer))
             self._made[kind] += 1
             self._requests[request] = self._made[kind] > _REPEATS
@@ -127,7 +131,7 @@ class Settling:
         if self._requests.pop(request, True) is False:
             self._last_end = time.monotonic()
 
-    async def _look(self, session: CDPSession) -> _Look | None:
+    async def _poll(self, session: CDPSession) -> _PageState | None:
         """None between two documents."""
         try:
             answer = await session.send(
@@ -138,5 +142,5 @@ class Settling:
                 raise
             return None
         with suppress(KeyError, TypeError):
-            return _Look(*answer["result"]["value"])
+            return _PageState(*answer["result"]["value"])
         return None

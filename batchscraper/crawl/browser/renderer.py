@@ -15,8 +15,11 @@ if TYPE_CHECKING:
 
 
 class Renderer:
-    """Playwright gets a thread and a loop of its own: on Windows it cannot run in the reactor's,
-    and its import and its chatter would hold up the plain fetches."""
+    """Passes jobs to the browser pool, which runs in a thread and an event loop of its own.
+
+    On Windows Playwright cannot run in the reactor's loop, and anywhere its import and its messages
+    would hold up the plain fetches.
+    """
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self._crawler, self._run = crawler, run

@@ -1,4 +1,4 @@
-"""What is kept of a settled page: its HTML, and a picture of it."""
+"""What is kept of a rendered page: its HTML and its screenshot."""
 
 from base64 import b64decode
 from importlib.resources import files
@@ -34,7 +34,7 @@ async def html_of(session: CDPSession, frame: str) -> tuple[str, bytes]:
 
 
 async def screenshot_of(session: CDPSession) -> bytes:
-    """Playwright's own would wait for fonts that may never come, and has no limit."""
+    """A PNG of the page. Playwright's own would wait for fonts, and has no size limit."""
     size = (await session.send("Page.getLayoutMetrics"))["cssContentSize"]
     width, height = min(size["width"], _MAX_WIDTH), min(size["height"], _MAX_HEIGHT)
     clip = {"x": 0, "y": 0, "width": max(width, 1), "height": max(height, 1), "scale": 1}

@@ -10,16 +10,15 @@ from typing import Any
 
 from playwright.async_api import Dialog, Error, Page
 
-from batchscraper.crawl.browser.guard_proxy import Gateway
-from batchscraper.crawl.browser.interceptor import Traffic
+from batchscraper.crawl.browser.guard_proxy import GuardProxy
+from batchscraper.crawl.browser.interceptor import Interceptor
 from batchscraper.crawl.browser.job import Document, Job
-from batchscraper.crawl.browser.readiness import Settling
+from batchscraper.crawl.browser.readiness import Readiness
 from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
-from batchscraper.crawl.downloader.resolver import Resolver
 from batchscraper.model.outcomes import failed
-from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
+from batchscraper.net.router import Router
 
 logger = logging.getLogger(__name__)
 
@@ -28,19 +27,21 @@ _TAB_LOST = failed("browser_unavailable", "The page's tab crashed or was closed;
 
 
 class Tab:
-    def __init__(self, job: Job, guard: AddressGuard, proxies: Proxies, resolver: Resolver) -> None:
-        self.job = job
-        self.gateway = Gateway(guard, proxies, resolver, lambda why: self.end(RenderError(why)))
+    """The state of one render: its proxy, interceptor, readiness check, deadline and result."""
+
+    def __init__(self, job: Job, router: Router, proxies: Proxies) -> None:
+        self.job, self.router = job, router
+        self.guard_proxy = GuardProxy(router, proxies, lambda why: self.end(RenderError(why)))
         self.opening: asyncio.Future[Page] | None = None
         self.closing: asyncio.Task[bool] | None = None
         self._loop = asyncio.get_running_loop()
         self._answer: asyncio.Future[Document | BaseException] = asyncio.Future()
         self._deadline = inf
         self._tasks: set[asyncio.Task[None]] = set()
-        self._settling = Settling(job.wait_for, job.wants_screenshot)
+        self._readiness = Readiness(job.wait_for, job.wants_screenshot)
 
     async def answer(self, showing: Coroutine[Any, Any, None]) -> Document:
-        """Raises PageError."""
+        """Run `showing` until the tab has a result or its deadline passes. Raises PageError."""
         # Until the tab is open, a slow machine is no fault of the page.
         self._deadline = self._loop.time() + max(self.job.seconds, 30)
         self.spawn(showing)
@@ -48,7 +49,7 @@ class Tab:
             while not self._answer.done() and self.seconds_left > 0:
                 await asyncio.wait([self._answer], timeout=min(self.seconds_left, _WATCH_SECONDS))
         finally:
-            self.end(RenderError(failed("timeout", self._settling.why_late())))
+            self.end(RenderError(failed("timeout", self._readiness.timeout_detail())))
             for task in self._tasks:
                 task.cancel()
         if isinstance(answer := self._answer.result(), BaseException):
@@ -82,7 +83,7 @@ class Tab:
             self._deadline = self._loop.time() + left
 
     async def attach(self, page: Page) -> None:
-        """Before the page is sent anywhere."""
+        """Set up a new page, before it navigates."""
         page.on("crash", lambda _: self.end(BrowserLostError(_TAB_LOST)))
         page.on("close", lambda _: self.end(BrowserLostError(_TAB_LOST)))
         page.on("dialog", lambda dialog: self.spawn(_dismiss(dialog)))
@@ -93,21 +94,21 @@ class Tab:
                 with suppress(Error):  # one that no browser would have kept
                     await page.context.add_cookies([cookie])  # type: ignore[list-item]
         self._session = await page.context.new_cdp_session(page)
-        self._traffic = Traffic(self, self._session)
-        await self._traffic.start(page)
-        await self._settling.start(page)
+        self._interceptor = Interceptor(self, self._session)
+        await self._interceptor.start(page)
+        await self._readiness.start(page)
         self._deadline = self._loop.time() + self.job.seconds
 
     async def read(self, page: Page) -> None:
-        """Give the answer when the page has settled."""
-        traffic = self._traffic
+        """End the tab with the page's HTML, once the page is ready."""
+        interceptor = self._interceptor
         while True:
-            await self._settling.wait(self._session, traffic, lambda: self.seconds_left)
-            if traffic.freeze():
+            await self._readiness.wait(self._session, interceptor, lambda: self.seconds_left)
+            if interceptor.freeze():
                 break
-        assert traffic.shown
-        url, html = await html_of(self._session, traffic.main_frame)
-        rendered = replace(traffic.shown, url=url, body=html)
+        assert interceptor.shown
+        url, html = await html_of(self._session, interceptor.main_frame)
+        rendered = replace(interceptor.shown, url=url, body=html)
         if self.job.wants_screenshot:
             rendered.screenshot = await screenshot_of(self._session)
         self.end(rendered)
@@ -122,7 +123,7 @@ class Tab:
         if not isinstance(error, Error) and type(error) is not Exception:
             self.end(error)
         elif isinstance(error, Error) and "net::ERR_" in error.message:
-            self.end(self._traffic.failure(error.message))
+            self.end(self._interceptor.failure(error.message))
         else:
             logger.info("The browser failed on a page: %r", error)
             self.end(BrowserLostError(_TAB_LOST))

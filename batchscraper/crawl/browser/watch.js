@@ -1,4 +1,4 @@
-// Runs before the page's own scripts, and tells settling.py how far the page has come.
+// Runs before the page's own scripts, and tells readiness.py how far the page has come.
 (() => {
   const LONGEST_TIMER = 10000;
   const REPEATS = 3;

@@ -8,7 +8,8 @@ from ipaddress import ip_address
 
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.model.outcomes import PageError
-from batchscraper.net.addresses import AddressGuard, resolve
+from batchscraper.net.addresses import AddressGuard
+from batchscraper.net.resolver import resolve
 
 _MAX_NAMES = 10_000
 _SECONDS_KEPT = 300
