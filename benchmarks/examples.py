@@ -8,11 +8,11 @@ from scipy import sparse
 from turbohtml import Element
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.features import describe
+from batchscraper.extract.content.features import block_features
 from batchscraper.extract.content.hints import Hints
-from batchscraper.extract.content.menus import remove_menus
-from batchscraper.extract.content.outline import Outline
-from batchscraper.extract.tags import parse_html, visible_body
+from batchscraper.extract.dom import Dom
+from batchscraper.extract.dom.menus import remove_menus
+from batchscraper.extract.dom.outline import Outline
 from benchmarks.labels import label
 from benchmarks.wcxb import Sample, words
 
@@ -59,15 +59,15 @@ def _make_bare(body: Element) -> None:
 
 def _example(sample: Sample, is_bare: bool) -> Example | None:
     """None for a page whose main text is not in its HTML: there is nothing to learn from it."""
-    document = parse_html(sample.capture().body.decode(errors="replace"))
-    body = visible_body(document)
+    dom = Dom(sample.capture().body.decode(errors="replace"))
+    body = dom.copy_body()
     if is_bare:
         _make_bare(body)
     remove_menus(body)
     outline = Outline(body)
     if not len(outline):
         return None
-    blocks = Blocks(outline, Hints.of(document, sample.url))
+    blocks = Blocks(outline, Hints.of(dom, sample.url))
     sizes, matched = label(outline.texts(), sample.main_text)
     wanted = len(words(sample.main_text))
     if matched.sum() <= wanted / 4:
@@ -77,7 +77,7 @@ def _example(sample: Sample, is_bare: bool) -> Example | None:
     for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
         share[block] = share[block + 1]
     weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30) * (_BARE_WEIGHT if is_bare else 1)
-    features = describe(blocks)
+    features = block_features(blocks)
     paths, path_of_block = _paths(blocks)
     # The tree itself is no longer needed, and a thousand of them take gigabytes.
     outline.elements, outline.number, outline.pieces = [], {}, []

@@ -8,7 +8,7 @@ import numpy as np
 
 from batchscraper.extract import content
 from batchscraper.extract.content.classifier import FILE_NAME, Model
-from batchscraper.extract.content.context_features import company
+from batchscraper.extract.content.context_features import context_features
 from benchmarks import wcxb
 from benchmarks.boosting import fit_forest
 from benchmarks.examples import Example, examples_of
@@ -25,7 +25,7 @@ def train(examples: list[Example]) -> Model:
     learned = _held_out(
         examples,
         lambda pages: fit_lexicon([examples[page] for page in pages]),
-        lambda lexicon, page: lexicon.describe(examples[page].blocks),
+        lambda lexicon, page: lexicon.features(examples[page].blocks),
     )
     features = [
         np.concatenate([e.features, more]) for e, more in zip(examples, learned, strict=True)
@@ -42,7 +42,10 @@ def train(examples: list[Example]) -> Model:
 
 
 def fit_smoothing(examples: list[Example], scores: list[np.ndarray]) -> np.ndarray:
-    rows = [company(example.blocks, score) for example, score in zip(examples, scores, strict=True)]
+    rows = [
+        context_features(example.blocks, score)
+        for example, score in zip(examples, scores, strict=True)
+    ]
     label = np.concatenate([example.label for example in examples])
     weight = np.concatenate([example.weight for example in examples])
     return fit_logistic(np.concatenate(rows, axis=1).T, label, weight, SMOOTHING_PENALTY)

@@ -13,8 +13,8 @@ from time import process_time
 
 import trafilatura
 
-from batchscraper.extract.opening import open_body
-from batchscraper.extract.verdict import judge
+from batchscraper.extract.loader import load_page
+from batchscraper.extract.verdict import classify
 from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import WITH_CONTENT, Outcome, PageError, Status
 from benchmarks import wcxb
@@ -50,7 +50,7 @@ def _report_walls(folder: Path) -> None:
     for line in (folder / "index.jsonl").read_text(encoding="utf-8").splitlines():
         wall = json.loads(line)
         capture = _bare_200("https://site.example/section/page", folder / wall["file"])
-        outcome, kind = _judged(capture)[0], wall["kind"]
+        outcome, kind = _classified(capture)[0], wall["kind"]
         for row in (kind, "all"):
             counts[row].update(
                 walls=1,
@@ -72,7 +72,7 @@ def _report_real_pages(data: Path) -> None:
     counts: Counter[str] = Counter()
     seconds, notes = 0.0, []
     for name, capture in _real_pages(data):
-        outcome, spent = _judged(capture)
+        outcome, spent = _classified(capture)
         seconds += spent
         refused = int(outcome.status not in WITH_CONTENT)
         if name in JUNK:
@@ -102,14 +102,14 @@ def _bare_200(url: str, file: Path) -> Capture:
     return Capture(url, url, 200, {"content-type": "text/html"}, gzip.decompress(file.read_bytes()))
 
 
-def _judged(capture: Capture) -> tuple[Outcome, float]:
+def _classified(capture: Capture) -> tuple[Outcome, float]:
     """The outcome, and the CPU seconds that the verdict alone took."""
     try:
-        page = open_body(capture, capture.body).page
+        page = load_page(capture, capture.body).page
     except PageError as error:
         return error.outcome, 0.0
     start = process_time()
-    return judge(page), process_time() - start
+    return classify(page), process_time() - start
 
 
 def _trafilatura_accepts(capture: Capture) -> bool:

@@ -1,42 +1,45 @@
-"""The text of an HTML page as a tidy tree: its main content, or all of it."""
+"""Builds the tree that Markdown is written from: a page's main content, or all of it."""
 
 import numpy as np
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.choice import choose
 from batchscraper.extract.content.classifier import Model, packaged_model
 from batchscraper.extract.content.hints import Hints
-from batchscraper.extract.content.menus import remove_menus
-from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.content.pruning import prune
+from batchscraper.extract.content.selection import select_blocks
+from batchscraper.extract.dom import Dom
+from batchscraper.extract.dom.outline import Outline
 from batchscraper.extract.markdown import tidy
 from batchscraper.extract.markdown.spacing import separate_labels
 from batchscraper.extract.markdown.tables import flatten_layout_tables
-from batchscraper.extract.tags import visible_body
 
 # Past these, a page is a book or a data dump, and the model would need too much memory.
 MAX_BLOCKS = 30_000
-MAX_JUDGED_CHARACTERS = 3_000_000
+MAX_CLASSIFIED_CHARACTERS = 3_000_000
 
 
-def main_body(document: Document, base_url: str, hints: Hints, model: Model | None) -> Element:
-    body = visible_body(document)
-    remove_menus(body)
-    outline = Outline(body)
-    if not 0 < len(outline) <= MAX_BLOCKS or sum(map(len, outline.strings)) > MAX_JUDGED_CHARACTERS:
+def main_body(dom: Dom, base_url: str, hints: Hints, model: Model | None) -> Element:
+    """The main content. It is cut out of the outline's copy of the body, so call it once a page."""
+    outline = dom.outline
+    body = outline.elements[0]
+    if (
+        not 0 < len(outline) <= MAX_BLOCKS
+        or sum(map(len, outline.strings)) > MAX_CLASSIFIED_CHARACTERS
+    ):
         return _everything(outline, base_url)
     blocks = Blocks(outline, hints)
     flatten_layout_tables(body)
-    kept_pieces = choose(blocks, model or packaged_model())[outline.piece_block]
+    kept_pieces = select_blocks(blocks, model or packaged_model())[outline.piece_block]
     separate_labels(outline, kept_pieces)
     prune(outline, kept_pieces, blocks.characters.size)
     tidy(body, base_url)
     return body
 
 
-def whole_body(document: Document, base_url: str) -> Element:
-    return _everything(Outline(visible_body(document)), base_url)
+def whole_body(dom: Dom, base_url: str) -> Element:
+    """All of the page's text, with its menus, in a new copy of the body."""
+    return _everything(Outline(dom.copy_body()), base_url)
 
 
 def _everything(outline: Outline, base_url: str) -> Element:

@@ -9,8 +9,8 @@ from turbohtml import Document, Element, Html, PlainText, Text
 from w3lib.encoding import html_body_declared_encoding
 
 from batchscraper.extract.body import whole_body
+from batchscraper.extract.loader import MAX_TEXT_CHARACTERS
 from batchscraper.extract.markdown.links import absolute
-from batchscraper.extract.opening import MAX_TEXT_CHARACTERS
 from batchscraper.extract.page import Page
 from batchscraper.model.formats import FORMATS
 from batchscraper.model.spreadsheet import as_text
@@ -49,9 +49,9 @@ def _write_links(page: Page, _: Element | None) -> list[str]:
 
 
 def _write_tables(page: Page, _: Element | None) -> list[str]:
-    if not page.document:
+    if not page.dom:
         return []
-    tables = whole_body(page.document, page.base_url).select("table")[:MAX_TABLES]
+    tables = whole_body(page.dom, page.base_url).select("table")[:MAX_TABLES]
     return [_csv(table) for table in tables if len(table)]
 
 

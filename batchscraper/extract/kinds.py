@@ -1,4 +1,4 @@
-"""What kind of content a response holds. Servers often name it wrongly, so the bytes count too."""
+"""Detects a response's kind of content from its type and bytes, as servers often mislabel it."""
 
 import re
 

@@ -1,18 +1,26 @@
-"""A capture, decoded and parsed once for the verdict and the parsers."""
+"""A response, decoded and parsed once for the verdict and the parsers."""
 
 from dataclasses import dataclass
 
 from turbohtml import Document
 
+from batchscraper.extract.dom import Dom
 from batchscraper.model.capture import Capture
 
 
 @dataclass(slots=True)
 class Page:
+    """A response as text, with its tree and its main content."""
+
     capture: Capture
     kind: str  # "html", "pdf", "text", "markdown", "json", "csv" or "xml"
     source: str  # the decoded body; for a PDF, its text
-    document: Document | None  # the page as it was sent, for HTML only; never to be changed
+    dom: Dom | None  # for HTML only
     base_url: str
     title: str | None
     markdown: str  # the main content
+
+    @property
+    def document(self) -> Document | None:
+        """The tree as it was sent, for selectors. It is never to be changed."""
+        return self.dom.document if self.dom else None

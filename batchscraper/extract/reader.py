@@ -1,4 +1,4 @@
-"""From a capture to a reading, without the network or the ledger."""
+"""Reads a stored response: its verdict, content and fields. It uses no network and no ledger."""
 
 from hashlib import sha256
 
@@ -7,10 +7,10 @@ from batchscraper.extract.body import whole_body
 from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.fields import parse
 from batchscraper.extract.formats import other_formats
+from batchscraper.extract.loader import MAX_TEXT_CHARACTERS, LoadedPage, load_page
 from batchscraper.extract.markdown import to_markdown
-from batchscraper.extract.opening import MAX_TEXT_CHARACTERS, Opened, open_body
 from batchscraper.extract.page import Page
-from batchscraper.extract.verdict import judge
+from batchscraper.extract.verdict import classify
 from batchscraper.model.capture import Capture
 from batchscraper.model.compression import unpack
 from batchscraper.model.outcomes import (
@@ -28,20 +28,20 @@ MAX_EVIDENCE_CHARACTERS = 100_000
 
 
 def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Reading:
-    """`model` stands in for the packaged main-content model, as cross-validation needs."""
+    """Read one capture. `model` replaces the packaged content model, for cross-validation."""
     raw_sha256 = None
     try:
         body = unpack(capture.body, capture.packing)
         raw_sha256 = sha256(body).hexdigest()
-        opened = open_body(capture, body, model)
+        loaded = load_page(capture, body, model)
     except PageError as error:
         outcome = outcome_of_status(capture.http_status, capture.headers) or error.outcome
         return Reading(outcome, EXTRACTOR, raw_sha256)
 
-    page = opened.page
-    reading = Reading(judge(page), EXTRACTOR, raw_sha256, page.title)
+    page = loaded.page
+    reading = Reading(classify(page), EXTRACTOR, raw_sha256, page.title)
     if reading.outcome.status in WITH_CONTENT:
-        _add_content(reading, opened, spec)
+        _add_content(reading, loaded, spec)
         _add_fields(reading, page, spec)
     else:
         reading.markdown = _evidence(page)
@@ -49,11 +49,11 @@ def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Readin
     return reading
 
 
-def _add_content(reading: Reading, opened: Opened, spec: ReadSpec) -> None:
-    page, content, cut_at = opened.page, opened.content, opened.cut_at
+def _add_content(reading: Reading, loaded: LoadedPage, spec: ReadSpec) -> None:
+    page, content, cut_at = loaded.page, loaded.content, loaded.cut_at
     markdown = page.markdown
-    if page.document and not spec.main_content:
-        content = whole_body(page.document, page.base_url)
+    if page.dom and not spec.main_content:
+        content = whole_body(page.dom, page.base_url)
         markdown = to_markdown(content)
     if len(markdown) > MAX_TEXT_CHARACTERS:
         markdown, cut_at = markdown[:MAX_TEXT_CHARACTERS], f"{MAX_TEXT_CHARACTERS:,} characters"
@@ -63,7 +63,7 @@ def _add_content(reading: Reading, opened: Opened, spec: ReadSpec) -> None:
     reading.markdown = markdown
     reading.markdown_sha256 = sha256(markdown.encode()).hexdigest()
     reading.files = other_formats(page, content, spec.formats)
-    reading.warnings += opened.warnings
+    reading.warnings += loaded.warnings
 
 
 def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
@@ -77,5 +77,5 @@ def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
 
 def _evidence(page: Page) -> str:
     """All that the page shows: the notice of a wall is seldom its main content."""
-    text = to_markdown(whole_body(page.document, page.base_url)) if page.document else page.markdown
+    text = to_markdown(whole_body(page.dom, page.base_url)) if page.dom else page.markdown
     return text[:MAX_EVIDENCE_CHARACTERS]

@@ -3,10 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from batchscraper.extract.content.outline import Outline
 from batchscraper.extract.content.words import keys_of, split
-from batchscraper.extract.opening import open_body
-from batchscraper.extract.tags import parse_html, visible_body
+from batchscraper.extract.dom import Dom
+from batchscraper.extract.loader import load_page
 from batchscraper.model.capture import Capture
 from tests.extract.readings import CLOSING, OPENING, URL, crowded, markdown_of, reading
 
@@ -40,7 +39,7 @@ LANGUAGES = {
 
 def main_text(html):
     capture = Capture(URL, URL, 200, {"content-type": "text/html"}, b"")
-    return open_body(capture, html.encode()).page.markdown
+    return load_page(capture, html.encode()).page.markdown
 
 
 def paragraphs(first, count=4):
@@ -139,7 +138,7 @@ def test_very_short_pages(html, expected):
 
 def test_blocks_are_cut_at_block_level_tags_only():
     html = "a <b>b</b><div>c<p>d</p>e<hr>f<span><br>g</span></div><a><h2>h</h2>i</a>"
-    outline = Outline(visible_body(parse_html(html)))
+    outline = Dom(html).outline
     assert outline.texts() == ["a b", "c", "d", "e", "f g", "h", "i"]
     div = outline.tags.index("div")
     assert (outline.first_block[div], outline.last_block[div]) == (1, 5)

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import pytest
 
-from batchscraper.extract import opening, reader
+from batchscraper.extract import loader, reader
 from tests.extract.readings import OPENING, article, reading
 
 PRICE = "Größe 2 l, prix réduit 19 €"
@@ -112,7 +112,7 @@ def test_a_shell_asks_for_the_browser():
 
 
 def test_text_past_the_limit_is_partial():
-    limit = opening.MAX_TEXT_CHARACTERS
+    limit = loader.MAX_TEXT_CHARACTERS
     assert outcome(reading("a" * limit, "text/plain")) == ("success", None)
     result = reading("a" * (limit + 1), "text/plain", formats=("text",))
     assert outcome(result) == ("partial", "truncated")
@@ -120,7 +120,7 @@ def test_text_past_the_limit_is_partial():
 
 
 def test_elements_past_the_limit_are_partial(monkeypatch):
-    monkeypatch.setattr(opening, "MAX_TAGS", 100)
+    monkeypatch.setattr(loader, "MAX_TAGS", 100)
     result = reading("".join(f"<p>{OPENING} Part {n}.</p>" for n in range(101)))
     assert outcome(result) == ("partial", "truncated")
     assert result.markdown.endswith("Part 99.")

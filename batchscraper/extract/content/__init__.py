@@ -1,1 +1,1 @@
-"""Which parts of a page are its main content."""
+"""Main-content extraction: classifies a page's blocks, and prunes the rest."""

@@ -7,8 +7,8 @@ import numpy as np
 from batchscraper.extract.content.characters import Characters
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.names import ROLES, Names
-from batchscraper.extract.content.outline import Array, Outline
-from batchscraper.extract.tags import HEADING_TAGS
+from batchscraper.extract.dom.outline import Array, Outline
+from batchscraper.extract.dom.tags import HEADING_TAGS
 
 _TAG_ORDER = (
     *HEADING_TAGS,
@@ -29,7 +29,10 @@ _SECTION_SIZE = 600
 
 
 class Blocks:
-    """An array has a value or a column per block. The outline must have one block or more."""
+    """The sizes, roles, tags and groups of a page's blocks, as arrays with a column per block.
+
+    The outline must have one block or more.
+    """
 
     def __init__(self, outline: Outline, hints: Hints) -> None:
         self.outline, self.hints = outline, hints
@@ -42,8 +45,10 @@ class Blocks:
 
         bits = outline.inherited(self.names.roles())[outline.piece_parent]
         # A block has the roles that all of its text has, but is a link by degrees.
-        common = np.bitwise_and.reduceat(bits, outline.first_piece)
-        self.roles = (common >> np.arange(len(ROLES), dtype=np.uint32)[:, None] & 1).astype(bool)
+        self._role_bits = np.bitwise_and.reduceat(bits, outline.first_piece)
+        self.roles = (
+            self._role_bits >> np.arange(len(ROLES), dtype=np.uint32)[:, None] & 1
+        ).astype(bool)
         self.link_share = (
             self.total((bits >> ROLE_ROW["link"] & 1) * self.characters.size) / self.size
         )
@@ -60,10 +65,10 @@ class Blocks:
         self.title_share = in_title / self.total(self.characters.lengths)
         self.title_match = self.title_share * np.minimum(in_title / (len(hints.title) + 1), 1)
         # The page's own heading: an h1 that the title repeats, or the best that there is.
-        merit = self.title_match + 0.6 * (self.tag == 0) + 0.25 * self.is_heading
-        merit *= 1 - 0.3 * self.have("nav", "hidden", "dialog", "unseen", "crumbs", "footer")
-        self.headline = int(merit.argmax())
-        self.has_headline = bool(merit[self.headline] >= 0.55 and self.is_heading[self.headline])
+        score = self.title_match + 0.6 * (self.tag == 0) + 0.25 * self.is_heading
+        score *= 1 - 0.3 * self.have("nav", "hidden", "dialog", "unseen", "crumbs", "footer")
+        self.headline = int(score.argmax())
+        self.has_headline = bool(score[self.headline] >= 0.55 and self.is_heading[self.headline])
 
         self.levels = self._levels()
         # Blocks at the end of the same path of shapes play the same part, as the posts of a thread.
@@ -75,14 +80,14 @@ class Blocks:
 
     def have(self, *roles: str) -> Array:
         """Whether each block has any of these roles."""
-        return np.asarray(self.roles[[ROLE_ROW[role] for role in roles]].any(axis=0))
+        return np.asarray(self._role_bits & sum(1 << ROLE_ROW[role] for role in roles) != 0)
 
     def neighbours(self, values: Array, *steps: int) -> Array:
         """The values of the blocks that are `steps` away, or of the first or last block."""
         return values.take(np.add.outer(steps, self.number), axis=-1, mode="clip")
 
     def _levels(self) -> Array:
-        """Four elements around each block, from its closest company to a large part of the page."""
+        """Four elements around each block, from its closest container to a part of the page."""
         outline = self.outline
         parent, blocks = outline.parent, outline.block_count
         size = outline.below(np.bincount(outline.holder, self.size, len(parent)))

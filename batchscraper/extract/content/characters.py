@@ -1,26 +1,26 @@
-"""What kinds of characters a text has. No word of any language is looked at."""
+"""Counts of letters, digits and punctuation in texts, which work in any language."""
 
 import unicodedata
 from functools import cache
 
 import numpy as np
 
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 KINDS = 12
-OTHER, LETTER, CAPITAL, WIDE, DIGIT, SPACE, STOP, COMMA, COLON, ASKS, MONEY, MARK = range(KINDS)
+OTHER, LETTER, CAPITAL, WIDE, DIGIT, SPACE, STOP, COMMA, COLON, QUESTION, MONEY, MARK = range(KINDS)
 
 _PUNCTUATION = {
     STOP: ".!。！।۔።։",
     COMMA: ",;，、；،؛",
     COLON: ":：",
-    ASKS: "?？؟",
+    QUESTION: "?？؟",
     MARK: "|©·•»›→…",  # these join the parts of menus, teasers and footers
 }
 _CATEGORIES = {"Ll": LETTER, "Lo": LETTER, "Mn": LETTER, "Mc": LETTER, "Lu": CAPITAL}
 _CATEGORIES |= {"Nd": DIGIT, "Sc": MONEY}
 _WIDE = ((0x3040, 0xA000), (0xAC00, 0xD7B0))  # kana, Han and Hangul
-_WIDE_WORTH = 3  # letters that it takes to say as much as one wide character
+_WIDE_WEIGHT = 3  # letters that it takes to say as much as one wide character
 
 
 @cache
@@ -36,7 +36,7 @@ def _table() -> Array:
 
 
 class Characters:
-    """Measures of several strings, none of them empty."""
+    """Character counts of several strings, none of them empty."""
 
     def __init__(self, strings: list[str]) -> None:
         lengths = np.fromiter(map(len, strings), np.intp, len(strings))
@@ -50,7 +50,9 @@ class Characters:
         self.counts = np.bincount(cells, minlength=len(strings) * KINDS).reshape(-1, KINDS).T
         self.lengths = lengths
         letters = self.counts[LETTER] + self.counts[CAPITAL] + self.counts[DIGIT]
-        self.size = letters + _WIDE_WORTH * self.counts[WIDE] + 0.01  # how much it says, in letters
+        self.size = (
+            letters + _WIDE_WEIGHT * self.counts[WIDE] + 0.01
+        )  # how much it says, in letters
 
     def shared_with(self, text: str) -> Array:
         """For each string, how many of its runs of four characters `text` has too."""

@@ -9,26 +9,29 @@ from pathlib import Path
 import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.context_features import company, logistic
-from batchscraper.extract.content.features import describe
+from batchscraper.extract.content.context_features import context_features, logistic
+from batchscraper.extract.content.features import block_features
 from batchscraper.extract.content.forest import Forest
 from batchscraper.extract.content.lexicon import Lexicon
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 FILE_NAME = "model.npz"
 
 
 @dataclass(frozen=True)
 class Model:
+    """The block classifier: a lexicon of class names, boosted trees, and a smoothing step."""
+
     lexicon: Lexicon
     forest: Forest
-    smoothing: Array  # a weight for each row of company()
+    smoothing: Array  # a weight for each row of context_features()
 
-    def belief(self, blocks: Blocks) -> Array:
+    def probability(self, blocks: Blocks) -> Array:
         """For each block, the probability that it is main content."""
-        score = self.forest.score(np.concatenate([describe(blocks), self.lexicon.describe(blocks)]))
+        features = np.concatenate([block_features(blocks), self.lexicon.features(blocks)])
+        score = self.forest.score(features)
         # A matrix product would wake the threads of BLAS in every worker.
-        return logistic((self.smoothing[:, None] * company(blocks, score)).sum(axis=0))
+        return logistic((self.smoothing[:, None] * context_features(blocks, score)).sum(axis=0))
 
     def save(self, path: Path) -> None:
         np.savez_compressed(

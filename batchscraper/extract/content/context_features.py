@@ -1,20 +1,20 @@
-"""What the trees' belief in every block says about the company that each one keeps."""
+"""Features of neighbouring blocks, for smoothing their scores."""
 
 import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 
 def logistic(score: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-score.clip(-30, 30))))
 
 
-def company(blocks: Blocks, score: Array) -> Array:
+def context_features(blocks: Blocks, score: Array) -> Array:
     """Rows for a linear model, which smooths the scores so that a paragraph follows its section."""
     outline, size, group = blocks.outline, blocks.size, blocks.group
-    belief = logistic(score)
-    kept = belief * size
+    probability = logistic(score)
+    kept = probability * size
     all_kept = kept.sum() + 1
     inside = outline.within(np.array([kept, size, score]), blocks.levels)
     section = blocks.is_heading.cumsum()
@@ -23,11 +23,11 @@ def company(blocks: Blocks, score: Array) -> Array:
     rows = [
         np.ones(len(size)),
         score,
-        belief,
+        probability,
         neighbours,
         neighbours.min(axis=0),
         neighbours[1] * blocks.is_heading,
-        blocks.neighbours(belief, -2, 2),
+        blocks.neighbours(probability, -2, 2),
         inside[0] / (inside[1] + 0.01),
         inside[0] / all_kept,
         inside[2] / (outline.block_count[blocks.levels] + 0.01),
@@ -39,7 +39,7 @@ def company(blocks: Blocks, score: Array) -> Array:
         score[np.maximum.accumulate(blocks.number * blocks.is_heading)],
         kept.cumsum() / all_kept,
         np.full(len(size), all_kept / size.sum()),
-        np.full(len(size), (kept * belief).sum() / all_kept),
+        np.full(len(size), (kept * probability).sum() / all_kept),
         np.full(len(size), np.log(all_kept) - 8),
     ]
     return np.concatenate(rows, axis=None).reshape(-1, len(size))

@@ -1,16 +1,16 @@
-"""What the trees are told about each block: its form and its place, in any language."""
+"""The features of each block for the trees: its form and its position, in any language."""
 
 import numpy as np
 
 from batchscraper.extract.content.blocks import ROLE_ROW, Blocks
 from batchscraper.extract.content.characters import CAPITAL, COMMA, DIGIT, MARK, MONEY, SPACE, STOP
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 _PROSE_SIZE = 70
-_TELLING_ROLES = ("main", "article", "comment", "product", "post", "card", "code")
+_PAGE_ROLES = ("main", "article", "comment", "product", "post", "card", "code")
 
 
-class Table:
+class FeatureTable:
     """Rows of features, with a byte for each block. A single number fills its row."""
 
     def __init__(self, blocks: int) -> None:
@@ -33,17 +33,18 @@ class Table:
         return table.clip(0, 255, out=table).astype(np.uint8).reshape(-1, self._blocks)
 
 
-def describe(blocks: Blocks) -> Array:
-    table = Table(len(blocks.size))
+def block_features(blocks: Blocks) -> Array:
+    """A row of bytes for each feature, with a column for each block."""
+    table = FeatureTable(len(blocks.size))
     prose = blocks.size * (1 - blocks.link_share) * (blocks.size >= _PROSE_SIZE)
     _add_text(table, blocks)
-    _add_place(table, blocks, prose)
-    _add_surroundings(table, blocks, prose)
+    _add_position(table, blocks, prose)
+    _add_containers(table, blocks, prose)
     _add_page(table, blocks, prose)
     return np.concatenate([table.as_bytes(), blocks.roles])
 
 
-def _add_text(table: Table, blocks: Blocks) -> None:
+def _add_text(table: FeatureTable, blocks: Blocks) -> None:
     size, characters, first_piece = blocks.size, blocks.characters, blocks.outline.first_piece
     pieces = np.bincount(blocks.outline.piece_block)
     marks = blocks.kinds[STOP] + blocks.kinds[COMMA]
@@ -70,7 +71,7 @@ def _add_text(table: Table, blocks: Blocks) -> None:
     ]
 
 
-def _add_place(table: Table, blocks: Blocks, prose: Array) -> None:
+def _add_position(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     outline, size, number, headline = blocks.outline, blocks.size, blocks.number, blocks.headline
     before, prose_before = size.cumsum() - size, prose.cumsum() - prose
     totals = np.array([[size.sum()], [prose.sum() + 1]])
@@ -91,26 +92,26 @@ def _add_place(table: Table, blocks: Blocks, prose: Array) -> None:
         blocks.neighbours(blocks.link_share, -1, 1),
         outline.within(np.array([size, prose]), shared) / totals,
     ]
-    opened = blocks.neighbours(outline.opened, -1, 1)
+    opened = outline.opened - np.searchsorted(outline.fields, outline.opened, "right")
     table.amounts += [
         blocks.neighbours(size, -2, -1, 1, 2),
         np.abs(number - headline),
         np.abs(prose_before - prose_before[headline]),
         _gaps(np.array([prose > 0, blocks.is_heading]), number),
-        np.abs(opened - outline.opened),
+        np.abs(blocks.neighbours(opened, -1, 1) - opened),
     ]
 
 
-def _add_surroundings(table: Table, blocks: Blocks, prose: Array) -> None:
+def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     outline, size, levels, group = blocks.outline, blocks.size, blocks.levels, blocks.group
     linked = size * blocks.link_share
     measures = np.array([size, prose, linked, blocks.kinds[MONEY], blocks.is_heading])
     inside = outline.within(measures, levels)
     level_size, level_blocks = inside[0] + 0.01, outline.block_count[levels] + 0.01
     # How many siblings have an element's shape: cards and posts come in numbers.
-    kin = outline.parent * blocks.names.shape_count + blocks.names.shape
-    kin = np.sort(kin).searchsorted(kin)
-    alike = np.bincount(kin)[kin] * (blocks.names.shape > 0)
+    siblings = outline.parent * blocks.names.shape_count + blocks.names.shape
+    siblings = np.sort(siblings).searchsorted(siblings)
+    alike = np.bincount(siblings)[siblings] * (blocks.names.shape > 0)
     group_blocks, group_size = np.bincount(group)[group], np.bincount(group, size)[group]
     table.shares += [
         np.sqrt(group_size / size.sum()),
@@ -130,9 +131,9 @@ def _add_surroundings(table: Table, blocks: Blocks, prose: Array) -> None:
     ]
 
 
-def _add_page(table: Table, blocks: Blocks, prose: Array) -> None:
+def _add_page(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     size, total = blocks.size, blocks.size.sum()
-    in_role = (blocks.roles[[ROLE_ROW[role] for role in _TELLING_ROLES]] * size).sum(axis=1)
+    in_role = (blocks.roles[[ROLE_ROW[role] for role in _PAGE_ROLES]] * size).sum(axis=1)
     table.shares.append(
         table.for_all(*in_role, (size * blocks.link_share).sum(), prose.sum()) / total
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 LEAVES = 16  # so that a set of leaves is one uint16
 _BLOCKS_AT_ONCE = 256  # keeps the intermediate arrays in the processor's cache
@@ -12,7 +12,7 @@ _BLOCKS_AT_ONCE = 256  # keeps the intermediate arrays in the processor's cache
 
 @dataclass(frozen=True)
 class Forest:
-    """Walks no tree, after QuickScorer (Lucchese and others, 2015).
+    """Boosted decision trees, scored in the manner of QuickScorer (Lucchese and others, 2015).
 
     Every split is tested. One that sends a block right rules out the leaves on its left, and
     the block's leaf is the leftmost that remains.

@@ -1,9 +1,9 @@
-"""What a page says about itself outside its text."""
+"""Hints for the classifier from a page's title, URL and structured data."""
 
 import re
 from dataclasses import dataclass
 
-from turbohtml import Document
+from batchscraper.extract.dom import Dom
 
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*"([A-Za-z]+)"')
 _PATH_WORD = re.compile(r"[a-z]+")
@@ -14,25 +14,25 @@ _LONGEST_STEP = 20  # a longer step of a path names the page, not its type
 
 @dataclass(frozen=True, slots=True)
 class Hints:
+    """A page's title, and the words that suggest its type."""
+
     title: str
-    words: list[str]  # evidence of the page's type, from its address and its structured data
+    words: list[str]  # evidence of the page's type, from its URL and its structured data
 
     @classmethod
-    def of(cls, document: Document, url: str) -> "Hints":
-        title, words = "", _address_words(url)
-        for element in document.iter_elements(("title", "meta", "script")):
-            tag = element.tag
-            if tag == "meta" and element.attr("property") == "og:type":
-                words.append(f"og:{element.attr('content')}".lower())
-            elif tag == "script" and element.attr("type") == "application/ld+json":
-                types = _SCHEMA_TYPE.findall(element.text, 0, _LONGEST_SCHEMA)
+    def of(cls, dom: Dom, url: str) -> "Hints":
+        words = _url_words(url)
+        for meta in dom.metadata["meta"]:
+            if meta.attr("property") == "og:type":
+                words.append(f"og:{meta.attr('content')}".lower())
+        for script in dom.metadata["script"]:
+            if script.attr("type") == "application/ld+json":
+                types = _SCHEMA_TYPE.findall(script.text, 0, _LONGEST_SCHEMA)
                 words += [f"@{name}" for name in types]
-            elif tag == "title" and not title and not element.closest("svg"):
-                title = " ".join(element.text.split())[:_LONGEST_TITLE]
-        return cls(title, words)
+        return cls(dom.title[:_LONGEST_TITLE], words)
 
 
-def _address_words(url: str) -> list[str]:
+def _url_words(url: str) -> list[str]:
     host, _, path = url.lower().partition("//")[2].partition("/")
     steps = [step for step in path.partition("?")[0].split("/") if step][:4]
     short_steps = " ".join(step for step in steps if len(step) < _LONGEST_STEP)

@@ -1,19 +1,15 @@
-"""What authors call their elements: tags, classes, ids and roles."""
+"""The words in elements' tags, classes, ids and roles, and the page roles that they suggest."""
 
-from itertools import count
+from itertools import compress
 
 import numpy as np
 
 from batchscraper.extract.content import words
-from batchscraper.extract.content.outline import Array, Outline
+from batchscraper.extract.dom.outline import Array, Outline
 
 _LONGEST_NAME = 200
 # The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
 _NAMED = "[id]:not(h1, h2, h3, h4, h5, h6, section), [role]"
-_CONCEALING = {
-    '[hidden], [style*=none]:is([style*="display:none"], [style*="display: none"])': "<hidden",
-    "[aria-hidden=true]": "<unseen",
-}
 
 # What an element is to the page, as told by any of these words in its name or an ancestor's.
 ROLES = {
@@ -65,7 +61,7 @@ _ROLE_KEYS, _ROLE_BITS = _role_table()
 
 
 class Names:
-    """Each element with text has two names: its shape (tag and classes) and the rest.
+    """The names of the elements with text. Each has two: its shape (tag and classes) and the rest.
 
     Pages repeat their shapes, so each is split into words only once. Name 0 has no words.
     """
@@ -73,15 +69,11 @@ class Names:
     def __init__(self, outline: Outline) -> None:
         has_text = outline.below(np.bincount(outline.piece_parent, minlength=len(outline.own))) > 0
         has_text[0] = False  # the body's classes describe the page, not a part of it
-        numbers = np.flatnonzero(has_text).tolist()
-        elements, tags = outline.elements, outline.tags
-        shapes = [(tags[number], elements[number].attr("class")) for number in numbers]
-        first_use: dict[tuple[str, str | None], int] = {}
-        uses = np.fromiter(map(first_use.setdefault, shapes, count()), np.intp, len(numbers))
-        self.shape = np.zeros(len(has_text), np.intp)
-        self.shape[has_text] = (uses == np.arange(len(uses))).cumsum()[uses]
-        self.shape_count = len(first_use) + 1
-        names = ["", *(f"<{tag} {(name or '')[:_LONGEST_NAME]}" for tag, name in first_use)]
+        is_used = np.bincount(outline.shape[has_text], minlength=len(outline.shapes)) > 0
+        shapes = compress(outline.shapes, is_used.tobytes())
+        names = ["", *[f"<{tag} {classes[:_LONGEST_NAME]}" for tag, classes in shapes]]
+        self.shape = is_used.cumsum()[outline.shape] * has_text
+        self.shape_count = len(names)
 
         others = _other_names(outline)
         named = np.fromiter(others, np.intp, len(others))
@@ -89,7 +81,7 @@ class Names:
         self.rest = np.zeros(len(has_text), np.intp)
         self.rest[named] = np.arange(len(named)) + len(names)
         names += map(others.__getitem__, named.tolist())
-        names.append((outline.elements[0].attr("class") or "")[: 5 * _LONGEST_NAME])
+        names.append(outline.shapes[0][1][: 5 * _LONGEST_NAME])
 
         self.count = len(names)
         self.words, self.word_name = words.split(names)
@@ -110,7 +102,8 @@ def _other_names(outline: Outline) -> dict[int, str]:
         number[element]: f"{element.attr('id', '')} {element.attr('role', '')}"[:_LONGEST_NAME]
         for element in body.select(_NAMED)
     }
-    for selector, word in _CONCEALING.items():
-        for concealed in map(number.__getitem__, body.select(selector)):
-            names[concealed] = f"{word} {names.get(concealed, '')}"
+    aria_hidden = map(number.__getitem__, body.select("[aria-hidden=true]"))
+    for word, marked in (("<hidden", sorted(outline.hidden)), ("<unseen", aria_hidden)):
+        for element in marked:
+            names[element] = f"{word} {names.get(element, '')}"
     return names

@@ -1,4 +1,4 @@
-"""The model aims at the right words. These rules make them read as a whole.
+"""Rules that correct the classifier's selection, so that lists, tables and sections stay whole.
 
 Each changes `keep`, which says for every block whether it is kept.
 """
@@ -7,13 +7,13 @@ import numpy as np
 
 from batchscraper.extract.content.blocks import TAG_RANK, Blocks
 from batchscraper.extract.content.characters import COLON, DIGIT, MONEY
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 _LABEL_SIZE = 40  # letters; a price or a name is shorter, a sentence longer
 _PRICE_REACH = 20  # blocks after the headline
 _NAME_KINDS = 6
 _SERIES_SHARE = 0.5
-_UNSEEN = ("hidden", "unseen", "dialog", "nav")
+_OUT_OF_VIEW = ("hidden", "unseen", "dialog", "nav")
 
 
 def keep_headline(blocks: Blocks, keep: Array) -> None:
@@ -27,7 +27,7 @@ def keep_price(blocks: Blocks, keep: Array) -> None:
     is_price = (blocks.kinds[MONEY, near] > 0) & (blocks.kinds[DIGIT, near] > 0)
     if blocks.has_headline and is_price.any():
         is_price &= (blocks.size < _LABEL_SIZE)[near] & blocks.have("product")[near]
-        is_price &= ~blocks.have(*_UNSEEN, "link", "filter", "related")[near]
+        is_price &= ~blocks.have(*_OUT_OF_VIEW, "link", "filter", "related")[near]
         keep[near][is_price.argmax()] |= is_price.any()
 
 
@@ -57,14 +57,14 @@ def complete_series(blocks: Blocks, keep: Array) -> None:
     """What most entries of a listing keep, such as their name, all of them keep."""
     group, record = blocks.group, blocks.levels[0]
     members = np.bincount(group)
-    records = np.bincount(
-        np.unique(group + record * len(group)) % len(group), minlength=len(members)
-    )
+    pairs = np.sort(group + record * len(group))
+    is_first = np.concatenate([[True], pairs[1:] != pairs[:-1]])
+    records = np.bincount(pairs[is_first] % len(group), minlength=len(members))
     is_series = (members >= 4) & (records * 2 > members)
     keep |= (is_series & (np.bincount(group, keep) >= members * _SERIES_SHARE))[group]
 
 
-def match_headings(blocks: Blocks, belief: Array, keep: Array) -> None:
+def match_headings(blocks: Blocks, probability: Array, keep: Array) -> None:
     """Kept text keeps the heading right above it, and a heading over nothing goes."""
     headings = np.flatnonzero(blocks.is_heading)
     # Headings that are links, or that come in numbers, are the entries of a listing.
@@ -79,7 +79,7 @@ def match_headings(blocks: Blocks, belief: Array, keep: Array) -> None:
         end = later[-1][0]
         later.append((block, rank))
         if end > block + 1 and kept[block + 1]:
-            kept[block] |= bool(belief[block] > 0.1)
+            kept[block] |= bool(probability[block] > 0.1)
         elif end > block + 1 and block != blocks.headline and not is_entry[block]:
             kept[block] &= any(kept[block + 1 : end]) or bool(blocks.size[block] > _LABEL_SIZE)
     keep[:] = kept[:-1]
@@ -89,7 +89,7 @@ def keep_authors(blocks: Blocks, keep: Array) -> None:
     """In a thread, the name above each post says where it starts and who speaks."""
     in_thread = blocks.have("post", "comment")
     is_name = blocks.have("author") & in_thread & (blocks.size < _LABEL_SIZE) & (blocks.size > 2)
-    names = np.flatnonzero(is_name & ~blocks.have(*_UNSEEN, "button", "related", "aside"))
+    names = np.flatnonzero(is_name & ~blocks.have(*_OUT_OF_VIEW, "button", "related", "aside"))
     if len(names) < 2:
         return
     # A post names its author in several places. The best is followed by text most often.
@@ -117,7 +117,7 @@ def drop_copies(blocks: Blocks, keep: Array) -> None:
 
 
 def drop_script_notices(blocks: Blocks, keep: Array) -> None:
-    """<noscript> holds either the whole content, as on some forums, or a plea for JavaScript."""
+    """<noscript> holds the whole content, as on some forums, or a notice about JavaScript."""
     in_noscript = blocks.have("noscript") & keep
     if blocks.size[in_noscript].sum() * 4 < blocks.size[keep].sum():
         keep &= ~in_noscript
@@ -125,8 +125,7 @@ def drop_script_notices(blocks: Blocks, keep: Array) -> None:
 
 def complete_tables_and_code(blocks: Blocks, keep: Array) -> None:
     outline = blocks.outline
-    for element in outline.elements[0].iter_elements(("table", "pre")):
-        number = outline.number[element]
+    for number in np.flatnonzero(outline.tagged(("table", "pre"))).tolist():
         inside = slice(outline.first_block[number], outline.last_block[number])
         size = blocks.size[inside]
         keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from batchscraper.extract.content.outline import Array
+from batchscraper.extract.dom.outline import Array
 
 _KEY_BYTES = 8
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(_KEY_BYTES + 1)], np.uint64)

@@ -120,7 +120,7 @@ def _grounded(path: str, answer: Any, shape: Schema, grounds: Grounds, parsed: P
 
 def _texts(page: Page) -> tuple[str, str]:
     """With and without link targets: the main content, then what else the page shows."""
-    whole = to_markdown(whole_body(page.document, page.base_url)) if page.document else ""
+    whole = to_markdown(whole_body(page.dom, page.base_url)) if page.dom else ""
     main_lines = set(page.markdown.splitlines())
     rest = "\n".join(line for line in whole.splitlines() if line not in main_lines)
 

@@ -1,4 +1,4 @@
-"""HTML to Markdown. turbohtml writes it; the modules here first put the tree in order."""
+"""HTML to Markdown. turbohtml writes it; the modules here first normalise the tree."""
 
 from batchscraper.extract.markdown.writer import tidy, to_markdown
 

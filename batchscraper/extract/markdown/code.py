@@ -1,4 +1,4 @@
-"""Code blocks keep their lines and their language, and lose what a highlighter added."""
+"""Normalises code blocks: keeps their lines and language, and removes a highlighter's additions."""
 
 import re
 from itertools import islice

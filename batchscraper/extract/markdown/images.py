@@ -1,4 +1,4 @@
-"""Images point at their real file, also when a script was to fill it in."""
+"""Normalises images: finds the real source of lazy-loaded ones, and drops icons and repeats."""
 
 import re
 
@@ -31,20 +31,20 @@ def tidy_images(body: Element) -> None:
 
 
 def _source(image: Element) -> str | None:
-    stand_in = None
+    placeholder = None
     for name in _SOURCES:
         source = (image.attr(name) or "").strip()
         if source and not source[:11].lower().startswith(_INLINE):
             if not _PLACEHOLDER.search(source):
                 return source
-            stand_in = source
+            placeholder = source
     parent = image.parent
     in_picture = isinstance(parent, Element) and parent.tag == "picture"
     for element in (image, *(parent.select("source") if parent and in_picture else ())):
         for name in _SOURCE_SETS:
             if source_set := _largest(element.attr(name) or ""):
                 return source_set
-    return stand_in if image.attr("alt") else None
+    return placeholder if image.attr("alt") else None
 
 
 def _largest(source_set: str) -> str | None:

@@ -1,36 +1,36 @@
-"""Spaces, exponents, formulas and emphasis within a line."""
+"""Normalises spaces, exponents, formulas and emphasis within a line."""
 
 import re
 
 from turbohtml import Element, Text
 
+from batchscraper.extract.dom.hidden import SCREEN_READER_ONLY
+
 _PLAIN_SPACES = {
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u200a\u2028\u2029\u202f", " "),
     **dict.fromkeys("\xad\u200b\ufeff", ""),
 }
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _EXPONENT = re.compile(r"[+−-]?[0-9]{1,3}")
-_FOR_SCREEN_READERS = ".sr-only, .screen-reader-text, .visually-hidden, .visuallyhidden"
-_REDUNDANT_EMPHASIS = ":is(b, strong, h1, h2, h3, h4, h5, h6) :is(b, strong), :is(i, em) :is(i, em)"
+_BOLD, _ITALIC = "b, strong, h1, h2, h3, h4, h5, h6", "i, em"
+# By tag, the ancestors that give its emphasis already.
+_EMPHASIS = {"b": _BOLD, "strong": _BOLD, "i": _ITALIC, "em": _ITALIC}
 
 
 def tidy_inline(body: Element) -> None:
-    text = body.text
-    for odd, plain in _PLAIN_SPACES.items():
-        if odd in text:
-            _replace(body, odd, plain)
-    for aside in body.select(_FOR_SCREEN_READERS):
+    _replace_odd_spaces(body)
+    for label in body.select(SCREEN_READER_ONLY):
         # "Opens in a new window" helps nobody here, but a tick's only label does.
-        if aside.tag == "span" and _has_visible_neighbour(aside):
-            aside.replace_with(Text(" "))
+        if label.tag == "span" and _has_visible_neighbour(label):
+            label.replace_with(Text(" "))
     for element in list(body.iter_elements(("sup", "math", "code"))):
         if element.tag == "sup":
-            _raise(element)
+            _to_superscript(element)
         elif element.tag == "code":
             _join_code(element)
         elif (wrapper := element.closest(".katex, .mwe-math-element")) and wrapper.parent:
             wrapper.replace_with(element)  # it holds the formula a second time, drawn
-    body.strip_tags(_REDUNDANT_EMPHASIS)
+    _unwrap_nested_emphasis(body)
 
 
 def formula(element: Element, content: str) -> str:
@@ -41,10 +41,20 @@ def formula(element: Element, content: str) -> str:
     return f"${tex}$" if tex else content
 
 
-def _replace(body: Element, odd: str, plain: str) -> None:
-    for node in body.descendants:
-        if type(node) is Text and odd in node.data:
-            node.data = node.data.replace(odd, plain)
+def _replace_odd_spaces(body: Element) -> None:
+    text = body.text
+    if found := [odd for odd in _PLAIN_SPACES if odd in text]:
+        for node in body.descendants:
+            if type(node) is Text and not (data := node.data).isascii():
+                for odd in found:
+                    if odd in data:
+                        node.data = data = data.replace(odd, _PLAIN_SPACES[odd])
+
+
+def _unwrap_nested_emphasis(body: Element) -> None:
+    for element in list(body.iter_elements(_EMPHASIS)):
+        if (parent := element.parent) and parent.closest(_EMPHASIS[element.tag]):
+            element.unwrap()
 
 
 def _has_visible_neighbour(element: Element) -> bool:
@@ -53,10 +63,10 @@ def _has_visible_neighbour(element: Element) -> bool:
     return any(node and node.text.strip() for node in (*sides, *beyond))
 
 
-def _raise(exponent: Element) -> None:
+def _to_superscript(exponent: Element) -> None:
     """Markdown has no superscript, and without one a million would read "106"."""
     if len(exponent) == 1 and isinstance(exponent[0], Text) and _EXPONENT.fullmatch(exponent.text):
-        exponent.text = exponent.text.translate(_RAISED)
+        exponent.text = exponent.text.translate(_SUPERSCRIPTS)
 
 
 def _join_code(code: Element) -> None:

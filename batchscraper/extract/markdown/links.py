@@ -1,10 +1,10 @@
-"""Links are absolute, lead somewhere, and show something."""
+"""Makes links absolute, and removes those without a target or without text."""
 
 import re
 
 from turbohtml import Element
 
-from batchscraper.extract.tags import BLOCK_TAGS, HEADING_TAGS
+from batchscraper.extract.dom.tags import BLOCK_TAGS, HEADING_TAGS
 
 _FOLLOWABLE = re.compile(r"(?:https?|ftp|mailto|tel):", re.IGNORECASE)
 _ALREADY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?:/[!-~]*)?")

@@ -1,4 +1,4 @@
-"""Lists as their authors meant them, whatever their editors wrote."""
+"""Repairs lists that an editor has split in two or nested wrongly."""
 
 from collections.abc import Iterable
 

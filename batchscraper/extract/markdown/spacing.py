@@ -1,9 +1,9 @@
-"""Spaces that a page leaves to its style sheet, as between the labels in a row."""
+"""Inserts the spaces that a page leaves to its style sheet, as between the labels in a row."""
 
 import numpy as np
 from turbohtml import Text
 
-from batchscraper.extract.content.outline import Array, Outline
+from batchscraper.extract.dom.outline import Array, Outline
 
 _WITHIN_WORDS = frozenset({"sup", "sub", "mi", "mn", "mo", "mtext"})
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Text
 
-from batchscraper.extract.tags import BLOCK_TAGS
+from batchscraper.extract.dom.tags import BLOCK_TAGS
 
 # Filling in spans may make a table this much larger, and no more.
 _SLOTS_PER_CELL, _SPARE_SLOTS = 50, 300

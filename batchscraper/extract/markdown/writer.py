@@ -1,15 +1,15 @@
-"""Puts a tree in order and writes it as Markdown."""
+"""Normalises a tree and writes it as Markdown."""
 
 from turbohtml import Element, Markdown
 
+from batchscraper.extract.dom.tags import HEADING_TAGS
+from batchscraper.extract.markdown.cleanup import clean_up
 from batchscraper.extract.markdown.code import tidy_code
 from batchscraper.extract.markdown.images import tidy_images
 from batchscraper.extract.markdown.inline import formula, tidy_inline
 from batchscraper.extract.markdown.links import tidy_links
 from batchscraper.extract.markdown.lists import tidy_lists
-from batchscraper.extract.markdown.polish import polish
 from batchscraper.extract.markdown.tables import square
-from batchscraper.extract.tags import HEADING_TAGS
 
 _OPTIONS = Markdown(converters={"math": formula})
 _MARKED = (*HEADING_TAGS, "li", "blockquote")  # an empty one would leave its marker behind
@@ -30,4 +30,4 @@ def tidy(body: Element, base_url: str) -> None:
 
 
 def to_markdown(body: Element) -> str:
-    return polish(body.to_markdown(_OPTIONS))
+    return clean_up(body.to_markdown(_OPTIONS))

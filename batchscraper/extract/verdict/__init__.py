@@ -1,4 +1,4 @@
-"""Is this response the page that was asked for? If not, why not."""
+"""The verdict: whether a response is the page that was requested, and if not, why not."""
 
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
@@ -7,10 +7,10 @@ from batchscraper.extract.verdict.pages import examine
 from batchscraper.extract.verdict.vendors import by_headers
 from batchscraper.model.outcomes import REASONS, SUCCESS, Outcome, Status, outcome_of_status
 
-__all__ = ["judge"]
+__all__ = ["classify"]
 
 
-def judge(page: Page) -> Outcome:
+def classify(page: Page) -> Outcome:
     """Success, the opening of a page behind a paywall, or the failure that the response shows."""
     status, headers = page.capture.http_status, page.capture.headers
     if announced := by_headers(headers):

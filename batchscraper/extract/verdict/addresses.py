@@ -69,6 +69,8 @@ def names_login(link: str) -> bool:
 
 
 class Address:
+    """A URL, split into the parts that the rules compare."""
+
     def __init__(self, url: str) -> None:
         parts = urlsplit(url.lower())
         self.host = (parts.hostname or "").removeprefix("www.")

@@ -27,6 +27,8 @@ TRACE = re.compile(r"\b(?:\d{1,3}\.){3}\d{1,3}\b|\b[0-9a-f]{16}|\b[0-9a-f]{8}-[0
 
 @dataclass(frozen=True, slots=True)
 class Case:
+    """The points and the evidence for one kind of wall."""
+
     kind: str
     evidence: str  # the strongest piece
     points: float

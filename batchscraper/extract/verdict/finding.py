@@ -49,6 +49,8 @@ _WORDING = {
 
 
 class Finding(NamedTuple):
+    """Why a page is not the one requested, with the evidence."""
+
     kind: str  # a reason, or "server_error"
     evidence: str
     partial: bool = False

@@ -4,10 +4,10 @@ import re
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.finding import Finding
 from batchscraper.extract.verdict.statements import Speech, statements_of
-from batchscraper.extract.verdict.zones import Zone
 
 # Characters of other text that a page may hold beside its form.
 _BESIDE_CAPTCHA = 300

@@ -2,12 +2,12 @@
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.addresses import Route, names_login
 from batchscraper.extract.verdict.finding import Finding
 from batchscraper.extract.verdict.forms import type_of, typed_fields
 from batchscraper.extract.verdict.phrasebook import fold
 from batchscraper.extract.verdict.statements import Speech, Statement
-from batchscraper.extract.verdict.zones import Zone
 
 # Characters of other text that a page may hold beside its form.
 _BESIDE_NAMED_FORM = 1500

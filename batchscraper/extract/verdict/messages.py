@@ -4,13 +4,13 @@ import json
 import re
 from typing import Any
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import STATUS_KINDS, Finding, quoted
 from batchscraper.extract.verdict.notices import notice_in
 from batchscraper.extract.verdict.outline import Block, Outline
 from batchscraper.extract.verdict.statements import Speech
 from batchscraper.extract.verdict.templates import Template
 from batchscraper.extract.verdict.troubles import trouble_in
-from batchscraper.extract.verdict.zones import Zone
 
 _MAX_TEXT = 600
 _MAX_STRUCTURED = 2000

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.cases import Case, case_for, status_kind
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.outline import Outline
 from batchscraper.extract.verdict.statements import Speech
 from batchscraper.extract.verdict.templates import Template
-from batchscraper.extract.verdict.zones import Zone
 
 # Among equals the earlier wins: it says more about the cause.
 _KINDS = (

@@ -52,9 +52,9 @@ def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
     content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
     # Most short pages end within any limit, which then need not be worked out.
     walked = _PLENTY if content < _SHORT else 0
-    outline = _outline(page, document, walked) if walked else None
+    outline = _outline(page, walked) if walked else None
     if not outline and (max_text := _most_text_of_wall(page, document, route, content)) > walked:
-        outline = _outline(page, document, max_text)
+        outline = _outline(page, max_text)
     if not outline:
         return None
     speech = Speech(outline)
@@ -76,18 +76,17 @@ def _wall_in_main(page: Page, document: Document, route: Route) -> Finding | Non
         return None
     if not main.find("h1") or len(main.to_text()) > _SHORT:
         return None
-    if not (outline := _outline(page, document, _SHORT, only=main)):
+    if not (outline := _outline(page, _SHORT, only=main)):
         return None
     speech = Speech(outline)
     return notices.notice_in(speech, Template(document, route)) or paywalls.demand_in(speech)
 
 
-def _outline(
-    page: Page, document: Document, max_text: int, only: Element | None = None
-) -> Outline | None:
+def _outline(page: Page, max_text: int, only: Element | None = None) -> Outline | None:
+    if page.dom is None:
+        return None
     rendered = page.capture.lane != "http"
-    outline = outline_of(document, page.source, rendered=rendered, max_text=max_text, only=only)
-    return outline if outline.whole else None
+    return outline_of(page.dom, rendered=rendered, max_text=max_text, only=only)
 
 
 def _most_text_of_wall(page: Page, document: Document, route: Route, content: int) -> int:

@@ -5,12 +5,12 @@ from itertools import islice, takewhile
 
 from turbohtml import Document
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.outline import Block
 from batchscraper.extract.verdict.phrasebook import find_phrases, fold
 from batchscraper.extract.verdict.statements import PRICE, Speech, Statement, statements_of
 from batchscraper.extract.verdict.templates import linked_data
-from batchscraper.extract.verdict.zones import Zone
 
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s{0,9}:\s{0,9}"?[Ff]alse')
 _BARRIER = 'div[class*="aywall"], div[id*="aywall"], section[class*="aywall"]'  # P or p

@@ -50,6 +50,8 @@ def size_of(text: str) -> int:
 
 @dataclass(frozen=True)
 class Phrase:
+    """A phrase that one kind of wall uses."""
+
     kind: str
     tier: str
     written: str
@@ -85,6 +87,8 @@ class Phrase:
 
 
 class Match(NamedTuple):
+    """One use of a phrase in a text."""
+
     phrase: Phrase
     words: range  # positions among the words of the folded text
 

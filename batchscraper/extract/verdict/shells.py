@@ -4,9 +4,9 @@ import re
 
 from turbohtml import Document
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.statements import Speech, Statement, statements_of
-from batchscraper.extract.verdict.zones import Zone
 
 _SCRIPTS = (
     'script:not([type]), script[type=""], script[type*="script" i], script[type="module" i], '

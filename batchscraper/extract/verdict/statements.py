@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
+from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.outline import Block, Outline
 from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, size_of
-from batchscraper.extract.verdict.zones import Zone
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?…])\s+|(?<=[。！？])|(?<=\.\.\.)\s+")
 _MAY_END = re.compile(r"[.!?…]\s|[。！？]")  # much quicker to look for

@@ -18,7 +18,7 @@ _PRODUCT = re.compile(r'"@type"\s{0,9}:\s{0,9}"Product"')
 
 
 class Template:
-    """Most pages raise no suspicion, so each fact is looked up when it is asked for."""
+    """Facts from a page's markup and URL, each looked up on first use, as most are not needed."""
 
     def __init__(self, document: Document | None = None, route: Route | None = None) -> None:
         self._document, self._route = document, route

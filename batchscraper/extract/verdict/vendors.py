@@ -21,6 +21,8 @@ _MAX_VALUE = 200
 
 @dataclass(frozen=True, slots=True)
 class Signature:
+    """The headers, markup and wording that identify one vendor's wall."""
+
     vendor: str
     kind: str
     headers: Mapping[str, str] = field(default_factory=dict)

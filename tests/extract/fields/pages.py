@@ -4,7 +4,7 @@ import json
 
 from batchscraper.contracts import contract_from_declaration, load_contract
 from batchscraper.extract.fields import parse
-from batchscraper.extract.opening import open_body
+from batchscraper.extract.loader import load_page
 from batchscraper.model.capture import Capture
 
 URL = "https://shop.example/p"
@@ -24,7 +24,7 @@ def parsed(source, contract, url=URL, content_type="text/html", lane="http"):
     load = contract_from_declaration if isinstance(contract, dict) else load_contract
     headers = {"content-type": f"{content_type}; charset=utf-8"}
     capture = Capture(url, url, 200, headers, source.encode(), fetched_at=1e9, lane=lane)
-    return parse(open_body(capture, capture.body).page, load(contract).stored)
+    return parse(load_page(capture, capture.body).page, load(contract).stored)
 
 
 def value_of(field, body, **page):

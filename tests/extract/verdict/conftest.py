@@ -1,7 +1,7 @@
 import pytest
 
-from batchscraper.extract.opening import open_body
-from batchscraper.extract.verdict import judge
+from batchscraper.extract.loader import load_page
+from batchscraper.extract.verdict import classify
 from batchscraper.model.capture import Capture
 
 ORIGIN = "https://shop.example"
@@ -10,9 +10,9 @@ MENU = "".join(f'<li><a href="/c/{n}">Department {n}</a></li>' for n in range(30
 
 @pytest.fixture
 def verdict():
-    """Judges a body as the answer to `path`, which may have been redirected `to` another."""
+    """Classifies a body as the answer to `path`, which may have been redirected `to` another."""
 
-    def judged(
+    def classified(
         body, path="/items/42", to=None, status=200, type="text/html", lane="http", headers=()
     ):
         url, final = (u if "://" in u else ORIGIN + u for u in (path, to or path))
@@ -25,9 +25,9 @@ def verdict():
             redirects=[{"url": url, "status": 302}] if to else [],
             lane=lane,
         )
-        return judge(open_body(capture, capture.body).page)
+        return classify(load_page(capture, capture.body).page)
 
-    return judged
+    return classified
 
 
 @pytest.fixture

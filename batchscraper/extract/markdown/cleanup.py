@@ -1,4 +1,4 @@
-"""Takes out of written Markdown what no reader needs: stray blank lines and cautious escapes."""
+"""Cleans up written Markdown: removes stray blank lines and needless escapes."""
 
 import re
 
@@ -26,7 +26,8 @@ _EXCESS = re.compile(
 )
 
 
-def polish(markdown: str) -> str:
+def clean_up(markdown: str) -> str:
+    """The same Markdown with single blank lines and fewer escapes. Code is left as it is."""
     lines: list[str] = []
     fence = ""  # the backticks that opened the code block we are in
     blank: str | None = None  # the blank line that is due, which in a quote is ">"
@@ -45,23 +46,30 @@ def polish(markdown: str) -> str:
         elif text[-1] in "-*+." and _BARE_MARKER.fullmatch(line.rstrip()):
             marker = line.rstrip() + " "
         else:
-            if marker and not line[: len(marker)].strip(" >"):
-                line = marker + line[len(marker) :]
             if blank is not None and lines:
                 lines[-1:] = lines[-1].rstrip(), blank
-            blank, marker = None, ""
-            if "```" in line and (opening := _FENCE.fullmatch(line)):
-                fence = opening[1]
-            elif "\\" in line or "<" in line:
-                line = _unescape(line)
-            if text.startswith("* "):  # the writer's way to part two lists that touch
-                line = line.replace("*", "-", 1)
+            line, fence = _text_line(line, text, marker)
             lines.append(line)
+            blank, marker = None, ""
     return "\n".join(lines).removesuffix("\n\n---").rstrip()
 
 
+def _text_line(line: str, text: str, marker: str) -> tuple[str, str]:
+    """A line cleaned up and joined to its list marker, and the code fence that it opens, if any."""
+    fence = ""
+    if marker and not line[: len(marker)].strip(" >"):
+        line = marker + line[len(marker) :]
+    if "```" in line and (opening := _FENCE.fullmatch(line)):
+        fence = opening[1]
+    elif "\\" in line or "<" in line:
+        line = _unescape(line)
+    if text.startswith("* "):  # the writer's way to separate two lists that touch
+        line = line.replace("*", "-", 1)
+    return line, fence
+
+
 def _unescape(line: str) -> str:
-    line = _EXCESS.sub(_lean, line)
+    line = _EXCESS.sub(_without_excess, line)
     for sign in "*~":
         # Alone, as a footnote's mark or in a range, it can open no emphasis.
         if line.count(sign) == 1 and "`" not in line and not re.match(rf"{_MARKERS}\\", line):
@@ -69,7 +77,7 @@ def _unescape(line: str) -> str:
     return line
 
 
-def _lean(match: re.Match[str]) -> str:
+def _without_excess(match: re.Match[str]) -> str:
     if match["tag"]:
         return _IN_PLACE_OF_TAG.get(match["tag"].strip("/>"), "~~")
     return match["plain"] or (f"[{match['bracketed']}]" if match["bracketed"] else match[0])

@@ -1,4 +1,4 @@
-"""A site's own menus hold a third of a page's elements, and need no model to be told."""
+"""Removes a site's menus before the walk. They hold a third of a page's elements."""
 
 from itertools import accumulate, islice
 
@@ -12,7 +12,8 @@ _PROSE = 200  # characters
 _LEAST_LEFT = 200
 
 
-def remove_menus(body: Element) -> None:
+def remove_menus(body: Element) -> list[Element]:
+    """Put an empty element in the place of each menu, and return those in document order."""
     places = []
     menus: set[Element] = set()
     for landmark in body.select(_LANDMARKS)[:_MOST_LANDMARKS]:
@@ -25,6 +26,8 @@ def remove_menus(body: Element) -> None:
     if not any(left >= _LEAST_LEFT for left in accumulate(map(len, body.stripped_strings))):
         for menu, place in places:
             place.replace_with(menu)
+        return []
+    return [place for _, place in places]
 
 
 def _is_menu(landmark: Element) -> bool:

@@ -1,20 +1,20 @@
-"""From a body's bytes to a page: decoded, parsed and reduced to its main content."""
+"""Loads a response body as a Page: decodes it, parses it and finds its main content."""
 
 import re
 from dataclasses import dataclass, field
 from itertools import islice
 
-from turbohtml import Document, Element
+from turbohtml import Element
 from w3lib.encoding import html_to_unicode
 
 from batchscraper.extract.body import main_body
 from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.content.hints import Hints
+from batchscraper.extract.dom import Dom
 from batchscraper.extract.kinds import is_pdf, kind_of_text
 from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.page import Page
-from batchscraper.extract.tags import parse_html
 from batchscraper.model.capture import Capture
 from batchscraper.model.limits import MAX_URL_BYTES
 from batchscraper.model.reading import Note
@@ -26,19 +26,21 @@ _START_TAG = re.compile(r"<[A-Za-z!]")
 
 
 @dataclass(slots=True)
-class Opened:
+class LoadedPage:
+    """A page, with what the reader alone needs: its content's tree, and what was left unread."""
+
     page: Page
     content: Element | None = None  # for HTML, the tree that page.markdown was written from
     cut_at: str | None = None  # the limit at which reading stopped
     warnings: list[Note] = field(default_factory=list)
 
 
-def open_body(capture: Capture, body: bytes, model: Model | None = None) -> Opened:
-    """Raises PageError for content that has no text to read."""
+def load_page(capture: Capture, body: bytes, model: Model | None = None) -> LoadedPage:
+    """Load a decompressed body. Raises PageError for content that has no text to read."""
     content_type = capture.headers.get("content-type", "")
     media_type = re.split("[;,]", content_type)[0].strip().lower()
     if is_pdf(media_type, body):
-        return _open_pdf(capture, body)
+        return _load_pdf(capture, body)
     if capture.lane != "http":
         content_type = "text/html; charset=utf-8"
     _, source = html_to_unicode(content_type, body, url=capture.final_url)
@@ -46,46 +48,48 @@ def open_body(capture: Capture, body: bytes, model: Model | None = None) -> Open
     if b"\0" in body:  # far quicker to find in bytes than in text
         source = source.replace("\0", "")
     if kind == "html":
-        return _open_html(capture, source, model)
+        return _load_html(capture, source, model)
     text = source.replace("\r\n", "\n").strip("\n").rstrip()
     heading = re.match(r"# +(.{1,300})$", text, re.MULTILINE) if kind == "markdown" else None
     title = heading[1].strip() if heading else None
-    return Opened(Page(capture, kind, source, None, capture.final_url, title, text))
+    return LoadedPage(Page(capture, kind, source, None, capture.final_url, title, text))
 
 
-def _open_html(capture: Capture, source: str, model: Model | None) -> Opened:
+def _load_html(capture: Capture, source: str, model: Model | None) -> LoadedPage:
     excess = None
     if len(source) > 3 * MAX_TAGS and source.count("<") > MAX_TAGS:
         excess = next(islice(_START_TAG.finditer(source), MAX_TAGS, None), None)
     source = source[: excess.start() if excess else None]
-    document = parse_html(source)
-    base_url = _base_url(document, capture.final_url)
-    hints = Hints.of(document, capture.final_url)
-    content = main_body(document, base_url, hints, model)
-    heading = None if hints.title else document.select_one("h1")
+    dom = Dom(source)
+    base_url = _base_url(dom, capture.final_url)
+    hints = Hints.of(dom, capture.final_url)
+    content = main_body(dom, base_url, hints, model)
+    heading = None if hints.title else dom.document.select_one("h1")
     title = " ".join(heading.text[:1000].split()) if heading else hints.title
-    page = Page(capture, "html", source, document, base_url, title or None, to_markdown(content))
-    return Opened(page, content, f"{MAX_TAGS:,} elements" if excess else None)
+    page = Page(capture, "html", source, dom, base_url, title or None, to_markdown(content))
+    return LoadedPage(page, content, f"{MAX_TAGS:,} elements" if excess else None)
 
 
-def _base_url(document: Document, url: str) -> str:
-    base = next((base for base in document.iter_elements("base") if base.attr("href")), None)
+def _base_url(dom: Dom, url: str) -> str:
+    base = next((base for base in dom.metadata["base"] if base.attr("href")), None)
     declared = (base and absolute(base.attr("href"), url)) or ""
     return (
         declared if declared.lower().startswith("http") and len(declared) <= MAX_URL_BYTES else url
     )
 
 
-def _open_pdf(capture: Capture, body: bytes) -> Opened:
+def _load_pdf(capture: Capture, body: bytes) -> LoadedPage:
     # Most batches have no PDF, and loading PDFium would slow the start of every worker.
     from batchscraper.extract.documents.pdf import read_pdf
 
     pdf = read_pdf(body, MAX_TEXT_CHARACTERS)
     text = "\n\n".join(filter(None, pdf.pages))
-    opened = Opened(Page(capture, "pdf", text, None, capture.final_url, pdf.title, pdf.markdown))
+    loaded = LoadedPage(
+        Page(capture, "pdf", text, None, capture.final_url, pdf.title, pdf.markdown)
+    )
     if len(pdf.pages) < pdf.page_count:
-        opened.cut_at = f"page {len(pdf.pages):,} of {pdf.page_count:,}"
+        loaded.cut_at = f"page {len(pdf.pages):,} of {pdf.page_count:,}"
     if blank := pdf.pages.count(""):
         message = f"No text on {blank} of the PDF's {pdf.page_count} pages; they may be scans."
-        opened.warnings.append(Note(path="markdown", code="pages_without_text", message=message))
-    return opened
+        loaded.warnings.append(Note(path="markdown", code="pages_without_text", message=message))
+    return loaded
