@@ -9,8 +9,9 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.settings import BaseSettings, Settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
+from batchscraper.crawl.console import say
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.model.limits import MAX_BODY_BYTES
@@ -34,16 +35,30 @@ _DEFAULTS = {
 # The promise rests on these, so nothing wins over them.
 _REQUIRED = {
     "SCHEDULER": f"{_CRAWL}.scheduler.scheduler.LedgerScheduler",
+    "DOWNLOADER": f"{_CRAWL}.downloader.downloader.FetchDownloader",
     "ITEM_PROCESSOR": f"{_CRAWL}.pipelines.LosslessPipelineManager",
     "JOBDIR": None,
     # Scrapy starts this many tasks for each response, and our callbacks yield nothing.
     "CONCURRENT_ITEMS": 1,
-    "DOWNLOAD_MAXSIZE": MAX_BODY_BYTES,
     # The scheduler keeps the limits; the downloader only gets what may go at once.
-    "CONCURRENT_REQUESTS": 0,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 2**20,
     "DOWNLOAD_DELAY": 0,
     "AUTOTHROTTLE_ENABLED": False,
+}
+# Scrapy's own middlewares and schemes are replaced, or would lose or leak rows.
+_BASES: dict[str, dict[str, Any]] = {
+    "SPIDER_MIDDLEWARES_BASE": {},
+    "DOWNLOADER_MIDDLEWARES_BASE": {"scrapy.downloadermiddlewares.stats.DownloaderStats": 850},
+    # As the base, ours gives way to a project's handler, and is what that one falls back on.
+    "DOWNLOAD_HANDLERS_BASE": {"http": _HANDLER, "https": _HANDLER},
+}
+# Settings that have no effect here, and what does their job.
+_REPLACED = {
+    "JOBDIR": "the same command resumes from the output folder",
+    "HTTPCACHE_ENABLED": "the option max_age reuses stored pages",
+    "AUTOTHROTTLE_ENABLED": "per_host and delay set the pace, which slows at a 429 or 503",
+    "SCHEDULER": "batchscraper's scheduler takes its requests from the list",
+    "DOWNLOADER": "batchscraper's downloader ties each request to its row",
 }
 _COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
@@ -51,9 +66,10 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_CRAWL}.middlewares.rendering.RenderingMiddleware": 65,
         f"{_CRAWL}.middlewares.redirects.RedirectsMiddleware": 70,
         f"{_CRAWL}.middlewares.errors.ErrorsMiddleware": 80,
-        f"{_CRAWL}.middlewares.headers.HeadersMiddleware": 90,
+        f"{_CRAWL}.middlewares.headers.HeadersMiddleware": 500,
+        f"{_CRAWL}.middlewares.cookies.ChainCookiesMiddleware": 700,
+        f"{_CRAWL}.middlewares.decoding.DecodingMiddleware": 840,
     },
-    "DOWNLOAD_HANDLERS": {"http": _HANDLER, "https": _HANDLER},
     "ITEM_PIPELINES": {
         f"{_CRAWL}.pipelines.DuplicatesPipeline": -20,
         f"{_CRAWL}.pipelines.ValidationPipeline": -10,
@@ -74,12 +90,12 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         "xml": f"{_CRAWL}.feeds.exporters.RowXmlExporter",
     },
 }
-# Scrapy's own middlewares and schemes: each is replaced above, or would lose or leak rows.
-_EMPTIED = ("DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE", "DOWNLOAD_HANDLERS_BASE")
 _ABOVE_COMMAND_LINE = 50
 
 
 class Addon:
+    """The Scrapy add-on. It acts only on a crawler whose spider is a BatchSpider."""
+
     def __init__(self, spider: BatchSpider) -> None:
         self._spider = spider
 
@@ -106,7 +122,18 @@ class Addon:
             settings.set("FEEDS", {}, _ABOVE_COMMAND_LINE)
             settings.set("ITEM_PIPELINES", {}, _ABOVE_COMMAND_LINE)
             return
-        settings.setdict(_REQUIRED | {name: {} for name in _EMPTIED}, _ABOVE_COMMAND_LINE)
+        _name_replaced_settings(settings)
+        limits = {
+            "DOWNLOAD_MAXSIZE": min(
+                settings.getint("DOWNLOAD_MAXSIZE") or MAX_BODY_BYTES, MAX_BODY_BYTES
+            ),
+            # Our downloader ignores it, but a project's handler sizes its pool by it.
+            "CONCURRENT_REQUESTS": self._spider.run.options.concurrency,
+        }
+        settings.setdict(_REQUIRED | limits, _ABOVE_COMMAND_LINE)
+        for name, base in _BASES.items():
+            # Each entry keeps the lowest priority, so that the project's own win.
+            settings.set(name, BaseSettings(base, "default"), _ABOVE_COMMAND_LINE)
         for name, components in _COMPONENTS.items():
             settings[name].update(components, "addon" if name == "FEED_EXPORTERS" else "cmdline")
         _allow_open_files(self._spider.run.options.concurrency + 1024)
@@ -114,6 +141,16 @@ class Addon:
             # The process is ours. Its modules are no garbage, and need not be searched for any.
             gc.freeze()
             gc.set_threshold(20_000)
+
+
+def _name_replaced_settings(settings: Settings) -> None:
+    middlewares = settings["DOWNLOADER_MIDDLEWARES"].items()
+    has_own_cache = any("HttpCache" in str(name) and order for name, order in middlewares)
+    for name, replacement in _REPLACED.items():
+        is_set = (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["default"]
+        is_on = settings.getbool(name) if name.endswith("_ENABLED") else settings[name]
+        if is_set and is_on and not (name == "HTTPCACHE_ENABLED" and has_own_cache):
+            say(f"{name} has no effect on a batch: {replacement}.")
 
 
 def _log_level(settings: BaseSettings) -> int:

@@ -31,7 +31,9 @@ _DAMAGE: tuple[Any, ...] = (zlib.error, zstd.ZstdError, brotli.error)
 _Unpacked = tuple[bytes, bool]
 
 
-def too_large() -> Outcome:
+def too_large(limit: int = MAX_BODY_BYTES) -> Outcome:
+    if 0 < limit < MAX_BODY_BYTES:
+        return failed("too_large", f"The body is over {limit:,} bytes; raise DOWNLOAD_MAXSIZE.")
     return failed(
         "too_large", f"The body is over {MAX_BODY_BYTES // 10**6} MB; download it another way."
     )

@@ -12,7 +12,7 @@ _FORM = re.compile(
 )
 _CREDENTIALS = frozenset({"authorization", "cookie"})
 _HARMLESS = frozenset({"accept", "accept-language", "cache-control", "dnt", "from", "user-agent"})
-_OURS = frozenset({"host", "content-length", "transfer-encoding", "connection"})
+TRANSPORT_HEADERS = frozenset({"host", "content-length", "transfer-encoding", "connection"})
 
 
 class Header(NamedTuple):
@@ -31,7 +31,7 @@ class Header(NamedTuple):
         form = _FORM.fullmatch(rest)
         if not form:
             raise ValueError("write a header as 'Name: value' or 'HOST=Name: value'")
-        if form["name"].lower() in _OURS:
+        if form["name"].lower() in TRANSPORT_HEADERS:
             raise ValueError(f"the header {form['name']} cannot be set")
         try:
             host = host or form["host"]

@@ -121,6 +121,7 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
             _COLLECTION, retry_reason("Allow the address if it is yours.", allow_private="ADDRESS")
         ),
         "not_eligible": Reason(_COLLECTION, Step("Nothing, unless the list marks it wrongly.")),
+        "ignored": Reason(_COLLECTION, Step("Nothing, unless your middleware ignores it wrongly.")),
     },
     Status.BUDGET_EXCEEDED: {
         "time": _LEFT_OVER,

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.downloader.chain import Chain
 from batchscraper.crawl.scheduler.hosts import Host
-from batchscraper.model.capture import Redirect
 from batchscraper.model.outcomes import Outcome, PageError
 
 if TYPE_CHECKING:
@@ -68,24 +68,6 @@ class Answer:
 
 
 @dataclass(eq=False, slots=True)
-class Chain:
-    """Where a fetch has got to, and what it met. Only our middlewares and handler write it."""
-
-    url: str  # of the current hop
-    hop: int = 0
-    redirects: list[Redirect] = field(default_factory=list)
-    cookies: CookieJar | None = None
-    sent_at: float = 0.0  # monotonic; of the current hop
-    last_status: int | None = None  # even if no whole body followed
-    lane: str = "http"  # until a browser has the page
-    screenshot: bytes | None = None
-
-    def move_to(self, url: str) -> None:
-        self.url = url
-        self.hop += 1
-
-
-@dataclass(eq=False, slots=True)
 class Ticket:
     """What the scheduler has decided about a fetch. Only the scheduler writes it."""
 
@@ -125,6 +107,11 @@ class Fetch:
     def __post_init__(self) -> None:
         self.chain = Chain(self.first_url)
 
+    @property
+    def seconds_timed(self) -> float:
+        """What its earlier hops have used of the timeout."""
+        return self.ticket.seconds_used - (self.chain.timed_from or 0.0)
+
     def again(self) -> Self:
         return replace(self)
 
@@ -151,10 +138,19 @@ class Fetch:
     # MOVING: end
 
 
+# By identity, not in meta, which middlewares copy to requests of their own.
+_FETCHES: WeakKeyDictionary[Request, Fetch] = WeakKeyDictionary()
+
+
+def attach(request: Request, fetch: Fetch) -> None:
+    _FETCHES[request] = fetch
+
+
 def fetch_of(request: Request) -> Fetch | None:
     """None for a request that other code sent straight to the downloader."""
-    fetch: Fetch | None = request.meta.get(META_KEY)
-    return fetch
+    if META_KEY in request.meta:
+        attach(request, request.meta.pop(META_KEY))
+    return _FETCHES.get(request)
 
 
 def headers_of(response: Response) -> dict[str, str]:

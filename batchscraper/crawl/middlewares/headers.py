@@ -1,7 +1,5 @@
 """Gives each hop its own headers and limits, so that nothing follows a redirect by accident."""
 
-import time
-from typing import Self
 from urllib.parse import urlsplit
 
 from scrapy import Request, signals
@@ -9,11 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 
 from batchscraper.crawl.cache import validators
+from batchscraper.crawl.component import Component
 from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.run import Run
 from batchscraper.model.compression import ACCEPT_ENCODING
 from batchscraper.model.headers import Header
-from batchscraper.model.options import Options
 from batchscraper.model.urls import origin_of, without_credentials
 from batchscraper.net.proxies import basic_authorization
 from batchscraper.net.robots import MAX_ROBOTS_BYTES
@@ -21,49 +19,41 @@ from batchscraper.net.robots import MAX_ROBOTS_BYTES
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 
-class HeadersMiddleware:
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._given = options.headers
+class HeadersMiddleware(Component):
+    """Sets the headers, the timeout and the size limit. What a middleware has set stays."""
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = cls(spider_of(crawler).run.options)
-        crawler.signals.connect(middleware._bytes_received, signals.bytes_received)
-        return middleware
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
+        self._given = run.options.headers
+        self._defaults = {
+            "User-Agent": run.options.user_agent,
+            "Accept": _ACCEPT,
+            "Accept-Encoding": ACCEPT_ENCODING,
+        }
+        crawler.signals.connect(self._bytes_received, signals.bytes_received)
 
     def process_request(self, request: Request) -> None:
-        headers = request.headers
-        headers.setdefault("User-Agent", self._options.user_agent)
         if not (fetch := fetch_of(request)):
+            request.headers.setdefault("User-Agent", self._run.options.user_agent)
             return
-        fetch.chain.sent_at = time.monotonic()
-        headers.setdefault("Accept", _ACCEPT)
-        headers["Accept-Encoding"] = ACCEPT_ENCODING
-        self._add_given(request, fetch)
-        self._add_cookies(request, fetch)
-        if fetch.earlier and fetch.earlier.final_url == without_credentials(fetch.chain.url):
-            request.meta["revalidating"] = True
-            for name, value in validators(fetch.earlier).items():
-                headers[name] = value.encode("latin-1")
-        request.meta["download_timeout"] = max(
-            self._options.timeout - fetch.ticket.seconds_used, 0.01
-        )
+        chain = fetch.chain
+        headers: dict[str, str | bytes] = {**self._defaults}
+        if chain.hop == 0 or origin_of(chain.url) == origin_of(fetch.first_url):
+            headers |= given_headers(self._given, fetch)
+        if fetch.earlier and fetch.earlier.final_url == without_credentials(chain.url):
+            chain.add_meta(request, "revalidating", True)
+            headers |= {k: v.encode("latin-1") for k, v in validators(fetch.earlier).items()}
+        for name, value in headers.items():
+            if name not in request.headers:
+                chain.add_header(request, name, value)
+        self._set_limits(request, fetch)
+
+    def _set_limits(self, request: Request, fetch: Fetch) -> None:
+        if "download_timeout" not in request.meta:
+            seconds_left = max(self._run.options.timeout - fetch.seconds_timed, 0.01)
+            fetch.chain.add_meta(request, "download_timeout", seconds_left)
         if not fetch.is_page:
             request.meta.update(download_maxsize=0, bytes_wanted=MAX_ROBOTS_BYTES)
-
-    def _add_given(self, request: Request, fetch: Fetch) -> None:
-        if not fetch.chain.redirects or origin_of(fetch.chain.url) == origin_of(fetch.first_url):
-            for name, value in given_headers(self._given, fetch).items():
-                request.headers[name] = value
-
-    def _add_cookies(self, request: Request, fetch: Fetch) -> None:
-        if fetch.chain.cookies is None:
-            return
-        given = request.headers.pop(b"Cookie", None) or []
-        fetch.chain.cookies.add_cookie_header(request)
-        if cookies := [*given, *request.headers.getlist("Cookie")]:
-            request.headers["Cookie"] = b"; ".join(cookies)
 
     def _bytes_received(self, data: bytes, request: Request) -> None:
         """Only the start of robots.txt counts, however long it is."""

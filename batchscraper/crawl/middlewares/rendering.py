@@ -7,14 +7,15 @@ never reaches a browser. In `my-browser`, the user's Chrome makes every request 
 import asyncio
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
-from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Headers, HtmlResponse, Response
+from scrapy.responsetypes import responsetypes
 
 from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.renderer import Renderer
+from batchscraper.crawl.component import Component
 from batchscraper.crawl.downloader.fetch import (
     TURN_KEY,
     Fetch,
@@ -22,8 +23,10 @@ from batchscraper.crawl.downloader.fetch import (
     RenderError,
     fetch_of,
 )
+from batchscraper.crawl.downloader.requests import request_for
+from batchscraper.crawl.middlewares.cookies import request_cookies
 from batchscraper.crawl.middlewares.headers import given_headers
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.run import Run
 from batchscraper.model.capture import Redirect
 from batchscraper.model.compression import unpack
 from batchscraper.model.outcomes import PageError, failed
@@ -33,22 +36,18 @@ from batchscraper.model.urls import origin_of, parse_target, without_credentials
 _OF_TRANSFER = frozenset({"content-encoding", "content-length", "transfer-encoding"})
 
 
-class RenderingMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._spider = spider_of(crawler)
-        self._options = self._spider.run.options
-        self._renderer = Renderer(crawler, self._spider.run)
+class RenderingMiddleware(Component):
+    """Replaces the response of a fetch in a browser lane with the rendered page."""
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = cls(crawler)
-        crawler.signals.connect(middleware._renderer.close, signals.spider_closed)
-        return middleware
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
+        self._options = run.options
+        self._renderer = Renderer(crawler, run)
+        crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     async def process_request(self, request: Request) -> Response | None:
         fetch = fetch_of(request)
-        if fetch and fetch.lane == "my-browser" and not fetch.ticket.refusal:
+        if fetch and fetch.lane == "my-browser":
             return await self._render(request, fetch, None)
         return None
 
@@ -74,7 +73,10 @@ class RenderingMiddleware:
         for name, value in page.headers:
             if name.lower() not in _OF_TRANSFER:
                 headers.appendlist(name, value.encode("latin-1", "replace"))
-        return Response(fetch.chain.url, page.status, headers, page.body, request=request)
+        usual = responsetypes.from_args(headers=headers, url=fetch.chain.url, body=page.body)
+        answer = usual(fetch.chain.url, page.status, headers, page.body)
+        # A snapshot is UTF-8, whatever the page declares.
+        return answer.replace(encoding="utf-8") if usual is HtmlResponse else answer
 
     def _job(self, request: Request, fetch: Fetch, first: Document | None) -> Job:
         loop, before = asyncio.get_running_loop(), list(fetch.chain.redirects)
@@ -100,7 +102,7 @@ class RenderingMiddleware:
 
         options, headers = fetch.batch.options, given_headers(self._options.headers, fetch)
         given_cookies = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
-        used = fetch.ticket.seconds_used + request.meta.get("download_latency", 0.0)
+        used = fetch.seconds_timed + request.meta.get("download_latency", 0.0)
         return Job(
             url=request.url,
             seconds=max(self._options.timeout - used, 0.01),
@@ -108,7 +110,7 @@ class RenderingMiddleware:
             wait_for=options.wait_for,
             wants_screenshot="screenshot" in options.formats,
             first=first,
-            cookies=_cookies(fetch, given_cookies),
+            cookies=_cookies(fetch, request, given_cookies),
             headers=headers,
             headers_origin=origin_of(fetch.first_url),
             admit_page=admit_page,
@@ -117,9 +119,9 @@ class RenderingMiddleware:
 
     async def _turn(self, fetch: Fetch) -> None:
         """Wait until the scheduler would send this request, which the browser then sends."""
-        request = self._spider.request_for(fetch)
+        request = request_for(fetch)
         turn = request.meta[TURN_KEY] = asyncio.Future()
-        if self._spider.run.stopped:
+        if self._run.stopped:
             turn.cancel()
         else:
             self._crawler.engine.crawl(request)
@@ -151,13 +153,15 @@ def _to_render(response: Response) -> Document | None:
     return page
 
 
-def _cookies(fetch: Fetch, given: list[str]) -> list[dict[str, object]]:
-    """Those that the user gave, and those that the redirects to this page have set."""
+def _cookies(fetch: Fetch, request: Request, given: list[str]) -> list[dict[str, object]]:
+    """Those of the user and of a middleware, and those that the redirects to this page have set."""
     cookies: list[dict[str, object]] = []
-    for pair in ";".join(given).split(";"):
+    pairs = [(pair, fetch.first_url) for pair in ";".join(given).split(";")]
+    pairs += [(pair.decode(), request.url) for pair in request_cookies(request, fetch)]
+    for pair, url in pairs:
         name, equals, value = pair.strip().partition("=")
         if equals:
-            cookies.append({"name": name, "value": value, "url": origin_of(fetch.first_url)})
+            cookies.append({"name": name, "value": value, "url": origin_of(url)})
     for each in fetch.chain.cookies or ():
         # The jar adds ".local" to a host name without dots.
         domain = each.domain.replace("localhost.local", "localhost")

@@ -1,0 +1,136 @@
+"""Hands each request to its download handler, ours or the project's, under the same rules."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from scrapy import Request
+from scrapy.core.downloader.handlers import DownloadHandlers
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
+from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.misc import load_object
+
+from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
+from batchscraper.crawl.downloader.handler import GuardedDownloadHandler
+from batchscraper.crawl.run import Run
+from batchscraper.model.limits import MAX_BODY_BYTES
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.urls import origin_of
+from batchscraper.net.proxies import basic_authorization
+from batchscraper.net.router import Router
+
+_PROXY_AUTHORIZATION = b"Proxy-Authorization"
+
+
+class TargetRefusedError(PageError, IgnoreRequest):
+    """The address guard refused the target. As an IgnoreRequest, plugins blame no proxy for it."""
+
+
+class HandlerDispatcher:
+    """Wraps Scrapy's DownloadHandlers with the proxy, the address guard and the limits."""
+
+    def __init__(self, crawler: Crawler, run: Run, handlers: DownloadHandlers) -> None:
+        self._run, self._handlers_by_scheme = run, handlers
+        self._router = Router(run.guard)
+        self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        named = crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
+        self._our_schemes = {
+            scheme
+            for scheme in ("http", "https")
+            if named.get(scheme) and load_object(named[scheme]) is GuardedDownloadHandler
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._handlers_by_scheme, name)
+
+    async def download_request_async(self, request: Request) -> Response:
+        fetch, target = fetch_of(request), urlparse_cached(request)
+        is_ours = target.scheme in self._our_schemes
+        if fetch and fetch.is_page and "download_maxsize" in request.meta:
+            wanted = request.meta["download_maxsize"] or MAX_BODY_BYTES
+            request.meta["download_maxsize"] = min(wanted, MAX_BODY_BYTES)
+        with self._proxy_for(request, fetch), _ending_with(fetch):
+            # Our handler checks the addresses that it connects to. Anyone else resolves the name.
+            if target.hostname and (request.meta.get("proxy") or not is_ours):
+                await self._check_target(target.hostname)
+            if is_ours or not fetch:
+                response = await self._handlers_by_scheme.download_request_async(request)
+            else:
+                response = await self._download_with_projects(request, fetch)
+        if fetch and response.status in (429, 503):
+            fetch.chain.pushback = response
+        return response
+
+    async def _check_target(self, host: str) -> None:
+        try:
+            await self._router.check(host)
+        except PageError as error:
+            raise TargetRefusedError(error.outcome) from None
+
+    async def _download_with_projects(self, request: Request, fetch: Fetch) -> Response:
+        """A project's handler may know nothing of the time and size limits."""
+        try:
+            async with asyncio.timeout(request.meta.get("download_timeout")):
+                response = await self._handlers_by_scheme.download_request_async(request)
+        except TimeoutError as error:
+            raise DownloadTimeoutError from error
+        except Exception as error:
+            fetch.chain.handler_error = error
+            raise
+        # scrapy-zyte-api returns None for a body over DOWNLOAD_MAXSIZE.
+        if response is None or (fetch.is_page and len(response.body) > self._max_bytes):
+            raise DownloadCancelledError
+        return response
+
+    @contextmanager
+    def _proxy_for(self, request: Request, fetch: Fetch | None) -> Iterator[None]:
+        """A middleware's proxy, else the run's. Its credentials are a header only meanwhile."""
+        chosen, authorization = request.meta.get("proxy"), None
+        if chosen:
+            url = chosen if "://" in chosen else f"http://{chosen}"
+            request.meta["proxy"], authorization = origin_of(url), basic_authorization(url)
+        elif proxy := self._run.proxies.route(request.url):
+            request.meta["proxy"], authorization = proxy
+            if fetch:
+                fetch.chain.add_meta(request, "proxy", proxy.url)
+        else:
+            request.headers.pop(_PROXY_AUTHORIZATION, None)  # the site would get it
+        if authorization:
+            request.headers[_PROXY_AUTHORIZATION] = authorization
+        try:
+            yield
+        finally:
+            if authorization:
+                request.headers.pop(_PROXY_AUTHORIZATION, None)
+            if chosen:
+                request.meta["proxy"] = chosen
+
+
+@contextmanager
+def _ending_with(fetch: Fetch | None) -> Iterator[None]:
+    """Abort the download if its fetch is called off."""
+    task = asyncio.current_task()
+    if not fetch or not task:
+        yield
+        return
+    is_running = True
+
+    def abort(_: object) -> None:
+        if is_running:
+            task.cancel()
+
+    fetch.answer.add_done_callback(abort)
+    try:
+        yield
+    except asyncio.CancelledError:
+        if not fetch.answer.done():
+            raise
+        # Scrapy waits for ever on a download that ends without an ordinary exception.
+        task.uncancel()
+        raise IgnoreRequest("The fetch was called off.") from None
+    finally:
+        is_running = False
+        fetch.answer.remove_done_callback(abort)

@@ -1,0 +1,62 @@
+"""The next hop of a fetch: after a redirect, or when a project's middleware returns a request."""
+
+from scrapy import Request
+
+from batchscraper.crawl.downloader.fetch import Fetch
+from batchscraper.crawl.downloader.requests import as_hop_of
+from batchscraper.crawl.middlewares.blocks import note_response
+from batchscraper.model.headers import Header
+from batchscraper.model.outcomes import PageError, failed, rejected
+from batchscraper.model.urls import origin_of, parse_target, without_credentials
+from batchscraper.net.proxies import basic_authorization
+
+MAX_REPLACEMENTS = 20
+# In the meta of a request that follows a server's redirect.
+REDIRECT_KEY = "batchscraper_redirect"
+
+
+def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
+    """The request for the scheduler in place of `returned`. Raises PageError."""
+    is_redirect = returned.meta.pop(REDIRECT_KEY, False)
+    if not is_redirect:
+        _count_replacement(fetch)
+    hop = returned.replace(url=_valid_url(returned.url))
+    if "@" in returned.url and (credentials := basic_authorization(returned.url)):
+        hop.headers["Authorization"] = credentials
+    if origin_of(hop.url) != origin_of(previous.url):
+        _remove_secrets(hop, previous, is_redirect)
+    fetch.chain.undo_additions(hop)
+    fetch.chain.move_to(hop.url)
+    return as_hop_of(fetch, hop)
+
+
+def _count_replacement(fetch: Fetch) -> None:
+    chain = fetch.chain
+    if chain.pushback:  # the middleware has hidden it from BlocksMiddleware
+        note_response(fetch, chain.pushback)
+    chain.replacements += 1
+    # Most often it is a retry, which the time of the failed try must not doom.
+    chain.timed_from = None
+    if chain.replacements > MAX_REPLACEMENTS:
+        detail = f"Middlewares replaced the request more than {MAX_REPLACEMENTS} times; check them."
+        raise PageError(failed("too_many_redirects", detail))
+
+
+def _valid_url(url: str) -> str:
+    try:
+        return without_credentials(parse_target(url).url)
+    except PageError:
+        detail = "A middleware asked for an address that is no valid http or https URL."
+        raise PageError(rejected("invalid_url", detail)) from None
+
+
+def _remove_secrets(hop: Request, previous: Request, is_redirect: bool) -> None:
+    """Those copied from the previous hop; only credentials, if a middleware chose the URL."""
+    for name in list(hop.headers):
+        header = Header(None, name.decode("latin-1"), "")
+        is_private = header.is_secret if is_redirect else header.is_credential
+        is_copied = hop.headers.getlist(name) == previous.headers.getlist(name)
+        if is_private and is_copied and name != b"Proxy-Authorization":
+            del hop.headers[name]
+    if hop.cookies == previous.cookies:
+        hop.cookies = {}
