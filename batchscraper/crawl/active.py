@@ -6,13 +6,14 @@ from collections import Counter
 from typing import Any
 
 from batchscraper.contracts import restore_contract
+from batchscraper.crawl.browser.escalation import RenderHistory
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.model.reading import ReadSpec
 
 
 class ActiveBatch:
-    """Its own options say what to make of pages; the run's say how requests are sent."""
+    """The in-memory state of a running batch. Its `options` say how its pages are read."""
 
     def __init__(self, stored: Batch, read_only: bool = False) -> None:
         self.stored = stored
@@ -20,18 +21,18 @@ class ActiveBatch:
         self.options = options = Options.parse(stored.options)
         self.contract = restore_contract(stored.contract)
         self.read_spec = ReadSpec(stored.contract, options.formats, options.main_content)
-        self.read_only = read_only
+        self.read_only = read_only  # it is being reprocessed, so nothing is fetched
         self.wants_files = False  # a command began it, and the service is to write its folder
-        self.started = time.monotonic()
+        self.started = self.noted_at = time.monotonic()
         self.started_at = time.time()
-        self.visits: set[asyncio.Task[Any]] = set()
+        self.attempts: set[asyncio.Task[Any]] = set()  # the downloads under way
         self.counts: Counter[str] = Counter()  # committed rows by status
-        self.admitted = False
+        self.admitted = False  # until every entry has its page
         self.has_room = True  # False while reading lags too far behind fetching
-        # Hints that spare a stage from asking the ledger about every batch.
-        self.may_have_unread = True
-        self.may_have_rows = True
-        self.changed = True
+        # Where pages were queued since the fetch stage last looked.
+        self.new_hosts: set[str] = set()
+        self.has_unlisted_hosts = False
+        self.render_history = RenderHistory()
 
     @property
     def may_fetch(self) -> bool:

@@ -71,19 +71,18 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_CRAWL}.middlewares.decoding.DecodingMiddleware": 840,
     },
     "ITEM_PIPELINES": {
-        f"{_CRAWL}.pipelines.DuplicatesPipeline": -20,
         f"{_CRAWL}.pipelines.ValidationPipeline": -10,
     },
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
         f"{_CRAWL}.feeds.extension.ResumableFeedExporter": 0,
-        f"{_CRAWL}.browser.escalation.Escalation": 0,
+        f"{_CRAWL}.stages.admit.AdmitStage": 0,
         f"{_CRAWL}.stages.read.ReadStage": 0,
-        f"{_CRAWL}.stages.llm.AskStage": 0,
-        f"{_CRAWL}.stages.admit.Supervisor": 0,
+        f"{_CRAWL}.stages.llm.LlmStage": 0,
+        f"{_CRAWL}.stages.emit.EmitStage": 0,
         f"{_CRAWL}.extensions.progress.Progress": 0,
         f"{_CRAWL}.extensions.stopping.Stopping": 0,
-        f"{_CRAWL}.stages.close.Closing": 0,
+        f"{_CRAWL}.stages.close.CloseStage": 0,
     },
     "FEED_EXPORTERS": {
         "csv": f"{_CRAWL}.feeds.exporters.RowCsvExporter",

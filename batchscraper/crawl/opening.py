@@ -1,4 +1,4 @@
-"""From options to a run: read the list, find its folder, and resume its batch or start one."""
+"""From options to a plan: read the list, find its folder, and resume its batch or start one."""
 
 import time
 from collections.abc import Sequence
@@ -7,11 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from batchscraper.contracts import Contract, load_contract
+from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.browser.discovery import require_browser
 from batchscraper.crawl.console import say
 from batchscraper.crawl.feeds.check import LocalFeed
 from batchscraper.crawl.llm.endpoint import require_model
-from batchscraper.crawl.run import Run
+from batchscraper.crawl.plan import Plan
 from batchscraper.export.folder import is_own_file, refuse_foreign_files
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.lock import lock_folder
@@ -26,17 +27,17 @@ from batchscraper.net.proxies import Proxies
 RESUME_HOURS = 12
 
 
-def open_run(options: Options, feeds: Sequence[LocalFeed] = ()) -> Run:
+def plan_for(options: Options, feeds: Sequence[LocalFeed] = ()) -> Plan:
     """Everything that can raise InputError is checked before the folder is changed."""
     contract = load_contract(options.contract)
     check_can_fetch(options, contract)
     with open_list(options) as urls:
-        return open_run_on(urls, contract, options, feeds)
+        return plan_for_list(urls, contract, options, feeds)
 
 
-def open_run_on(
+def plan_for_list(
     urls: UrlList, contract: Contract, options: Options, feeds: Sequence[LocalFeed] = ()
-) -> Run:
+) -> Plan:
     """For a caller that has the list open already, and has called check_can_fetch."""
     with ExitStack() as undo:
         check_header_hosts(options.headers, urls.has_several_hosts)
@@ -49,10 +50,8 @@ def open_run_on(
         undo.enter_context(lock_folder(folder))
         ledger = undo.enter_context(Ledger(folder, create=True))
         batch = _batch_for(ledger, urls, contract, options, feeds)
-        run = Run(ledger, options, urls.granted)
-        run.exported = run.add(batch)
-        run.resources = undo.pop_all()
-        return run
+        active = ActiveBatch(batch)
+        return Plan(ledger, options, active, urls.granted, resources=undo.pop_all())
 
 
 def check_can_fetch(options: Options, contract: Contract) -> None:

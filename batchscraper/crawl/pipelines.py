@@ -1,17 +1,17 @@
-"""Item pipelines. They mark and judge rows; none drops one, and no other pipeline can."""
+"""Item pipelines. Ours validates rows, and no pipeline can drop one."""
 
 import logging
 import time
-from typing import Any, Self
+from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
+from batchscraper.crawl.component import run_of
 from batchscraper.crawl.items import RowItem
-from batchscraper.crawl.spiders.batch import spider_of
-from batchscraper.ledger import Ledger
+from batchscraper.crawl.stages.emit import EmitStage
 from batchscraper.ledger.errors import LedgerError
 from batchscraper.model.outcomes import Outcome, Status, failed
 from batchscraper.model.reading import Note
@@ -41,26 +41,8 @@ def _is_new_row(item: Any) -> bool:
     return isinstance(item, _Copy) and not item.is_committed
 
 
-class DuplicatesPipeline:
-    """Points each repeat of a normalized URL at the first eligible line that has it."""
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler).run.ledger)
-
-    def process_item(self, item: Any) -> Any:
-        if _is_new_row(item) and item["url_hash"] and item["reason"] != "not_eligible":
-            first = self._ledger.rows.first_line(item.batch.id, item["url_hash"])
-            item.kept["duplicate_of"] = None if first == item["line"] else first
-            item.refresh()
-        return item
-
-
 class ValidationPipeline:
-    """Judges the parsed fields by the contract's schema and rules."""
+    """Validates the parsed fields against the contract's schema and rules."""
 
     def process_item(self, item: Any) -> Any:
         if not _is_new_row(item) or item["status"] not in (Status.SUCCESS, Status.PARTIAL):
@@ -77,40 +59,39 @@ class ValidationPipeline:
 class LosslessPipelineManager(ItemPipelineManager):
     """Runs the pipelines so that every row comes out of them, whatever they do."""
 
+    def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
+        super().__init__(*pipelines, crawler=crawler)
+        emit = crawler.get_extension(EmitStage)
+        assert emit
+        self._run, self._emit = run_of(crawler), emit
+
     async def process_item_async(self, item: Any) -> Any:
         if not isinstance(item, RowItem):
             return await super().process_item_async(item)
-        assert self.crawler
-        spider = spider_of(self.crawler)
-        spider.emitter.in_pipelines += 1
         try:
-            result = await super().process_item_async(_Copy(item))
+            with self._emit.in_pipelines():
+                result = await super().process_item_async(_Copy(item))
         except DropItem as drop:
             result = None
             _refuse(item, Outcome.of(Status.INVALID, "rule_violation", _dropped(drop)))
         except LedgerError as error:
-            spider.run.abort(error)
+            self._run.abort(error)
             raise DropItem("The run is ending.", log_level="DEBUG") from error
         except Exception as error:
             logger.exception("A pipeline failed on line %d", item["line"])
             result = None
             detail = f"An item pipeline raised {type(error).__name__}; see the log."
             _refuse(item, failed("internal_error", detail))
-        finally:
-            spider.emitter.in_pipelines -= 1
-            spider.emitter.pipelines_idle.set()
         item.is_processed = True
-        spider.lines_fed.add(item["line"])
+        self._run.lines_fed.add(item["line"])
         return item if result is None else result
 
     async def close_spider_async(self) -> None:
-        assert self.crawler
-        spider = spider_of(self.crawler)
-        spider.run.stop()
+        self._run.stop()
         try:
-            spider.emitter.commit()
+            self._emit.commit()
         except LedgerError as error:
-            spider.run.abort(error)
+            self._run.abort(error)
         await super().close_spider_async()
 
 

@@ -1,6 +1,6 @@
 """The plan: what a command has opened for the crawler to work on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
@@ -16,6 +16,6 @@ class Plan:
     ledger: Ledger
     options: Options  # how requests are sent; each batch has its own for reading pages
     batch: ActiveBatch | None  # None in the daemon, which waits for batches to be submitted
-    granted: Sequence[str] = ()  # private addresses that the list itself names
+    granted: Collection[str] = ()  # private addresses that the list itself names
     exports: bool = True  # whether the folder's files and the feeds show the batch
     resources: ExitStack = field(default_factory=ExitStack)  # closed when the run ends

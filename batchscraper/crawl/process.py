@@ -9,6 +9,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
+from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 
@@ -26,8 +27,21 @@ def crawl(
     return crawl_to_end(arguments, overrides, feeds).exit_code
 
 
+def crawl_plan(plan: Plan, overrides: Mapping[str, Any]) -> ExitCode:
+    """Crawl what the caller has opened itself, as retry, reprocess and the daemon do."""
+
+    class PlannedSpider(BatchSpider):
+        def make_plan(self) -> Plan:
+            return plan
+
+    return crawl_to_end({}, overrides, spider_class=PlannedSpider).exit_code
+
+
 def crawl_to_end(
-    arguments: Mapping[str, Any], overrides: Mapping[str, Any], feeds: list[str] | None = None
+    arguments: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    feeds: list[str] | None = None,
+    spider_class: type[BatchSpider] = BatchSpider,
 ) -> Ending:
     settings = Settings({"BATCHSCRAPER_IS_COMMAND": True})
     settings.setmodule("batchscraper.settings", "project")
@@ -42,7 +56,7 @@ def crawl_to_end(
         except UsageError as error:
             raise InputError(str(error)) from None
     process = AsyncCrawlerProcess(settings)
-    crawler = process.create_crawler(BatchSpider)
+    crawler = process.create_crawler(spider_class)
     process.crawl(crawler, **arguments)
     process.start()
     if process.bootstrap_failed:

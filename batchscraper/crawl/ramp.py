@@ -1,4 +1,4 @@
-"""Held pages are released a stage at a time, within the page budget and the valid-row gate."""
+"""The ramp: held pages are released in steps, within the page budget and the valid-row gate."""
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
@@ -14,7 +14,7 @@ def advance(ledger: Ledger, batch: ActiveBatch) -> bool:
     sizes = () if ramp.is_skipped else batch.options.ramp
     done = ramp.released - ramp.released_before_round
     with ledger.transaction():
-        passed = _judge_stage(ledger, batch) if 0 < done <= len(sizes) else True
+        passed = _check_stage(ledger, batch) if 0 < done <= len(sizes) else True
         if not ledger.pages.count(batch.id, "held", at_most=1):
             return False
         allowance = _allowance(ledger, batch)
@@ -49,7 +49,7 @@ def _allowance(ledger: Ledger, batch: ActiveBatch) -> int | None:
     return max(0, batch.options.max_pages - taken)
 
 
-def _judge_stage(ledger: Ledger, batch: ActiveBatch) -> bool:
+def _check_stage(ledger: Ledger, batch: ActiveBatch) -> bool:
     ramp = batch.stored.ramp
     if ramp.results and ramp.results[-1]["stage"] == ramp.released:
         return ramp.results[-1]["passed"]

@@ -1,71 +1,87 @@
-"""One run of the crawler on an output folder: the state that its components share."""
+"""The run: one crawl on one output folder."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Iterable
-from contextlib import ExitStack
+import time
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.ledger import Ledger
+from batchscraper.crawl.feeds.lineset import LineSet
+from batchscraper.crawl.inbox import Inbox, StageName
+from batchscraper.crawl.plan import Plan
 from batchscraper.ledger.errors import LedgerError, disk_error
-from batchscraper.model.batch import Batch
-from batchscraper.model.errors import CommandError
-from batchscraper.model.options import Options
+from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
 
 logger = logging.getLogger(__name__)
 
+# A look at a batch's progress costs several queries, so one look serves many pages.
+_PROGRESS_SECONDS = 0.02
+
 
 class Run:
-    """Whoever makes one holds the folder's lock. What is put in `resources` ends with the run."""
+    """The in-memory state that the crawl's components share. Only the spider builds one."""
 
-    def __init__(self, ledger: Ledger, options: Options, granted: Iterable[str] = ()) -> None:
-        self.ledger = ledger
-        self.options = options
-        self.guard = AddressGuard(options.allow_private, granted)
-        self.proxies = Proxies(options.proxy)
+    def __init__(self, plan: Plan, job_id: str | None, on_exit: Callable[[ExitCode], None]) -> None:
+        self.ledger = plan.ledger
+        self.options = plan.options
+        self.resources = plan.resources
+        self.job_id = job_id  # under Scrapyd
+        self.on_exit = on_exit  # given the exit code, once the folder is written
+        self.guard = AddressGuard(plan.options.allow_private, plan.granted)
+        self.proxies = Proxies(plan.options.proxy)
         self.batches: dict[int, ActiveBatch] = {}
-        self.exported: ActiveBatch | None = None  # the batch that the folder and the feeds show
-        self.stays_open = False  # for batches yet to come, when it has none
+        self.exported = plan.batch if plan.exports else None  # shown by the folder and the feeds
+        self.stays_open = plan.batch is None  # the daemon waits for batches yet to come
+        self.lines_fed = LineSet()  # the lines whose rows the feeds have been given
         self.outage: str | None = None  # while the network is lost, a sentence that says so
-        self.to_read = asyncio.Event()
-        self.to_emit = asyncio.Event()
-        self.has_urgent_rows = False
+        self.inboxes = {stage: Inbox() for stage in StageName}
         self.stopped = False
         self.error: CommandError | None = None
-        self.resources = ExitStack()
         self._tasks: set[asyncio.Task[Any]] = set()
+        if plan.batch:
+            self.add(plan.batch)
 
-    def add(self, stored: Batch, read_only: bool = False) -> ActiveBatch:
-        batch = self.batches[stored.id] = ActiveBatch(stored, read_only)
-        for tally in self.ledger.tallies.outcomes(stored.id):
+    def add(self, batch: ActiveBatch) -> ActiveBatch:
+        """Take a batch on. Its pages may be in any state, so each stage has a look."""
+        self.batches[batch.id] = batch
+        for tally in self.ledger.tallies.outcomes(batch.id):
             batch.counts[tally.status] += tally.rows
         del batch.counts["pending"]
-        self.note_unread(batch)
-        self.note_rows(batch)
+        self.wake_hosts(batch, None)
+        for stage in (StageName.ADMIT, StageName.READ, StageName.LLM, StageName.EMIT):
+            self.wake(stage, batch)
         return batch
 
+    def is_active(self, batch: ActiveBatch) -> bool:
+        return self.batches.get(batch.id) is batch
+
     def owes_files(self, batch: ActiveBatch) -> bool:
-        """Such a batch is finished only once the folder's files are written."""
+        """Whether the batch counts as finished only once the folder's files are written."""
         return batch is self.exported or batch.wants_files
 
-    def in_turn(self) -> list[ActiveBatch]:
-        """The batches, urgent ones first; each call starts with another."""
-        if len(self.batches) > 1:
-            first = next(iter(self.batches))
-            self.batches[first] = self.batches.pop(first)
-        return sorted(self.batches.values(), key=lambda batch: not batch.stored.urgent)
+    def wake(self, stage: StageName, batch: ActiveBatch, after: float = 0.0) -> None:
+        """Have the stage look at the batch, now or in `after` seconds."""
+        self.inboxes[stage].put(batch, after)
 
-    def note_unread(self, batch: ActiveBatch) -> None:
-        batch.may_have_unread = batch.changed = True
-        self.to_read.set()
+    def wake_hosts(self, batch: ActiveBatch, hosts: Iterable[str] | None) -> None:
+        """Wake the fetch stage for pages queued on these hosts; None means on any."""
+        if hosts is None:
+            batch.has_unlisted_hosts = True
+        else:
+            batch.new_hosts.update(hosts)
+        self.wake(StageName.FETCH, batch)
 
-    def note_rows(self, batch: ActiveBatch) -> None:
-        batch.may_have_rows = batch.changed = True
-        self.has_urgent_rows |= bool(batch.stored.urgent)
-        self.to_emit.set()
+    def note_progress(self, batch: ActiveBatch) -> None:
+        """Wake the admit stage soon, to see whether the batch may fetch more, or is done."""
+        self.wake(StageName.ADMIT, batch, 0.0 if batch.stored.urgent else _PROGRESS_SECONDS)
+
+    def note_activity(self, batch: ActiveBatch) -> None:
+        """Add the time since the last call to the batch's wall time."""
+        before, batch.noted_at = batch.noted_at, time.monotonic()
+        self.ledger.batches.note_activity(batch.stored, round((batch.noted_at - before) * 1000))
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """A task that ends with the run, and whose error ends the run."""
@@ -79,7 +95,8 @@ class Run:
     def stop(self) -> None:
         """Drop all work in progress. None of it is recorded, so a resumed run does it again."""
         self.stopped = True
-        self.to_emit.set()
+        for inbox in self.inboxes.values():
+            inbox.close()
         for task in self._tasks:
             task.cancel()
 
@@ -94,6 +111,7 @@ class Run:
 
 
 def as_command_error(error: BaseException) -> CommandError:
+    """The error as the user is told of it. An unexpected one is logged."""
     if isinstance(error, CommandError):
         return error
     if isinstance(error, OSError | LedgerError):

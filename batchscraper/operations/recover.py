@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from batchscraper.contracts import load_contract, restore_contract
+from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
 from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.opening import change_options, check_can_fetch
-from batchscraper.crawl.process import crawl
-from batchscraper.crawl.run import Run
+from batchscraper.crawl.plan import Plan
+from batchscraper.crawl.process import crawl_plan
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.reopening import Selection
 from batchscraper.model.batch import Batch
@@ -49,18 +50,17 @@ def retry(
         ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
         check_header_hosts(options.headers, ledger.pages.has_several_hosts(batch.id))
         check_can_fetch(options, restore_contract(batch.contract))
-        run = Run(ledger, options, ledger.batches.granted(batch))
         own, withheld = batch.options, batch.withheld
         with ledger.transaction():
             rows = reopen_to_retry(ledger, batch, selection, options, "ramp" in overrides)
-            run.exported = run.add(batch)
+            plan = Plan(ledger, options, ActiveBatch(batch), ledger.batches.granted(batch))
             # The run has taken its options; the batch goes back to its own.
             lasting = options.model_dump(mode="json", include={*_LASTING} & {*overrides})
             batch.options, batch.withheld = own | lasting, withheld
             ledger.batches.save_settings(batch)
         say(_what_is_retried(ledger, batch, rows, selection))
         _warn_of_changed_contract(folder, batch)
-        return _recover(run, batch, settings)
+        return _recover(plan, batch, settings)
 
 
 def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> Recovery:
@@ -74,13 +74,14 @@ def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str,
             _warn_of_changed_contract(folder, batch)
         if asks_model := "model_url" in overrides:
             require_model(options, contract)
-        # The batch's own endpoint would be a request that this command did not name.
-        run = Run(ledger, options if asks_model else options.model_copy(update={"model_url": None}))
         reopen_to_reprocess(ledger, batch, options, contract.stored)
         but = " but to the model" if asks_model else ""
         say(f"Reading the stored pages in {folder} again, with no request{but}.")
-        run.exported = run.add(batch, read_only=True)
-        return _recover(run, batch, settings)
+        if not asks_model:
+            # The batch's own endpoint would be a request that this command did not name.
+            options = options.model_copy(update={"model_url": None})
+        plan = Plan(ledger, options, ActiveBatch(batch, read_only=True))
+        return _recover(plan, batch, settings)
 
 
 def _what_is_retried(ledger: Ledger, batch: Batch, rows: int, selection: Selection) -> str:
@@ -144,9 +145,9 @@ def _rows_behind_gate(ledger: Ledger, batch: Batch) -> int:
     return sum(tally.rows for tally in ledger.tallies.outcomes(batch.id) if tally.reason == "gate")
 
 
-def _recover(run: Run, batch: Batch, settings: Mapping[str, Any]) -> Recovery:
-    exit_code = crawl({"run": run}, settings)
-    return Recovery(exit_code, *run.ledger.reopening.changes(batch.id))
+def _recover(plan: Plan, batch: Batch, settings: Mapping[str, Any]) -> Recovery:
+    exit_code = crawl_plan(plan, settings)
+    return Recovery(exit_code, *plan.ledger.reopening.changes(batch.id))
 
 
 def _checked(selection: Selection) -> Selection:

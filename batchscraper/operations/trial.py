@@ -14,9 +14,10 @@ from typing import Any
 from batchscraper.contracts import Contract, load_contract
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.files import split_reference
+from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.opening import check_can_fetch
-from batchscraper.crawl.process import crawl
-from batchscraper.crawl.run import Run
+from batchscraper.crawl.plan import Plan
+from batchscraper.crawl.process import crawl_plan
 from batchscraper.extract.reader import read
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.values import to_outcome
@@ -112,9 +113,8 @@ def _try_url(contract: Contract, options: Options, settings: Mapping[str, Any]) 
         ledger.batches.create(batch, urls, urls.granted)
         if batch.total != 1:
             raise InputError("Give one URL to try; write a space in it as %20.")
-        run = Run(ledger, options, urls.granted)
-        run.add(batch)
-        exit_code = crawl({"run": run}, settings)
+        plan = Plan(ledger, options, ActiveBatch(batch), urls.granted, exports=False)
+        exit_code = crawl_plan(plan, settings)
         row, seq, page_id, *_ = next(ledger.rows.in_list_order(batch))
         if seq is None:
             error = CommandError("The trial was stopped before the page was read.")

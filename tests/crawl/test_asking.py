@@ -47,7 +47,7 @@ class Model(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def model(site, monkeypatch):
-    monkeypatch.setattr("batchscraper.crawl.stages.llm._FIRST_PAUSE", 0.05)
+    monkeypatch.setattr("batchscraper.crawl.llm.client._FIRST_PAUSE", 0.05)
     site.routes["/p0"] = PAGE
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.requests, server.answer = [], lambda request: GOOD

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from batchscraper.crawl.opening import open_run
+from batchscraper.crawl.opening import plan_for
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from tests.support.runs import write_list
@@ -17,9 +17,9 @@ def opened(tmp_path, monkeypatch):
     write_list(tmp_path / "list.txt", ["http://127.0.0.1:1/a"])
 
     def opened(urls="list.txt", **options):
-        run = open_run(Options.parse({"urls": urls, **options}))
-        with run.resources:
-            return run.ledger.folder.name, run.exported.id
+        plan = plan_for(Options.parse({"urls": urls, **options}))
+        with plan.resources:
+            return plan.ledger.folder.name, plan.batch.id
 
     return opened
 

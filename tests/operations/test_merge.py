@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from batchscraper.crawl.opening import open_run
+from batchscraper.crawl.opening import plan_for
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.merging import records_of_a_batch
 from batchscraper.lists.shards import Shard
@@ -100,7 +100,7 @@ def test_parts_that_do_not_make_a_whole_are_refused(crawl, tmp_path):
         return crawl(urls, out=str(tmp_path / name), **options).path
 
     one, two = part("one", shard="1/2"), part("two", shard="2/2")
-    paused = open_run(Options(urls=str(path), shard="2/2", out=str(tmp_path / "paused")))
+    paused = plan_for(Options(urls=str(path), shard="2/2", out=str(tmp_path / "paused")))
     paused.resources.close()
     for parts, cause in [
         ([third := part("third", shard="2/3")], "Missing shards: 1/3, 3/3."),
@@ -132,7 +132,7 @@ def test_shards_that_were_cut_differently_are_refused(crawl, tmp_path, monkeypat
 def test_a_shard_never_resumes_another(tmp_path, capsys):
     path = write_list(tmp_path / "list.txt", ["nonsense"])
     for shard in ("1/2", "1/2", "2/2"):
-        open_run(Options(urls=str(path), shard=shard, out=str(tmp_path / "out"))).resources.close()
+        plan_for(Options(urls=str(path), shard=shard, out=str(tmp_path / "out"))).resources.close()
     _, again, other = capsys.readouterr().err.splitlines()
     assert ("Resuming" in again, "the shard has changed" in other) == (True, True)
 

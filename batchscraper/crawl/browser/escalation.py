@@ -1,17 +1,11 @@
-"""The `auto` lane: which pages are rendered after all, and whether that gave anything."""
+"""The rules of the `auto` lane: which pages are worth rendering, and whether a render helped."""
 
 import time
 from dataclasses import dataclass, replace
-from typing import Self
-from weakref import WeakKeyDictionary
 
-from scrapy.crawler import Crawler
-
-from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.browser.discovery import find_browser, how_to_get_one
 from batchscraper.crawl.console import say
-from batchscraper.crawl.spiders.batch import spider_of
-from batchscraper.ledger.renders import Escalated, Renders
+from batchscraper.ledger.renders import Escalated
 from batchscraper.model.outcomes import WITH_CONTENT, Queue
 from batchscraper.model.reading import Note, Reading
 
@@ -30,70 +24,57 @@ class _Record:
     misses: int = 0
     has_gained: bool = False
 
-    @property
-    def is_futile(self) -> bool:
-        return self.misses >= (_MISSES_AFTER_A_GAIN if self.has_gained else _MISSES)
 
+class RenderHistory:
+    """Whether rendering has helped on each host of a batch.
 
-class Escalation:
-    """An extension, as the scheduler and the read stage both use it."""
+    `plain_fields` is the count of fields in the plain response, or None for a shell. Shells count
+    apart: pages that simply have no price say nothing about them.
+    """
 
-    def __init__(self, renders: Renders) -> None:
-        self._renders = renders
-        # Shells count apart: pages that simply have no price say nothing about them.
-        self._records: WeakKeyDictionary[ActiveBatch, dict[tuple[str, bool], _Record]]
-        self._records = WeakKeyDictionary()
-        self._has_browser = True
-        self._look_at = 0.0
+    def __init__(self) -> None:
+        self._records: dict[tuple[str, bool], _Record] = {}
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler).run.ledger.renders)
+    def is_futile(self, host: str, plain_fields: int | None) -> bool:
+        record = self._record(host, plain_fields)
+        return record.misses >= (_MISSES_AFTER_A_GAIN if record.has_gained else _MISSES)
 
-    def queue_render(self, batch: ActiveBatch, page_id: int, host: str, reading: Reading) -> bool:
-        """For a plain reading that wants the browser. If it gets none, the reading says why."""
-        if batch.options.fetch_lane != "auto":
-            return False
-        fields, earlier = _fields_in(reading), self._renders.escalated(page_id)
-        if earlier:
-            futile = self._record(batch, host, earlier.plain_fields).is_futile
-            _explain(reading, _GIVEN_UP if futile else _GAVE_LESS)
-        elif not self._browser_exists():
-            _explain(reading, how_to_get_one())
-        elif self._record(batch, host, fields).is_futile:
-            _explain(reading, _GIVEN_UP)
-        else:
-            self._renders.queue(page_id, fields, reading.outcome)
-            return True
-        return False
-
-    def withdraw(self, batch: ActiveBatch, page_id: int, host: str) -> bool:
-        """Go back to the plain page if its host was given up while it waited for its render."""
-        page = self._renders.escalated(page_id)
-        futile = page and self._record(batch, host, page.plain_fields).is_futile
-        return bool(futile and self._renders.fall_back(page_id))
-
-    def fall_back(self, batch: ActiveBatch, page_id: int, host: str, reading: Reading) -> bool:
-        """Weigh a render's last reading. Returns True if the plain page takes its place again."""
-        page = self._renders.escalated(page_id)
-        if not page:
-            return False
-        record = self._record(batch, host, page.plain_fields)
-        if _has_gained(page, reading):
+    def note(self, host: str, plain_fields: int | None, rendered: Reading) -> None:
+        record, fields = self._record(host, plain_fields), fields_in(rendered)
+        if fields is not None and (plain_fields is None or fields > plain_fields):
             record.misses, record.has_gained = 0, True
-        elif reading.outcome.queue != Queue.DELIVERY or reading.outcome.reason == "timeout":
-            record.misses += page.plain_fields is not None or _is_no_answer(reading)
-        fields = _fields_in(reading)
-        is_worse = page.plain_fields is not None and (fields is None or fields < page.plain_fields)
-        return is_worse and self._renders.fall_back(page_id)
+        elif rendered.outcome.queue != Queue.DELIVERY or rendered.outcome.reason == "timeout":
+            record.misses += plain_fields is not None or _is_no_answer(rendered)
 
-    def _record(self, batch: ActiveBatch, host: str, plain_fields: int | None) -> _Record:
-        records = self._records.setdefault(batch, {})
-        key = (host, plain_fields is None)
+    def _record(self, host: str, plain_fields: int | None) -> _Record:
+        records, key = self._records, (host, plain_fields is None)
         records[key] = records.pop(key, _Record())
         if len(records) > _MAX_HOSTS:
             del records[next(iter(records))]
         return records[key]
+
+
+class Escalation:
+    """Decides whether a page that wants the browser gets it."""
+
+    def __init__(self) -> None:
+        self._has_browser = True
+        self._look_at = 0.0
+
+    def should_render(
+        self, history: RenderHistory, host: str, reading: Reading, earlier: Escalated | None
+    ) -> bool:
+        """If not, the reason is added to the reading. `earlier` is a render that it has had."""
+        if earlier:
+            futile = history.is_futile(host, earlier.plain_fields)
+            _explain(reading, _GIVEN_UP if futile else _GAVE_LESS)
+        elif not self._browser_exists():
+            _explain(reading, how_to_get_one())
+        elif history.is_futile(host, fields_in(reading)):
+            _explain(reading, _GIVEN_UP)
+        else:
+            return True
+        return False
 
     def _browser_exists(self) -> bool:
         if time.monotonic() >= self._look_at:
@@ -104,22 +85,17 @@ class Escalation:
         return self._has_browser
 
 
-def escalation_of(crawler: Crawler) -> Escalation:
-    escalation = crawler.get_extension(Escalation)
-    assert escalation
-    return escalation
-
-
-def _fields_in(reading: Reading) -> int | None:
-    """None for a reading without content. A zero is often a placeholder."""
+def fields_in(reading: Reading) -> int | None:
+    """The count of filled fields; None without content. A zero is often a placeholder."""
     if reading.outcome.status not in WITH_CONTENT:
         return None
     return sum(bool(value) for value in (reading.data or {}).values())
 
 
-def _has_gained(page: Escalated, reading: Reading) -> bool:
-    fields = _fields_in(reading)
-    return fields is not None and (page.plain_fields is None or fields > page.plain_fields)
+def is_worse(rendered: Reading, plain_fields: int | None) -> bool:
+    """Whether the render gave less than the plain response. Nothing is less than a shell."""
+    fields = fields_in(rendered)
+    return plain_fields is not None and (fields is None or fields < plain_fields)
 
 
 def _is_no_answer(reading: Reading) -> bool:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from batchscraper.child import read_request, watch_parent
 from batchscraper.crawl.console import say
-from batchscraper.crawl.process import crawl
-from batchscraper.crawl.run import Run, as_command_error
+from batchscraper.crawl.plan import Plan
+from batchscraper.crawl.process import crawl_plan
+from batchscraper.crawl.run import as_command_error
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.model.errors import ExitCode
@@ -29,9 +30,8 @@ def main() -> ExitCode:
     folder = Path(request["folder"])
     try:
         with lock_folder(folder), Ledger(folder) as ledger:
-            run = Run(ledger, Options.parse(request["options"]))
-            run.stays_open = True
-            return crawl({"run": run}, request["settings"] | _SETTINGS)
+            plan = Plan(ledger, Options.parse(request["options"]), batch=None)
+            return crawl_plan(plan, request["settings"] | _SETTINGS)
     except Exception as error:
         refusal = as_command_error(error)
         say(f"Error: {refusal}")

@@ -3,17 +3,16 @@
 import asyncio
 import time
 from pathlib import Path
-from typing import Self
 
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
 from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.component import Component
 from batchscraper.crawl.console import say
 from batchscraper.crawl.daemon.compatibility import obstacle
-from batchscraper.crawl.run import as_command_error
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.export.folder import write_folder
 from batchscraper.ledger import Ledger
@@ -23,10 +22,11 @@ _LOOK_SECONDS = 0.02
 _SECONDS_BETWEEN_EXPORTS = 30.0
 
 
-class Intake:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._run = spider_of(crawler).run
+class Intake(Component):
+    """The daemon's extension that takes on batches. It polls, as SQLite cannot notify."""
+
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
         self._ledger = self._run.ledger
         self._left_alone: set[int] = set()
         self._exporting: set[int] = set()
@@ -34,13 +34,8 @@ class Intake:
         # No command can begin a batch while this process holds the folder.
         latest, submissions = self._ledger.batches.latest(), self._ledger.submissions
         self._shown_in_folder = latest.id if latest and not submissions.of(latest.id) else None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        intake = cls(crawler)
-        crawler.signals.connect(intake._start, scrapy_signals.engine_started)
-        crawler.signals.connect(intake._batch_ended, signals.batch_ended)
-        return intake
+        crawler.signals.connect(self._start, scrapy_signals.engine_started)
+        crawler.signals.connect(self._batch_ended, signals.batch_ended)
 
     def _start(self) -> None:
         self._run.spawn(self._watch())
@@ -52,14 +47,15 @@ class Intake:
             if version != seen:
                 seen = version
                 self._catch_up()
-            self._tell_of_outage()
+            self._record_outage()
             await asyncio.sleep(_LOOK_SECONDS)
 
     def _catch_up(self) -> None:
         for batch_id, stop_reason in self._ledger.batches.unfinished().items():
             if batch := self._run.batches.get(batch_id):
                 if stop_reason != batch.stored.stop_reason:
-                    batch.stored.stop_reason, batch.changed = stop_reason, True
+                    batch.stored.stop_reason = stop_reason
+                    self._run.note_progress(batch)
             elif batch_id not in self._exporting and (
                 stop_reason or batch_id not in self._left_alone
             ):
@@ -76,9 +72,9 @@ class Intake:
             say(f"Leaving {stored.uid} ({stored.name}) as it is. {why}")
         else:
             self._left_alone.discard(batch_id)
-            self._run.add(stored).wants_files = batch_id == self._shown_in_folder
+            self._run.add(ActiveBatch(stored)).wants_files = batch_id == self._shown_in_folder
 
-    def _tell_of_outage(self) -> None:
+    def _record_outage(self) -> None:
         before, self._outage = self._outage, self._run.outage
         if before or self._outage:
             for batch in self._run.batches.values():
@@ -90,16 +86,14 @@ class Intake:
             self._exporting.add(batch.id)
             self._run.spawn(self._export(batch.stored))
         if batch.stored.urgent:
-            self._rush_twins(batch)
+            self._hurry_same_url(batch)
 
-    def _rush_twins(self, scrape: ActiveBatch) -> None:
+    def _hurry_same_url(self, scrape: ActiveBatch) -> None:
         """A batch that waits for the scraped URL takes the result now, not when its turn comes."""
         for batch_id, page_id, host in self._ledger.lookups.untried_twins(scrape.id):
             if (batch := self._run.batches.get(batch_id)) and not batch.stored.force:
                 self._ledger.pages.postpone(page_id, time.time())  # what is due goes first
-                self._crawler.signals.send_catch_log(
-                    signals.pages_queued, batch=batch, hosts=[host]
-                )
+                self._run.wake_hosts(batch, [host])
 
     async def _export(self, batch: Batch) -> None:
         """Trouble with one batch's files holds up that batch, and no other."""

@@ -1,28 +1,25 @@
 """Keeps the person who runs the crawl told of its progress."""
 
 import asyncio
-from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.component import Component
 from batchscraper.crawl.meter import meter
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.run import Run
 from batchscraper.model.outcomes import Status
 
 _TICK_SECONDS = 0.2
 
 
-class Progress:
-    def __init__(self, crawler: Crawler) -> None:
-        self._run = spider_of(crawler).run
+class Progress(Component):
+    """The extension that shows the progress meter."""
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        progress = cls(crawler)
-        crawler.signals.connect(progress._open, signals.spider_opened)
-        return progress
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
+        crawler.signals.connect(self._open, signals.spider_opened)
 
     def _open(self) -> None:
         if batch := self._run.exported:

@@ -1,29 +1,23 @@
 """Stops the run as soon as Scrapy begins to close, for Ctrl-C or for any other reason."""
 
-from typing import Self
-
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.component import Component
+from batchscraper.crawl.run import Run
 
 _WATCH_SECONDS = 0.05
 
 
-class Stopping:
-    """It has to look, as Scrapy sends no signal until every download has ended by itself."""
+class Stopping(Component):
+    """The extension that stops the run. It polls: Scrapy signals only once all downloads end."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
         self._watch = create_looping_call(self._look)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        stopping = cls(crawler)
-        crawler.signals.connect(stopping._start, signals.engine_started)
-        crawler.signals.connect(stopping._end, signals.spider_closed)
-        return stopping
+        crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._end, signals.spider_closed)
 
     def _start(self) -> None:
         self._watch.start(_WATCH_SECONDS, now=False)
@@ -36,7 +30,7 @@ class Stopping:
         engine = self._crawler.engine
         if not engine._slot or engine._slot.closing is None:
             return
-        spider_of(self._crawler).run.stop()
+        self._run.stop()
         # A scraper that closed during an item from start() never notices that item's end.
         scraping = engine.scraper.slot
         if scraping is not None and scraping.closing is not None and not scraping.closing.called:

@@ -37,7 +37,7 @@ class ResumableFeedExporter(FeedExporter):
             self._fail(error)
 
     async def close_spider(self, spider: Spider) -> None:
-        batch, fed = self._run.exported, self._spider.lines_fed
+        batch, fed = self._run.exported, self._run.lines_fed
         # A paused run still gives one row per entry, the unfinished ones as pending.
         if batch and self.slots and len(fed) < batch.stored.total:
             try:
@@ -63,7 +63,7 @@ class ResumableFeedExporter(FeedExporter):
         stored = self._run.exported.stored
         size = path.stat().st_size if path.is_file() else 0
         # Scrapyd names the feed after the job, so what is there is this job's own.
-        is_the_jobs = self._spider.job and path.stem == self._spider.job.id
+        is_the_jobs = path.stem == self._run.job_id
         start = 0 if is_the_jobs else stored.feeds.get(str(path.absolute()), size)
         if start < size and names_its_rows and not is_the_jobs:
             start = self._remove_own_rows(path, start)

@@ -27,11 +27,11 @@ _THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
 class ModelError(Exception):
-    """The message ends the sentence "The model ...", and holds nothing that the server sent."""
+    """A failed request. The message completes "The model ...", and quotes nothing from it."""
 
 
 class BusyError(ModelError):
-    """It asks for patience, so no page is to blame."""
+    """The endpoint answered 429 or 503."""
 
 
 class _BadRequestError(ModelError):
@@ -64,7 +64,7 @@ def require_model(options: Options, contract: Contract) -> None:
 
 
 class Endpoint:
-    """Its calls block."""
+    """A client for the chat endpoint. Its calls block."""
 
     def __init__(self, options: Options) -> None:
         assert options.model_url

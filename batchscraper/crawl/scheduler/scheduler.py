@@ -17,17 +17,16 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
-from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.browser.escalation import escalation_of
 from batchscraper.crawl.downloader.fetch import TURN_KEY, Fetch, fetch_of
+from batchscraper.crawl.downloader.requests import request_for
 from batchscraper.crawl.scheduler.host_queue import Rota
 from batchscraper.crawl.scheduler.hosts import Host, Share
 from batchscraper.crawl.scheduler.outage import Network
 from batchscraper.crawl.scheduler.robots_cache import Origins
 from batchscraper.crawl.scheduler.tabs import Tabs
 from batchscraper.crawl.spiders.batch import spider_of
-from batchscraper.crawl.stages.fetch import Visits
+from batchscraper.crawl.stages.fetch import FetchStage
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +51,7 @@ class LedgerScheduler(BaseScheduler):
         self._network = Network(run, self.send, patience)
         obey_robots = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._origins = Origins(run, self.send, self._network, obey_robots)
-        self._visits = Visits(run, self.send, self._network, self._origins, escalation_of(crawler))
+        self._stage = FetchStage(crawler, run, self, self._network, self._origins)
         self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._wake_soon)
         self._in_flight = 0
         self._bulk_starts = 0  # in this turn of the event loop
@@ -62,8 +61,6 @@ class LedgerScheduler(BaseScheduler):
         self._to_scan_again: set[ActiveBatch] = set()
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = inf
-        crawler.signals.connect(self._pages_queued, signals.pages_queued)
-        crawler.signals.connect(self._wake_soon, signals.backlog_cleared)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -73,7 +70,7 @@ class LedgerScheduler(BaseScheduler):
         return not self._run.stopped
 
     def send(self, fetch: Fetch) -> None:
-        self.enqueue_request(self._spider.request_for(fetch))
+        self.enqueue_request(request_for(fetch))
 
     def enqueue_request(self, request: Request) -> bool:
         if request is _WAKE_UP:
@@ -165,7 +162,7 @@ class LedgerScheduler(BaseScheduler):
             turn.set_result(None)
 
     def _take_page(self, host: Host, share: Share, now: float) -> None:
-        """Begin a visit, which adds its request to the share; or note when to look again."""
+        """Begin an attempt, which adds its request to the share; or note when to look again."""
         batch, clock = share.batch, time.time()
         pages = self._run.ledger.pages
         page = (
@@ -177,10 +174,10 @@ class LedgerScheduler(BaseScheduler):
             share.pages_at = now + 0.5
         elif page.not_before > clock:
             share.pages_at = now + page.not_before - clock
-        elif self._visits.begin(batch, page, partial(self._visit_ended, host, share, page.id)):
+        elif self._stage.begin(batch, page, partial(self._attempt_ended, host, share, page.id)):
             share.taken.add(page.id)
 
-    def _visit_ended(self, host: Host, share: Share, page_id: int) -> None:
+    def _attempt_ended(self, host: Host, share: Share, page_id: int) -> None:
         share.taken.discard(page_id)
         share.pages_at = 0.0  # it may be queued for a retry
         self._changed(host)
@@ -196,7 +193,8 @@ class LedgerScheduler(BaseScheduler):
             host.end()
             self._changed(host)
 
-    def _pages_queued(self, batch: ActiveBatch, hosts: Iterable[str] | None) -> None:
+    def pages_queued(self, batch: ActiveBatch, hosts: Iterable[str] | None) -> None:
+        """Called by the fetch stage. None means that any host may have new pages."""
         now = time.monotonic()
         has_unopened = hosts is None
         for name in hosts or ():

@@ -10,8 +10,8 @@ from scrapy import Spider
 from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
 
-from batchscraper.crawl.opening import check_can_fetch, open_run_on
-from batchscraper.crawl.run import Run
+from batchscraper.crawl.opening import check_can_fetch, plan_for_list
+from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.scrapyd.bundle import PARTS, SHARD_SPIDER, SWEEP_SPIDER, open_parcel
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.ledger import LEDGER_NAME, Ledger
@@ -26,7 +26,7 @@ class ShardSpider(BatchSpider):
 
     name = SHARD_SPIDER
 
-    def _open_run(self) -> Run:
+    def make_plan(self) -> Plan:
         shard = Shard.parse(self._arguments["shard"])
         folder = _parts_folder(self.settings) / str(shard.number)
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ class ShardSpider(BatchSpider):
             own = {"shard": str(shard), "out": str(folder), "resume": True}
             options = Options.parse(self._default_options() | parcel.options | own)
             check_can_fetch(options, parcel.contract)
-            return open_run_on(urls, parcel.contract, options)
+            return plan_for_list(urls, parcel.contract, options)
 
 
 class SweepSpider(Spider):

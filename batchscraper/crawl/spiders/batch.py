@@ -1,38 +1,32 @@
 """The batch spider: `scrapy crawl batch -a urls=...`."""
 
-import logging
 import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from tempfile import TemporaryFile
 from typing import IO, Any, Self, cast
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
-from twisted.python.failure import Failure
 
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.command import running_command
 from batchscraper.crawl.console import say
-from batchscraper.crawl.downloader.fetch import META_KEY, Answer, Fetch, ResponseError, fetch_of
+from batchscraper.crawl.downloader.fetch import Fetch
+from batchscraper.crawl.downloader.requests import request_for
 from batchscraper.crawl.feeds.check import check_feeds
-from batchscraper.crawl.feeds.lineset import LineSet
-from batchscraper.crawl.opening import check_can_fetch, open_run, open_run_on
+from batchscraper.crawl.opening import check_can_fetch, plan_for, plan_for_list
+from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.scrapyd.job import Job
-from batchscraper.crawl.stages.emit import Emitter
+from batchscraper.crawl.stages.emit import EmitStage
 from batchscraper.lists.source import open_items, write_items
 from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import PageError, failed
-from batchscraper.model.urls import without_credentials
-
-logger = logging.getLogger(__name__)
 
 ADDON = "batchscraper.crawl.addon.Addon"
 _THIS_MODULE = "batchscraper.crawl.spiders.batch"
@@ -53,22 +47,16 @@ class BatchSpider(Spider):
 
     name = "batch"
     run: Run
-    emitter: Emitter
     job: Job | None = None  # under Scrapyd
     _refusal: CommandError | None = None
     _items: IO[bytes] | None = None  # a list that a program gave, in place of urls
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
-        # Scrapyd adds its own arguments, such as _job. A run is passed when it is open already.
-        own = {
-            key: arguments.pop(key)
-            for key, value in list(arguments.items())
-            if key.startswith("_") or isinstance(value, Run)
-        }
+        # Scrapyd adds arguments of its own, such as _job.
+        own = {key: arguments.pop(key) for key in list(arguments) if key.startswith("_")}
         super().__init__(name, **own)
         self._arguments = arguments
         self._command = running_command()
-        self.lines_fed = LineSet()
         # Until the run has closed in good order, it counts as interrupted.
         self.set_exit_code(ExitCode.INTERRUPTED)
 
@@ -107,7 +95,7 @@ class BatchSpider(Spider):
 
     @property
     def has_run(self) -> bool:
-        return hasattr(self, "emitter")
+        return hasattr(self, "run")
 
     def set_exit_code(self, code: ExitCode) -> None:
         self.exit_code = code
@@ -119,46 +107,30 @@ class BatchSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         if not self.has_run:
             return
+        emit = self.crawler.get_extension(EmitStage)
+        assert emit
         try:
-            async for item in self.emitter.items(replay=bool(self.settings.getdict("FEEDS"))):
+            async for item in emit.items():
                 yield item
         except Exception as error:
             self.run.abort(error)
 
     def request_for(self, fetch: Fetch) -> Request:
-        """The request for a fetch's current hop."""
-        return Request(
-            without_credentials(fetch.url),
-            callback=self.answered,
-            errback=self.failed,
-            # One slot for all: Scrapy would keep one in memory for each host.
-            meta={META_KEY: fetch, "download_slot": "batch"},
-            dont_filter=True,
-        )
-
-    def answered(self, response: Response) -> None:
-        _fetch(response.request).finish(Answer(response, None))
-
-    def failed(self, failure: Failure) -> None:
-        """Every failure ends here, and from here goes on to become a row."""
-        error, fetch = failure.value, _fetch(getattr(failure, "request", None))
-        if not isinstance(error, PageError):
-            if not fetch.answer.done():
-                logger.error("A request failed unexpectedly: %s", failure.getTraceback())
-            detail = f"The request raised {type(error).__name__}; see the log."
-            error = PageError(failed("internal_error", detail))
-        fetch.finish(Answer(error.response if isinstance(error, ResponseError) else None, error))
+        return request_for(fetch)
 
     def _open(self) -> None:
         if job_id := getattr(self, "_job", None):
             self.job = Job(job_id, self.crawler)
-        if not hasattr(self, "run"):
-            self.run = self._open_run()
-        self.emitter = Emitter(self.run)
+        plan = self.make_plan()
+        with ExitStack() as undo:
+            undo.push(plan.resources)
+            self.run = Run(plan, job_id, self.set_exit_code)
+            undo.pop_all()
         if self.job:
             self.job.follow(self.run)
 
-    def _open_run(self) -> Run:
+    def make_plan(self) -> Plan:
+        """Open the list and the folder that the arguments name."""
         arguments = self.job.resolve(self._arguments) if self.job else self._arguments
         given = {
             name: os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -170,15 +142,15 @@ class BatchSpider(Spider):
             write_items(given.pop("urls"), self._items)
             return self._open_list(given)
 
-    def _open_list(self, given: dict[str, Any]) -> Run:
+    def _open_list(self, given: dict[str, Any]) -> Plan:
         options = Options.parse(given)
         feeds = check_feeds(self.crawler, options.urls)
         if not self._items:
-            return open_run(options, feeds)
+            return plan_for(options, feeds)
         contract = load_contract(options.contract)
         check_can_fetch(options, contract)
         with open_items(self._items, options) as urls:
-            return open_run_on(urls, contract, options, feeds)
+            return plan_for_list(urls, contract, options, feeds)
 
     def _default_options(self) -> dict[str, Any]:
         from_settings = {
@@ -198,12 +170,6 @@ class BatchSpider(Spider):
 
 def spider_of(crawler: Crawler) -> BatchSpider:
     return cast(BatchSpider, crawler.spider)
-
-
-def _fetch(request: Request | None) -> Fetch:
-    fetch = request and fetch_of(request)
-    assert fetch
-    return fetch
 
 
 @contextmanager

@@ -1,1 +1,4 @@
-"""The stages of a batch, in the order that a page meets them."""
+"""The stages, in the order that a page meets them: admit, fetch, read, llm, emit, close.
+
+`base` has the shape that they share. Where a page goes next is decided in `crawl.lifecycle`.
+"""

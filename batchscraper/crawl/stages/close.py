@@ -1,7 +1,6 @@
-"""Ends a run: writes the output folder, says how it went, and sets the exit code."""
+"""The close stage: a batch is ended and, after the last one, the output folder is written."""
 
 import time
-from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -9,25 +8,46 @@ from scrapy.crawler import Crawler
 from batchscraper.crawl import ramp
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.inbox import StageName
+from batchscraper.crawl.run import Run
+from batchscraper.crawl.signals import batch_ended
+from batchscraper.crawl.stages.base import Stage
 from batchscraper.export.folder import write_folder
 from batchscraper.export.summary import summarize
-from batchscraper.model.errors import ExitCode
+from batchscraper.model.errors import CommandError, ExitCode
 
 
-class Closing:
-    def __init__(self, crawler: Crawler) -> None:
-        self._spider = spider_of(crawler)
-        self._run = self._spider.run
+class CloseStage(Stage):
+    """Ends each batch that has nothing left to do. At the end it sets the exit code."""
+
+    name = StageName.CLOSE
+
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
         self._reason = "shutdown"
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        closing = cls(crawler)
-        crawler.signals.connect(closing._spider_closed, signals.spider_closed)
+        crawler.signals.connect(self._spider_closed, signals.spider_closed)
         # Only by then have the feeds been stored, or failed.
-        crawler.signals.connect(closing._engine_stopped, signals.engine_stopped)
-        return closing
+        crawler.signals.connect(self._engine_stopped, signals.engine_stopped)
+
+    def work(self, batch: ActiveBatch) -> None:
+        run, batches = self._run, self._ledger.batches
+        has_all_rows = batches.has_all_rows(batch.stored)
+        if not has_all_rows and not batch.read_only:
+            raise CommandError("The ledger has entries that are neither rows nor work to do.")
+        run.note_activity(batch)
+        if has_all_rows and not run.owes_files(batch):
+            batches.finish(batch.stored)
+        del run.batches[batch.id]
+        self._crawler.signals.send_catch_log(batch_ended, batch=batch)
+        if not run.batches and not run.stays_open:
+            run.stop()
+
+    async def close(self) -> None:
+        try:
+            for batch in self._run.batches.values():
+                self._run.note_activity(batch)
+        except Exception as error:
+            self._run.abort(error)
 
     def _spider_closed(self, reason: str) -> None:
         self._reason = reason
@@ -43,10 +63,10 @@ class Closing:
             run.abort(error)
         if run.error:
             say(f"Error: {run.error}")
-        self._spider.set_exit_code(run.error.exit_code if run.error else code)
+        run.on_exit(run.error.exit_code if run.error else code)
 
     def _export(self, batch: ActiveBatch) -> ExitCode:
-        ledger = self._run.ledger
+        ledger = self._ledger
         ended = batch.id not in self._run.batches
         if ended and not self._run.error and ledger.batches.has_all_rows(batch.stored):
             batch.stored.finished_at = time.time()

@@ -1,72 +1,99 @@
-"""The emit stage: settled lines become items, a slice at a time, and are then committed."""
+"""The emit stage: the lines of settled pages become items, and then committed rows."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
+from scrapy.crawler import Crawler
+
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.items import RowItem
 from batchscraper.crawl.run import Run
+from batchscraper.crawl.stages.base import Stage
 from batchscraper.model.errors import CommandError
 
 _SLICE = 64
 
 
-class Emitter:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._slice: list[RowItem] = []
-        self.in_pipelines = 0
-        self.pipelines_idle = asyncio.Event()
+class EmitStage(Stage):
+    """Gives the spider its items a slice at a time, and commits each slice after the pipelines."""
 
-    async def items(self, replay: bool) -> AsyncIterator[RowItem]:
-        """With `replay`, the rows of earlier runs come first. Ends when the run stops."""
-        run = self._run
-        if replay and (batch := run.exported):
-            committed = run.ledger.rows.in_completion_order(batch.stored)
-            while not run.stopped and (rows := list(islice(committed, _SLICE))):
-                for stored in rows:
-                    yield RowItem(stored.row, batch, is_committed=True)
-                await self._pipelines_done()
-        while not run.stopped:
-            await run.to_emit.wait()
-            run.to_emit.clear()
-            run.has_urgent_rows = False
-            for batch in run.in_turn():
-                if batch.may_have_rows and not run.stopped:
-                    for item in self._next_slice(batch):
-                        yield item
-                    await self._pipelines_done()
-                    if not run.stopped and not all(item.is_processed for item in self._slice):
-                        raise CommandError("A spider middleware dropped a row from start().")
-                    self.commit()
-                    if run.has_urgent_rows and not batch.stored.urgent:
-                        break
+    name = StageName.EMIT
+
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        super().__init__(crawler, run)
+        self._slice: list[RowItem] = []
+        self._in_pipelines = 0
+        self._left_pipelines = asyncio.Event()
+
+    def open(self) -> None:
+        """Nothing to start: Scrapy serves this inbox, as it takes `items()` from the spider."""
+
+    def work(self, batch: ActiveBatch) -> Iterator[RowItem]:
+        """Scrapy takes one item a turn of the loop, so a slice ends early for an urgent row."""
+        rows = self._ledger.rows.ready(batch.stored, _SLICE)
+        if len(rows) == _SLICE:
+            self._run.wake(self.name, batch)
+        for row in rows:
+            self._slice.append(item := RowItem(row, batch, is_committed=False))
+            yield item
+            if self._inbox.has_urgent and not batch.stored.urgent:
+                self._run.wake(self.name, batch)
+                return
+
+    async def items(self) -> AsyncIterator[RowItem]:
+        """The spider's items, until the run stops. Feeds get the rows of earlier runs first."""
+        if self._run.exported and self._crawler.settings.getdict("FEEDS"):
+            async for item in self._earlier_items(self._run.exported):
+                yield item
+        async for batch in self._woken():
+            for item in self.work(batch):
+                yield item
+            await self._pipelines_done()
+            if not self._run.stopped and not all(item.is_processed for item in self._slice):
+                raise CommandError("A spider middleware dropped a row from start().")
+            self.commit()
+
+    @contextmanager
+    def in_pipelines(self) -> Iterator[None]:
+        """Held by the pipeline manager while it has one of the items."""
+        self._in_pipelines += 1
+        try:
+            yield
+        finally:
+            self._in_pipelines -= 1
+            self._left_pipelines.set()
 
     def commit(self) -> None:
         """Commit the rows that have been through all pipelines, the user's included."""
         done, self._slice = [item for item in self._slice if item.is_processed], []
         if done:
             batch = done[0].batch
-            self._run.ledger.rows.commit(batch.id, [item.row for item in done])
-            batch.counts.update(item["status"] for item in done)
-            batch.changed = True
+            self._ledger.rows.commit(batch.id, [item.row for item in done])
+            self._count(batch, done)
+            self._run.note_progress(batch)
 
-    def _next_slice(self, batch: ActiveBatch) -> Iterator[RowItem]:
-        """Scrapy takes one item a turn of the loop, so a slice ends early for an urgent row."""
-        rows = self._run.ledger.rows.ready(batch.stored, _SLICE)
-        batch.may_have_rows = False
-        if len(rows) == _SLICE:
-            self._run.note_rows(batch)
-        for row in rows:
-            self._slice.append(item := RowItem(row, batch, is_committed=False))
-            yield item
-            if self._run.has_urgent_rows and not batch.stored.urgent:
-                self._run.note_rows(batch)
-                return
+    def _count(self, batch: ActiveBatch, rows: list[RowItem]) -> None:
+        stats = self._crawler.stats
+        for (status, reason), count in Counter((r["status"], r["reason"]) for r in rows).items():
+            batch.counts[status] += count
+            stats.inc_value("rows/count", count)
+            stats.inc_value(f"rows/status_count/{status}", count)
+            if reason:
+                stats.inc_value(f"rows/reason_count/{reason}", count)
+
+    async def _earlier_items(self, batch: ActiveBatch) -> AsyncIterator[RowItem]:
+        committed = self._ledger.rows.in_completion_order(batch.stored)
+        while not self._run.stopped and (rows := list(islice(committed, _SLICE))):
+            for stored in rows:
+                yield RowItem(stored.row, batch, is_committed=True)
+            await self._pipelines_done()
 
     async def _pipelines_done(self) -> None:
         await asyncio.sleep(0)  # the engine has only scheduled the last item
-        while self.in_pipelines:
-            self.pipelines_idle.clear()
-            await self.pipelines_idle.wait()
+        while self._in_pipelines:
+            self._left_pipelines.clear()
+            await self._left_pipelines.wait()
