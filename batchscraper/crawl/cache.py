@@ -8,6 +8,7 @@ from batchscraper.crawl.backoff import http_timestamp
 from batchscraper.ledger.attempts import Earlier
 from batchscraper.model.options import USER_AGENT, Options
 from batchscraper.model.outcomes import Status
+from batchscraper.model.traits import Trait
 
 
 def audience_of(options: Options) -> str | None:
@@ -29,7 +30,7 @@ def stand_in(batch: ActiveBatch, earlier: list[Earlier], lane: str) -> Earlier |
     made_alike = (
         lane in ("auto", newest.lane)
         and newest.has_screenshot == ("screenshot" in options.formats)
-        and not options.wait_for  # the stored page may have been read before it appeared
+        and not options.uses(Trait.NO_CACHE)
     )
     return newest if newest.fetched_at >= since and made_alike else None
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from batchscraper.ledger.database import Queries
 from batchscraper.ledger.renders import OWN_TRIES
 from batchscraper.ledger.values import compress, decompress, from_json, to_json, to_json_or_null
+from batchscraper.model.formats import FORMATS
 from batchscraper.model.reading import Reading
 
 
@@ -66,4 +67,4 @@ class Readings(Queries):
             )
             for ending, text in from_json(decompress(packed), {}).items()
         }
-        return files | {".png": screenshot} if screenshot else files
+        return files | {FORMATS["screenshot"].file_ending(): screenshot} if screenshot else files

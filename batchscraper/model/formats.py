@@ -19,6 +19,9 @@ class Format:
         """Whether a page may have several files of it."""
         return "{}" in (self.ending or "")
 
+    def file_ending(self, number: int = 1) -> str:
+        return (self.ending or "").format(number)
+
     def files_in(self, files: dict[str, str]) -> list[str]:
         """This format's texts among a reading's files."""
         first, _, last = (self.ending or "").partition("{}")

@@ -61,6 +61,11 @@ class ReadingOptions(_Group):
     main_content: bool = option(True, Trait.CALLER)
     """False keeps the whole page in the Markdown, with its menus and footers."""
 
+    def comparable(self) -> dict[str, Any]:
+        """The reading options as JSON values, in which the order of the formats does not count."""
+        values = self.model_dump(mode="json", include={*READING_OPTIONS})
+        return values | {"formats": sorted(set(self.formats))}
+
 
 class Options(ReadingOptions, _BatchOptions):
     """All the options of a run."""

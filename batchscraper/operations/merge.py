@@ -40,8 +40,7 @@ class _Part(NamedTuple):
             "lists": self.batch.list_digest,
             "contracts": self.batch.contract,
             "numbers of shards": self.shard.of,
-            "formats": set(options.formats),
-            "values of main_content": options.main_content,
+            **{f"values of {name}": value for name, value in options.comparable().items()},
         }
 
 

@@ -11,7 +11,7 @@ from batchscraper.ledger.rows import StoredRow
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
-from batchscraper.model.outcomes import REASONS, Status
+from batchscraper.model.reasons import REASON_NAMES, Status
 from batchscraper.model.row import Row
 from batchscraper.operations.served.batches import find
 from batchscraper.operations.served.errors import NotFoundError
@@ -139,9 +139,8 @@ def as_served(row: Row) -> Row:
 
 
 def _rows(lookups: Lookups, batch: Batch, paging: Paging) -> Iterator[StoredRow]:
-    if paging.reason and not any(paging.reason in reasons for reasons in REASONS.values()):
-        known = sorted({reason for reasons in REASONS.values() for reason in reasons if reason})
-        raise InputError(f"reason: choose from {', '.join(known)}.")
+    if paging.reason and paging.reason not in REASON_NAMES:
+        raise InputError(f"reason: choose from {', '.join(REASON_NAMES)}.")
     if paging.status == Status.PENDING:
         return iter(()) if paging.reason else lookups.pending(batch, paging.cursor)
     return lookups.committed(batch, paging.cursor, _STATUSES[paging.status], paging.reason or None)
