@@ -20,7 +20,7 @@ class ActiveBatch:
         self.id = stored.id
         self.options = options = Options.parse(stored.options)
         self.contract = restore_contract(stored.contract)
-        self.read_spec = ReadSpec(stored.contract, options.formats, options.main_content)
+        self.read_spec = ReadSpec(stored.contract, options.reading)
         self.read_only = read_only  # it is being reprocessed, so nothing is fetched
         self.wants_files = False  # a command began it, and the service is to write its folder
         self.started = self.noted_at = time.monotonic()

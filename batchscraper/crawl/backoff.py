@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 
-from batchscraper.model.outcomes import Outcome, Queue
+from batchscraper.model.outcomes import Outcome
 
 FIRST_DELAY = 1.0
 MAX_DELAY = 60.0
@@ -18,7 +18,7 @@ def retry_delay(
 ) -> float | None:
     """Seconds until the next attempt; None if this outcome stands."""
     asked = retry_after(headers) or 0.0
-    if outcome.queue != Queue.DELIVERY or tries > retries or asked > MAX_RETRY_AFTER:
+    if not outcome.is_retried or tries > retries or asked > MAX_RETRY_AFTER:
         return None
     backoff = min(FIRST_DELAY * 2.0 ** (tries - 1), MAX_DELAY)
     return max(asked, backoff * random.uniform(0.8, 1.2))

@@ -27,7 +27,7 @@ def other_formats(page: Page, content: Element | None, formats: Iterable[str]) -
     `content` is the tree that the Markdown was written from; only HTML has one.
     """
     return {
-        (FORMATS[name].ending or "").format(number): text
+        FORMATS[name].file_ending(number): text
         for name in formats
         if FORMATS[name].source == "reader"
         for number, text in enumerate(WRITERS[name](page, content), 1)

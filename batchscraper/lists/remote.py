@@ -18,7 +18,7 @@ from batchscraper.lists.limits import (
 from batchscraper.lists.sitemaps import SitemapIndex
 from batchscraper.model.entry import Entry
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import PageError, Queue, outcome_of_status
+from batchscraper.model.outcomes import PageError, outcome_of_status
 from batchscraper.model.urls import Target, mask_passwords, parse_target
 from batchscraper.net.addresses import AddressGuard, grants_for
 from batchscraper.net.client import Client, Response
@@ -112,7 +112,7 @@ class RemoteList:
                 retry_after = response.headers.get("retry-after", "")
                 return _checked(response)
             except PageError as error:
-                if error.outcome.queue is not Queue.DELIVERY or attempt == self._options.retries:
+                if not error.outcome.is_retried or attempt == self._options.retries:
                     raise
             pause = float(retry_after) if retry_after.isdecimal() else 2**attempt / 2
             self._wait(min(pause, _LONGEST_WAIT))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
+from batchscraper.model.options import ReadingOptions
 from batchscraper.model.outcomes import Outcome
 
 
@@ -29,8 +30,7 @@ class ReadSpec:
     """How to read: all that a reading depends on besides its capture."""
 
     contract: str  # Contract.stored
-    formats: tuple[str, ...] = ("markdown",)
-    main_content: bool = True
+    options: ReadingOptions = field(default_factory=ReadingOptions)
     answers: Mapping[str, Any] = field(default_factory=dict)  # a model's, by Question.keys
 
 

@@ -3,6 +3,7 @@
 from batchscraper.contracts import load_contract
 from batchscraper.extract.reader import read
 from batchscraper.model.capture import Capture
+from batchscraper.model.options import ReadingOptions
 from batchscraper.model.reading import ReadSpec
 
 URL = "https://shop.example/kettles/tern"
@@ -24,7 +25,9 @@ def reading(
 ):
     body = body.encode() if isinstance(body, str) else body
     headers = {"content-type": content_type} if content_type else {}
-    spec = ReadSpec(load_contract("page").stored, formats, main_content)
+    spec = ReadSpec(
+        load_contract("page").stored, ReadingOptions(formats=formats, main_content=main_content)
+    )
     return read(Capture(URL, URL, status, headers, body, **capture), spec)
 
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from batchscraper.model.outcomes import REASONS, Outcome, Status
+from batchscraper.model.outcomes import Outcome, Status
+from batchscraper.model.reasons import REASONS
 
 CHALLENGES = frozenset({"cloudflare_challenge", "captcha", "bot_challenge"})
 

@@ -68,8 +68,8 @@ class Rereader:
         self, result: Result, capture: Capture, wanted: Collection[str]
     ) -> dict[str, str]:
         formats = tuple(name for name in READER_FORMATS if name in wanted)
-        main_content = Options.parse(result.batch.options).main_content
-        spec = ReadSpec(load_contract("page").stored, formats, main_content)
+        options = Options.parse(result.batch.options | {"formats": formats})
+        spec = ReadSpec(load_contract("page").stored, options.reading)
         async with self._room:
             self._pool = self._pool or ReaderPool(_READERS, self._broken, self._seconds)
             answer: asyncio.Future[Reading] = asyncio.get_running_loop().create_future()
