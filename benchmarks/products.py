@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from batchscraper.contracts import load_contract
-from batchscraper.contracts.builtin import CAN_BE_ORDERED
+from batchscraper.contracts.field_types import CAN_BE_ORDERED
 from batchscraper.extract.reader import read
 from batchscraper.model.capture import Capture
 from batchscraper.model.reading import ReadSpec

@@ -1,7 +1,7 @@
-"""What one good row is: a parser, a JSON Schema and business rules.
+"""Contracts. Each says what a good row is: a parser, a JSON Schema and business rules.
 
 Readers import this package each time they start and only restore contracts, so whatever loads
-or judges one (pydantic, jsonschema) is imported on first use.
+or validates one (pydantic, jsonschema) is imported on first use.
 """
 
 from typing import Any
@@ -16,7 +16,7 @@ def load_contract(name_or_path: str) -> Contract:
     from batchscraper.contracts.builtin import BUILT_IN
 
     if name_or_path in BUILT_IN:
-        return Contract.of(BUILT_IN[name_or_path])
+        return Contract.of(BUILT_IN[name_or_path].definition())
     from batchscraper.contracts.files import read_contract_file
 
     return Contract.of(read_contract_file(name_or_path))
@@ -24,6 +24,6 @@ def load_contract(name_or_path: str) -> Contract:
 
 def contract_from_declaration(declaration: dict[str, Any]) -> Contract:
     """A contract from a caller who is not trusted: the keys of the TOML, but no file or code."""
-    from batchscraper.contracts.untrusted import define_untrusted
+    from batchscraper.contracts.untrusted import build_untrusted_definition
 
-    return Contract.of(define_untrusted(declaration))
+    return Contract.of(build_untrusted_definition(declaration))

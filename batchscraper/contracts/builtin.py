@@ -1,38 +1,88 @@
-"""The contracts that need no file: page, article and product."""
+"""The built-in contracts, each declared once.
 
-from typing import Any
+To add one, write its parser under extract/ and add a `BuiltIn` here. Loading, `extends`, the
+command line, the API and MCP all take the list from `BUILT_IN`.
+"""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from batchscraper.contracts.definition import Definition, Rule, Schema
+from batchscraper.contracts.field_types import CANNOT_BE_ORDERED, TYPE_SCHEMAS, nullable
 
-# schema.org's ItemAvailability
-CAN_BE_ORDERED = (
-    "InStock",
-    "LimitedAvailability",
-    "OnlineOnly",
-    "InStoreOnly",
-    "PreOrder",
-    "PreSale",
-    "BackOrder",
-    "MadeToOrder",
+
+@dataclass(frozen=True)
+class Exemption:
+    """Required fields that some rows may go without."""
+
+    fields: tuple[str, ...]  # a contract that makes the first optional makes them all optional
+    applies: Callable[[dict[str, Any]], bool]
+    schema: Schema  # the same condition as JSON Schema's `if` and `then`
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A contract that needs no file: its parser, its fields and what it demands of them."""
+
+    name: str
+    # "module:function", imported on first use. The function takes a PageContext and a Parsed.
+    parser: str
+    fields: dict[str, str]  # the type of each, in the order of the columns
+    required: tuple[str, ...] = ()
+    rules: dict[str, Rule] = field(default_factory=dict)
+    exemption: Exemption | None = None
+    # For a contract that extends this one and reads a field itself: the parser's other fields that
+    # are then dropped, and the field that takes the currency written beside a price.
+    overrides: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    currency_fields: dict[str, str] = field(default_factory=dict)
+    # How the parser serves another contract's field that has the same name and no selector.
+    by_name: Literal["after_markup", "instead_of_markup"] | None = None
+    compares_text: bool = False  # whether `diff` counts a change of the page's text
+
+    def definition(self) -> Definition:
+        """A new copy of the form that a batch stores."""
+        never_null = set(self.required) - set(self.exemption.fields if self.exemption else ())
+        properties = {
+            name: TYPE_SCHEMAS[kind] if name in never_null else nullable(TYPE_SCHEMAS[kind])
+            for name, kind in self.fields.items()
+        }
+        schema = {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+            **(self.exemption.schema if self.exemption else {}),
+        }
+        return Definition(
+            name=self.name,
+            schema_version="1",
+            parser=self.name,
+            columns=list(properties),
+            required=list(self.required),
+            schemas=[deepcopy(schema)],
+            rules=deepcopy(self.rules),
+        )
+
+
+def _needs_no_price(product: dict[str, Any]) -> bool:
+    """Whether the product has a range of prices, or cannot be ordered."""
+    return product.get("price") is None and (
+        product.get("price_min") is not None or product.get("availability") in CANNOT_BE_ORDERED
+    )
+
+
+_PAGE = BuiltIn(
+    name="page",
+    parser="batchscraper.extract.fields.metadata:parse_page",
+    fields={"title": "text", "description": "text", "language": "text"},
+    compares_text=True,
 )
-CANNOT_BE_ORDERED = ("OutOfStock", "SoldOut", "Discontinued", "Reserved")
-
-TYPE_SCHEMAS: dict[str, Schema] = {
-    "text": {"type": "string"},
-    "number": {"type": "number"},
-    "integer": {"type": "integer"},
-    "price": {"type": "number"},
-    "currency": {"type": "string", "pattern": "^[A-Z]{3}$"},
-    "availability": {"type": "string", "enum": [*CAN_BE_ORDERED, *CANNOT_BE_ORDERED]},
-    "date": {"type": "string", "format": "date"},
-    "datetime": {"type": "string", "format": "date-time"},
-    "url": {"type": "string", "format": "uri"},
-    "boolean": {"type": "boolean"},
-}
-
-FIELD_TYPES = {
-    "page": {"title": "text", "description": "text", "language": "text"},
-    "article": {
+_ARTICLE = BuiltIn(
+    name="article",
+    parser="batchscraper.extract.fields.article:parse_article",
+    fields={
         "source_url": "url",
         "canonical_url": "url",
         "title": "text",
@@ -41,7 +91,15 @@ FIELD_TYPES = {
         "language": "text",
         "observed_at": "datetime",
     },
-    "product": {
+    required=("source_url", "title", "observed_at"),
+    rules={"title": {"not_empty": True}},
+    by_name="after_markup",
+    compares_text=True,
+)
+_PRODUCT = BuiltIn(
+    name="product",
+    parser="batchscraper.extract.product.parser:parse_product",
+    fields={
         "source_url": "url",
         "canonical_url": "url",
         "title": "text",
@@ -56,66 +114,34 @@ FIELD_TYPES = {
         "price_min": "price",
         "price_max": "price",
     },
-}
-
-
-def needs_no_price(product: dict[str, Any]) -> bool:
-    return product.get("price") is None and (
-        product.get("price_min") is not None or product.get("availability") in CANNOT_BE_ORDERED
-    )
-
-
-def nullable(schema: Schema) -> Schema:
-    widened = {**schema, "type": [schema["type"], "null"]}
-    return {**widened, "enum": [*schema["enum"], None]} if "enum" in schema else widened
-
-
-def _define(
-    name: str, never_null: tuple[str, ...], rules: dict[str, Rule], **conditions: Schema
-) -> Definition:
-    properties = {
-        field: TYPE_SCHEMAS[kind] if field in never_null else nullable(TYPE_SCHEMAS[kind])
-        for field, kind in FIELD_TYPES[name].items()
-    }
-    schema = {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-        **conditions,
-    }
-    return Definition(
-        name=name,
-        schema_version="1",
-        parser=name,
-        columns=list(properties),
-        required=list(never_null),
-        schemas=[schema],
-        rules=rules,
-    )
-
-
-_IDENTITY = ("source_url", "title", "observed_at")
-# The schema's way to say needs_no_price.
-_PRICED: dict[str, Schema] = {
-    "if": {
-        "properties": {
-            "price": {"type": "null"},
-            "price_min": {"type": "null"},
-            "availability": {"not": {"enum": list(CANNOT_BE_ORDERED)}},
-        }
+    required=("source_url", "title", "price", "currency", "observed_at"),
+    rules={
+        "title": {"not_empty": True},
+        "price": {"above": 0, "needs": ["currency"]},
+        "price_min": {"above": 0, "max": "price_max", "needs": ["currency"]},
     },
-    "then": {"properties": {"price": {"type": "number"}}},
-}
-_PRODUCT_RULES: dict[str, Rule] = {
-    "title": {"not_empty": True},
-    "price": {"above": 0, "needs": ["currency"]},
-    "price_min": {"above": 0, "max": "price_max", "needs": ["currency"]},
-}
+    exemption=Exemption(
+        fields=("price", "currency"),
+        applies=_needs_no_price,
+        schema={
+            "if": {
+                "properties": {
+                    "price": {"type": "null"},
+                    "price_min": {"type": "null"},
+                    "availability": {"not": {"enum": list(CANNOT_BE_ORDERED)}},
+                }
+            },
+            "then": {"properties": {"price": {"type": "number"}}},
+        },
+    ),
+    overrides={"price": ("price_min", "price_max")},
+    currency_fields={"price": "currency"},
+    by_name="instead_of_markup",  # the first price in the markup may be another product's
+)
 
-BUILT_IN = {
-    "page": _define("page", (), {}),
-    "article": _define("article", _IDENTITY, {"title": {"not_empty": True}}),
-    "product": _define("product", _IDENTITY, _PRODUCT_RULES, **_PRICED),
-}
-BUILT_IN["product"]["required"] = ["source_url", "title", "price", "currency", "observed_at"]
+BUILT_IN = {contract.name: contract for contract in (_PAGE, _ARTICLE, _PRODUCT)}
+
+
+def base_of(definition: Definition) -> BuiltIn | None:
+    """The built-in contract that a definition is or extends, if this version has it."""
+    return BUILT_IN.get(definition["parser"] or "")

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
 
-from batchscraper.contracts.builtin import needs_no_price
+from batchscraper.contracts.builtin import base_of
 from batchscraper.contracts.definition import Definition
 from batchscraper.contracts.rules import broken_rules, staleness
 from batchscraper.model.outcomes import SUCCESS, Outcome, Status
@@ -14,6 +14,8 @@ from batchscraper.model.reading import Note
 
 
 class Contract:
+    """A loaded contract, which validates the fields of a row."""
+
     def __init__(self, stored: str) -> None:
         self.stored = stored
         self.digest = sha256(stored.encode()).hexdigest()
@@ -23,6 +25,7 @@ class Contract:
         self.fields = tuple(self.definition["columns"])
         self.required = tuple(self.definition["required"])
         self.model_fields = tuple(self.definition.get("ask_model", ()))
+        self.base = base_of(self.definition)
 
     @staticmethod
     def of(definition: Definition) -> "Contract":
@@ -34,12 +37,13 @@ class Contract:
     def missing(self, data: dict[str, Any]) -> list[str]:
         """The required fields that are empty, less those that this row may go without."""
         empty = [name for name in self.required if data.get(name) in (None, "", [])]
-        if empty and self.definition["parser"] == "product" and needs_no_price(data):
-            return [name for name in empty if name not in ("price", "currency")]
+        exemption = self.base and self.base.exemption
+        if empty and exemption and exemption.applies(data):
+            return [name for name in empty if name not in exemption.fields]
         return empty
 
     def judge(self, data: dict[str, Any], now: float) -> tuple[Outcome, list[Note]]:
-        """The outcome that the data earns, and every violation, the schema's first."""
+        """The data's outcome and every violation, the schema's first."""
         malformed = self._schema_violations(data)
         broken = broken_rules(self.definition["rules"], data)
         if "max_age" in self.definition:
@@ -60,6 +64,7 @@ class Contract:
 
 @lru_cache(maxsize=256)
 def restore_contract(stored: str) -> Contract:
+    """The contract that a batch stored as this text."""
     return Contract(stored)
 
 

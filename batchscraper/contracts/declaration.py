@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.paths import steps_of
 from batchscraper.contracts.patterns import matcher
 from batchscraper.contracts.selectors import check_css, check_regex, check_xpath
@@ -37,10 +38,10 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 class DeclarationError(ValueError):
-    """The message starts with the key that is wrong."""
+    """A mistake in a contract. The message starts with the key that is wrong."""
 
 
-def _passing(check: Callable[[str], object]) -> AfterValidator:
+def _checked_by(check: Callable[[str], object]) -> AfterValidator:
     def validate(text: str) -> str:
         check(text)
         return text
@@ -65,7 +66,11 @@ def _limit(limit: Any) -> Any:
 _Text = Annotated[str, Field(min_length=1)]
 _Name = Annotated[str, Field(min_length=1, max_length=100)]
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_Paths = Annotated[list[Annotated[_Text, _passing(steps_of)]], _OneOrMore]
+_Paths = Annotated[list[Annotated[_Text, _checked_by(steps_of)]], _OneOrMore]
+if TYPE_CHECKING:
+    _BuiltInName = str
+else:
+    _BuiltInName = Literal[tuple(BUILT_IN)]
 _Limit = Annotated[int | float | str | None, BeforeValidator(_limit)]
 
 
@@ -96,14 +101,16 @@ _Fields = dict[
 
 
 class FieldDeclaration(_Table):
+    """One field as the user wrote it: its type, its selectors and how to read the match."""
+
     type: Literal[Scalar, "list", "group"] | None = None
     of: Scalar | None = None
-    css: Annotated[list[Annotated[_Text, _passing(check_css)]], _OneOrMore] = []
-    xpath: Annotated[list[Annotated[_Text, _passing(check_xpath)]], _OneOrMore] = []
+    css: Annotated[list[Annotated[_Text, _checked_by(check_css)]], _OneOrMore] = []
+    xpath: Annotated[list[Annotated[_Text, _checked_by(check_xpath)]], _OneOrMore] = []
     structured: _Paths = []
     json_paths: _Paths = Field([], alias="json")
     attr: _Text | None = None
-    regex: Annotated[_Text, _passing(check_regex)] | None = None
+    regex: Annotated[_Text, _checked_by(check_regex)] | None = None
     decimal: Literal[".", ","] | None = None
     date_format: _Text | None = None
     default: JsonValue = None
@@ -124,6 +131,8 @@ class FieldDeclaration(_Table):
 
 
 class RuleDeclaration(_Table):
+    """The business rules for one field."""
+
     min: _Limit = None
     max: _Limit = None
     above: _Limit = None
@@ -131,16 +140,18 @@ class RuleDeclaration(_Table):
     min_length: Annotated[int, Field(ge=0)] | None = None
     max_length: Annotated[int, Field(ge=0)] | None = None
     one_of: list[JsonValue] | None = None
-    pattern: Annotated[_Text, _passing(matcher)] | None = None
+    pattern: Annotated[_Text, _checked_by(matcher)] | None = None
     not_empty: bool | None = None
     needs: Annotated[list[str], _OneOrMore] | None = None
 
 
 class Declaration(_Table):
+    """A whole contract as the user wrote it."""
+
     name: _Name | None = None
     schema_version: _Name = "1"
     description: str | None = None
-    extends: Literal["page", "article", "product"] | None = None
+    extends: _BuiltInName | None = None
     max_age: Annotated[float, Field(gt=0), BeforeValidator(_seconds)] | None = None
     python: _Text | None = None
     ask_model: bool | list[_Name] = False
@@ -154,10 +165,10 @@ class Declaration(_Table):
         try:
             return cls.model_validate(table)
         except ValidationError as error:
-            raise DeclarationError("; ".join(map(_complaint, error.errors()[:5]))) from None
+            raise DeclarationError("; ".join(map(_error_message, error.errors()[:5]))) from None
 
 
-def _complaint(error: Any) -> str:
+def _error_message(error: Any) -> str:
     place = ".".join(str(step)[:100] for step in error["loc"] if not isinstance(step, int))
     message: str = error["msg"].removeprefix("Value error, ")
     if place.startswith("sites.") and "unknown key" in message:

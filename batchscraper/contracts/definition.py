@@ -26,15 +26,19 @@ class Field(TypedDict, total=False):
 
 
 class Function(TypedDict):
+    """A user's Python parser, stored with its source."""
+
     file: str  # the name alone, for error messages
     name: str
     source: str
 
 
 class Definition(TypedDict):
+    """A whole contract: its parser, columns, schemas and rules."""
+
     name: str
     schema_version: str
-    parser: str | None  # the built-in parser that runs first
+    parser: str | None  # the built-in contract whose parser runs first
     columns: list[str]
     required: list[str]
     schemas: list[Schema]  # the data must pass each

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from batchscraper.contracts.assembly import define
+from batchscraper.contracts.assembly import build_definition
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.declaration import Declaration, DeclarationError
 from batchscraper.contracts.definition import Definition, Function
@@ -30,6 +30,7 @@ def split_reference(reference: str) -> tuple[Path, str]:
 
 
 def read_contract_file(reference: str) -> Definition:
+    """The definition in a contract file. Raises InputError, naming the file and the key."""
     path, function_name = split_reference(reference)
     if not _is_file(path):
         raise InputError(
@@ -54,7 +55,7 @@ def read_contract_file(reference: str) -> Definition:
         if declared.python:
             file, function_name = split_reference(declared.python)
             function = _function(path.parent / file, function_name)
-        return define(declared, path.stem.removesuffix(".schema"), function)
+        return build_definition(declared, path.stem.removesuffix(".schema"), function)
     except DeclarationError as error:
         raise _bad(path, str(error)) from None
     except RecursionError:

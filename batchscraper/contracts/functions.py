@@ -9,6 +9,7 @@ from types import ModuleType
 
 @lru_cache(maxsize=16)
 def run_module(file: str, source: str) -> ModuleType:
+    """Run the source as a module, once in each process."""
     module = ModuleType(f"_contract_{sha256(source.encode()).hexdigest()[:16]}")
     sys.modules[module.__name__] = module  # dataclasses look their module up
     exec(compile(source, file, "exec"), module.__dict__)

@@ -13,7 +13,7 @@ _STEP = re.compile(
 
 @lru_cache(maxsize=1024)
 def steps_of(path: str) -> tuple[str | int, ...]:
-    """Raises ValueError for a malformed path."""
+    """The keys and indexes of a path. Raises ValueError if it is malformed."""
     rest = re.sub(r"^\$(?=[.\[]|$)", "", path.strip())
     steps: list[str | int] = []
     position = 0

@@ -19,6 +19,7 @@ BOUNDS = {
 
 
 def broken_rules(rules: dict[str, Rule], data: dict[str, Any]) -> list[Note]:
+    """A note for each rule that the data breaks."""
     return [
         Note(path=path, code=code, message=message)
         for name, rule in rules.items()
@@ -28,6 +29,7 @@ def broken_rules(rules: dict[str, Rule], data: dict[str, Any]) -> list[Note]:
 
 
 def staleness(observed_at: object, max_age: float, now: float) -> list[Note]:
+    """A note if the page was fetched more than `max_age` seconds ago."""
     observed = _comparable(observed_at)
     if not isinstance(observed, datetime) or (age := now - observed.timestamp()) <= max_age:
         return []
@@ -35,7 +37,8 @@ def staleness(observed_at: object, max_age: float, now: float) -> list[Note]:
     return [Note(path="observed_at", code="stale", message=message)]
 
 
-def shown(value: object) -> str:
+def preview(value: object) -> str:
+    """The value as JSON, shortened for a message."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 80 else text[:79] + "…"
 
@@ -60,7 +63,7 @@ def _check(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[tuple[s
         yield "not_empty", "The value is empty."
     for other in rule.get("needs", ()):
         if siblings.get(other) in (None, "", []):
-            yield "needs", f"{shown(value)} comes without {other}."
+            yield "needs", f"{preview(value)} comes without {other}."
     if isinstance(value, str | list):
         if len(value) < rule.get("min_length", 0):
             yield "min_length", f"The length is {len(value)}, under {rule['min_length']}."
@@ -68,9 +71,9 @@ def _check(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[tuple[s
             yield "max_length", f"The length is {len(value)}, over {rule['max_length']}."
     for member in value if isinstance(value, list) else [value]:
         if "one_of" in rule and member not in rule["one_of"]:
-            yield "one_of", f"{shown(member)} is not one of {shown(rule['one_of'])}."
+            yield "one_of", f"{preview(member)} is not one of {preview(rule['one_of'])}."
         if "pattern" in rule and not matcher(rule["pattern"])(str(member)):
-            yield "pattern", f"{shown(member)} does not match {rule['pattern']}."
+            yield "pattern", f"{preview(member)} does not match {rule['pattern']}."
         yield from _check_bounds(rule, member, siblings)
 
 
@@ -82,10 +85,10 @@ def _check_bounds(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[
         label = str(limit)
         if limit in siblings:
             limit = siblings[limit]
-            label += f" ({shown(limit)})"
+            label += f" ({preview(limit)})"
         ours, theirs = _comparable(value), _comparable(limit)
         if ours is not None and type(ours) is type(theirs) and not holds(ours, theirs):
-            yield code, f"{shown(value)} is not {words} {label}."
+            yield code, f"{preview(value)} is not {words} {label}."
 
 
 def _comparable(value: object) -> Any:

@@ -1,14 +1,14 @@
-"""What a user's JSON Schema asks for, in the few terms that a parser can act on.
+"""Shapes: a user's JSON Schema reduced to the few terms that a parser can act on.
 
 A shape has a `type` (a field type, "object", "array" or "any"), `properties` or `items`,
-and `nullable`. It only guides the filling: the schema itself judges the result.
+and `nullable`. It only guides the filling: the schema itself validates the result.
 """
 
 from typing import Any
 from urllib.parse import unquote
 
-from batchscraper.contracts.builtin import CAN_BE_ORDERED
 from batchscraper.contracts.definition import Schema
+from batchscraper.contracts.field_types import CAN_BE_ORDERED
 
 _DEPTH = 4  # also ends a schema that refers to itself
 _FORMAT_TYPES = {"date": "date", "date-time": "datetime", "uri": "url", "iri": "url"}
@@ -23,6 +23,7 @@ def properties_of(schema: Schema) -> tuple[dict[str, Any], list[str]]:
 
 
 def shape_of(part: Any, root: Schema, depth: int = _DEPTH) -> Schema:
+    """The shape of one part of a schema. `root` resolves its references."""
     schema = _merged(part, root)
     choices = [_merged(c, root) for c in schema.get("anyOf") or schema.get("oneOf") or [schema]]
     kinds = [(kind, choice) for choice in choices for kind in _types(choice)]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from batchscraper.contracts.assembly import define
+from batchscraper.contracts.assembly import build_definition
 from batchscraper.contracts.declaration import Declaration, DeclarationError, FieldDeclaration
 from batchscraper.contracts.definition import Definition
 from batchscraper.contracts.patterns import matcher
@@ -26,16 +26,19 @@ _PAGE_WALK = re.compile(
 _XPATH_REGEX = re.compile(r"\b(?:re:[\w-]+|matches|replace|tokenize|str:padding)\s*\(")
 
 
-def define_untrusted(table: Any) -> Definition:
+def build_untrusted_definition(table: Any) -> Definition:
+    """The definition of a caller's contract. Raises InputError if it is bad or too costly."""
     try:
         _check_table(table)
         declared = Declaration.parse(table)
-        fields = [pair for t in (declared.fields, *declared.sites.values()) for pair in _all(t)]
+        fields = [
+            pair for t in (declared.fields, *declared.sites.values()) for pair in _with_members(t)
+        ]
         if len(fields) > MAX_FIELDS:
             raise DeclarationError(f"fields: there are over {MAX_FIELDS}")
         if sum(_check_selectors(key, field) for key, field in fields) > MAX_SELECTORS:
             raise DeclarationError(f"fields: there are over {MAX_SELECTORS} selectors")
-        return define(declared, "custom")
+        return build_definition(declared, "custom")
     except DeclarationError as error:
         raise InputError(f"Bad contract: {str(error).rstrip('.')}.") from None
 
@@ -48,6 +51,18 @@ def _check_table(table: Any) -> None:
         raise DeclarationError("python: code is accepted only from a local file")
     if isinstance(table.get("schema"), str):
         raise DeclarationError("schema: give the schema itself, not a path")
+    tables = _nested_tables(table)
+    text = json.dumps(table, ensure_ascii=False, default=str)
+    if re.search("[\ud800-\udfff]", text):
+        raise DeclarationError("it holds half of a surrogate pair, which is no text")
+    if len(text) > MAX_CHARACTERS:
+        raise DeclarationError(f"it is over {MAX_CHARACTERS} characters")
+    for part in tables:
+        _check_linear_time(part)
+
+
+def _nested_tables(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """The table and every table inside it."""
     level: list[Any] = [table]
     tables = []
     for _ in range(MAX_DEPTH):
@@ -56,23 +71,21 @@ def _check_table(table: Any) -> None:
         level = [member for group in members for member in group if isinstance(member, dict | list)]
     if level:
         raise DeclarationError(f"it is nested over {MAX_DEPTH} levels deep")
-    text = json.dumps(table, ensure_ascii=False, default=str)
-    if re.search("[\ud800-\udfff]", text):
-        raise DeclarationError("it holds half of a surrogate pair, which is no text")
-    if len(text) > MAX_CHARACTERS:
-        raise DeclarationError(f"it is over {MAX_CHARACTERS} characters")
-    for part in tables:
-        # A few references can describe a check that never ends.
-        if any(isinstance(part.get(key), str) for key in ("$ref", "$dynamicRef", "$recursiveRef")):
-            raise DeclarationError("schema: write the schema out, without $ref")
-        if isinstance(part.get("regex"), str):
-            try:
-                matcher(part["regex"])
-            except ValueError as error:
-                raise DeclarationError(f"regex: {error}") from None
+    return tables
 
 
-def _all(fields: dict[str, FieldDeclaration]) -> Iterator[tuple[str, FieldDeclaration]]:
+def _check_linear_time(table: dict[str, Any]) -> None:
+    # A few references can describe a check that never ends.
+    if any(isinstance(table.get(key), str) for key in ("$ref", "$dynamicRef", "$recursiveRef")):
+        raise DeclarationError("schema: write the schema out, without $ref")
+    if isinstance(table.get("regex"), str):
+        try:
+            matcher(table["regex"])
+        except ValueError as error:
+            raise DeclarationError(f"regex: {error}") from None
+
+
+def _with_members(fields: dict[str, FieldDeclaration]) -> Iterator[tuple[str, FieldDeclaration]]:
     for key, field in fields.items():
         yield key, field
         for member, sub in field.fields.items():

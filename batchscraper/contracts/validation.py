@@ -14,31 +14,33 @@ from referencing.jsonschema import DRAFT202012, specification_with
 from batchscraper.contracts.definition import Schema
 from batchscraper.contracts.formats import FORMATS
 from batchscraper.contracts.patterns import matcher
-from batchscraper.contracts.rules import shown
+from batchscraper.contracts.rules import preview
 from batchscraper.model.reading import Note
 
-MAX_OUTLINES = 256
+MAX_SIGNATURES = 256
 _Errors = Iterator[ValidationError]
 # Not float: 1.0 is an integer to JSON Schema, and 1.5 is not.
 _PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
 
 class Validator:
+    """Validates rows against a list of JSON Schemas."""
+
     def __init__(self, schemas: list[Schema]) -> None:
         self._validators = [_validator(schema) for schema in schemas]
-        self._goes_by_types = all(map(_goes_by_types, schemas))
+        self._checks_only_types = all(map(_checks_only_types, schemas))
         self._passed: set[tuple[object, ...]] = set()
 
     def violations(self, data: dict[str, Any]) -> list[Note]:
-        """Where only keys and types count, jsonschema's word on one row holds for its like."""
-        if not (self._goes_by_types and isinstance(data, dict)):
+        """Every violation. If the schemas check only keys and types, a pass is cached by those."""
+        if not (self._checks_only_types and isinstance(data, dict)):
             return self._find_violations(data)
         types = tuple(map(type, data.values()))
-        if (outline := (*data, *types)) in self._passed:
+        if (signature := (*data, *types)) in self._passed:
             return []
         notes = self._find_violations(data)
-        if not notes and _PLAIN_TYPES.issuperset(types) and len(self._passed) < MAX_OUTLINES:
-            self._passed.add(outline)
+        if not notes and _PLAIN_TYPES.issuperset(types) and len(self._passed) < MAX_SIGNATURES:
+            self._passed.add(signature)
         return notes
 
     def _find_violations(self, data: dict[str, Any]) -> list[Note]:
@@ -80,7 +82,7 @@ def check_schema(schema: Schema) -> None:
         raise ValueError("a $ref leads back to itself")
 
 
-def _goes_by_types(schema: Schema) -> bool:
+def _checks_only_types(schema: Schema) -> bool:
     return (
         schema.keys() <= {"type", "properties", "required", "additionalProperties"}
         and isinstance(schema.get("additionalProperties", True), bool)
@@ -118,11 +120,11 @@ def _validator(schema: Schema) -> Any:
     # On meeting $schema, jsonschema would go back to its own keywords.
     for part, _ in _parts(schema):
         part.pop("$schema", None)
-    return _bounded(dialect)(schema, format_checker=FORMATS, registry=Registry())
+    return _with_linear_keywords(dialect)(schema, format_checker=FORMATS, registry=Registry())
 
 
 @cache
-def _bounded(dialect: Any) -> Any:
+def _with_linear_keywords(dialect: Any) -> Any:
     keywords = {
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
@@ -134,7 +136,7 @@ def _bounded(dialect: Any) -> Any:
 
 def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> _Errors:
     if isinstance(value, str) and not matcher(pattern)(value):
-        yield ValidationError(f"{shown(value)} does not match {pattern}")
+        yield ValidationError(f"{preview(value)} does not match {pattern}")
 
 
 def _pattern_properties(validator: Any, patterns: Schema, value: Any, schema: Schema) -> _Errors:
@@ -171,7 +173,7 @@ def _notes(error: Any) -> Iterator[Note]:
     elif error.validator in ("type", "enum") and error.instance is None:
         yield _no_value(path)
     else:
-        message = error.message.replace(repr(error.instance), shown(error.instance), 1)[:300]
+        message = error.message.replace(repr(error.instance), preview(error.instance), 1)[:300]
         yield Note(path=".".join(path), code=error.validator or "false", message=message + ".")
 
 

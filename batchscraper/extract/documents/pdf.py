@@ -16,6 +16,8 @@ _UNPRINTABLE = re.compile("[\ufffe\x02\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 @dataclass(frozen=True, slots=True)
 class Pdf:
+    """The title and text of a PDF."""
+
     title: str | None
     pages: list[str]  # as many as were read
     page_count: int
@@ -29,7 +31,7 @@ class Pdf:
 
 
 def read_pdf(body: bytes, max_characters: int) -> Pdf:
-    """Raises PageError for a file that is locked, broken or has no text."""
+    """Read pages up to the limits. Raises PageError if it is locked, broken or has no text."""
     pages: list[str] = []
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:

@@ -1,4 +1,4 @@
-"""JSON-LD, microdata and RDFa, read into one form: dicts with schema.org's property names."""
+"""Structured data: JSON-LD, microdata and RDFa, as dicts with schema.org's property names."""
 
 import json
 import re
@@ -26,7 +26,7 @@ class Item:
 
     syntax: str  # "json-ld", "microdata" or "rdfa"
     properties: dict[str, Any]
-    under: tuple[str, ...]  # the properties that lead to it from a top-level item
+    path: tuple[str, ...]  # the properties that lead to it from a top-level item
     element: Element | None
 
     @property
@@ -39,6 +39,7 @@ class _Scope(dict[str, Any]):
 
 
 def types_of(properties: dict[str, Any]) -> list[str]:
+    """The schema.org types of an item, without their prefix."""
     return [re.split("[/:#]", str(name).strip("/ "))[-1] for name in flat(properties.get("@type"))]
 
 
@@ -84,6 +85,7 @@ def _repaired(text: str) -> Any:
 
 
 def read_items(document: Document) -> list[Item]:
+    """Every item of the page, nested ones included, with references by id resolved."""
     scripts = document.select('script[type*="ld+json" i]')
     blocks = [load_json(script.text, repair=True) for script in scripts]
     items = [
@@ -98,16 +100,16 @@ def read_items(document: Document) -> list[Item]:
 def _walk(roots: list[Any], syntax: str) -> Iterator[Item]:
     stack: list[tuple[Any, tuple[str, ...]]] = [(root, ()) for root in reversed(roots)]
     while stack:
-        value, under = stack.pop()
+        value, path = stack.pop()
         if isinstance(value, list):
-            stack.extend((member, under) for member in reversed(value))
-        elif isinstance(value, dict) and len(under) < 12:
+            stack.extend((member, path) for member in reversed(value))
+        elif isinstance(value, dict) and len(path) < 12:
             for key in [key for key in value if ":" in key or key[:1].isupper()]:
                 name = _VOCABULARY.sub("", key)
                 value.setdefault(name[:1].lower() + name[1:], value.pop(key))
-            yield Item(syntax, value, under, getattr(value, "element", None))
+            yield Item(syntax, value, path, getattr(value, "element", None))
             stack.extend(
-                (member, under if key == "@graph" else (*under, key))
+                (member, path if key == "@graph" else (*path, key))
                 for key, member in reversed(value.items())
                 if isinstance(member, dict | list) and key != "@context"
             )

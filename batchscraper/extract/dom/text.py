@@ -16,7 +16,7 @@ BLOCKS = set_of("""
 """)
 NOT_TEXT = frozenset({"script", "style", "template", "noscript", "svg"})
 # Stands for the decimal point that a shop draws by setting the cents small: 19<sup>99</sup>.
-RAISED = "\u2396"
+CENTS_MARK = "\u2396"
 
 _CENTS_CLASS = re.compile(r"cents?\b|fraction|decimal|penn(?:y|ies)|pence|\bsup", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_\u3040-\u9fff]+")
@@ -54,7 +54,7 @@ def text_of(node: Node, *, as_price: bool = False) -> str:
                 parts.append(" ")
                 continue
             if as_price and is_cents(child):
-                parts.append(RAISED)
+                parts.append(CENTS_MARK)
             elif child.tag in BLOCKS:
                 parts.append(" ")
                 stack.append(" ")

@@ -1,4 +1,4 @@
-"""Fills empty fields from a language model's answers, and words the question for those without."""
+"""Fills empty fields from a language model's answers, or writes the question to ask it."""
 
 import json
 import re
@@ -7,12 +7,11 @@ from hashlib import sha256
 from typing import Any
 
 from batchscraper.contracts import Contract
-from batchscraper.contracts.builtin import FIELD_TYPES
 from batchscraper.contracts.definition import Field, Schema
-from batchscraper.contracts.rules import shown
+from batchscraper.contracts.rules import preview
 from batchscraper.extract.body import whole_body
-from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.grounding import Grounds
+from batchscraper.extract.fields.context import PageContext
+from batchscraper.extract.fields.grounding import ShownText
 from batchscraper.extract.fields.parsed import Parsed
 from batchscraper.extract.fields.values import UnreadableError
 from batchscraper.extract.markdown import to_markdown
@@ -31,28 +30,29 @@ def use_answers(
     contract: Contract,
     fields: dict[str, Field],
     answers: Mapping[str, Any],
-    facts: Facts,
+    context: PageContext,
     parsed: Parsed,
 ) -> None:
-    built_in = FIELD_TYPES.get(contract.definition["parser"] or "", {})
-    excused = set(contract.required) - set(contract.missing(parsed.data))
+    """Fill what `answers` covers, and set `parsed.question` for the fields that remain."""
+    built_in = contract.base.fields if contract.base else {}
+    exempt = set(contract.required) - set(contract.missing(parsed.data))
     empty = {
         name: fields.get(name) or Field(type=built_in[name])
         for name in contract.model_fields
-        if parsed.data[name] in (None, "", []) and name not in excused
+        if parsed.data[name] in (None, "", []) and name not in exempt
     }
     if not empty:
         return
     shapes = {name: _shape(field) for name, field in empty.items()}
     asked = {name: _answer_schema(shape) for name, shape in shapes.items()}
     keys = {name: sha256(json.dumps([name, asked[name]]).encode()).hexdigest() for name in asked}
-    with_links, without_links = _texts(facts.page)
-    grounds = Grounds(without_links, with_links, facts)
+    with_links, without_links = _texts(context.page)
+    shown_text = ShownText(without_links, with_links, context)
     for name, key in keys.items():
         if key in answers:
-            value = _grounded(name, answers[key], shapes[name], grounds, parsed)
+            value = _grounded(name, answers[key], shapes[name], shown_text, parsed)
             if value not in (None, []):
-                parsed.forget_warnings(name)
+                parsed.clear_warnings(name)
                 parsed.put(name, (value, "model"))
             del asked[name]
     if asked:
@@ -90,19 +90,20 @@ def _object(properties: dict[str, Schema]) -> Schema:
     }
 
 
-def _grounded(path: str, answer: Any, shape: Schema, grounds: Grounds, parsed: Parsed) -> Any:
+def _grounded(path: str, answer: Any, shape: Schema, shown_text: ShownText, parsed: Parsed) -> Any:
+    """The answer without the values that are not on the page; each of those gets a warning."""
     if answer in (None, ""):
         return None
     if shape["type"] == "array":
         members = answer[:_MAX_MEMBERS] if isinstance(answer, list) else [answer]
         values = (
-            _grounded(f"{path}.{index}", member, shape["items"], grounds, parsed)
+            _grounded(f"{path}.{index}", member, shape["items"], shown_text, parsed)
             for index, member in enumerate(members)
         )
         return [value for value in values if value is not None]
     if shape["type"] == "object" and isinstance(answer, dict):
         record = {
-            name: _grounded(f"{path}.{name}", answer.get(name), sub, grounds, parsed)
+            name: _grounded(f"{path}.{name}", answer.get(name), sub, shown_text, parsed)
             for name, sub in shape["properties"].items()
         }
         kept = {
@@ -110,10 +111,10 @@ def _grounded(path: str, answer: Any, shape: Schema, grounds: Grounds, parsed: P
         }
         return kept if any(value is not None for value in kept.values()) else None
     try:
-        return grounds.value_of(answer, shape)
+        return shown_text.value_of(answer, shape)
     except UnreadableError as error:
         if len(parsed.warnings) < _MAX_WARNINGS:
-            message = f"The model's answer {shown(answer)} was dropped: {error}"
+            message = f"The model's answer {preview(answer)} was dropped: {error}"
             parsed.warn(path, "not_on_page", message)
         return None
 

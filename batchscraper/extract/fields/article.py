@@ -1,4 +1,4 @@
-"""The parsers of the page and article contracts."""
+"""The article contract's parser."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,11 @@ from turbohtml import Element, Text
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text
 from batchscraper.extract.dom.text import NOT_TEXT, squeeze, text_of
-from batchscraper.extract.fields.dates import AmbiguousDateError, find_moment
-from batchscraper.extract.fields.facts import Facts, language_tag
+from batchscraper.extract.fields.context import PageContext, language_tag
+from batchscraper.extract.fields.dates import AmbiguousDateError, find_datetime
 from batchscraper.extract.fields.heading import heading_text, main_heading, overlap, page_titles
+from batchscraper.extract.fields.metadata import put_request_fields
 from batchscraper.extract.fields.parsed import Found, Parsed
-from batchscraper.model.capture import iso_time
 
 _ARTICLE = re.compile(r"\w*(?:Article|Posting)|Report|Recipe|Review|HowTo")
 _AUTHOR_META = ("author", "article:author", "citation_author", "dc.creator", "parsely-author")
@@ -32,65 +32,50 @@ _DATE_META = (
     "date",
 )
 _BYLINES = '[rel~="author"], [itemprop="author"], [class*="author" i], [class*="byline" i]'
-_ELSEWHERE = 'aside, nav, [class*="related" i], #comments, .comments, .comment'
+_OUTSIDE_ARTICLE = 'aside, nav, [class*="related" i], #comments, .comments, .comment'
 _BY = re.compile(r"(?i:(?:(?:written|posted|words) )?(?:by|von|par|por|door)\b:?|authors?:) ?")
 _AFTER_NAME = re.compile(r" ?[|•·—–(\d]| - | (?i:on|in|updated|published|posted)\b")
 _URL_DATE = re.compile(r"/((?:19|20)\d\d/\d\d/\d\d)/")
 
 
-def parse_page(facts: Facts, parsed: Parsed) -> None:
-    """Runs on every page by default, so it looks at nothing but the head."""
-    page = facts.page
-    head = page.document and page.document.find("head")
-    tag = head.select_one('meta[name="description" i]') if head else None
-    description = squeeze(tag.attr("content") or "") if tag else None
-    parsed.put("title", (page.title or None, "page title"))
-    parsed.put("description", (description or None, "meta description"))
-    parsed.put("language", facts.language)
-
-
-def put_identity(facts: Facts, parsed: Parsed) -> None:
-    capture = facts.page.capture
-    parsed.put("source_url", (facts.absolute(capture.url), "request"))
-    parsed.put("canonical_url", facts.canonical_url)
-    parsed.put("observed_at", (iso_time(capture.fetched_at), "request"))
-
-
-def parse_article(facts: Facts, parsed: Parsed) -> None:
-    put_identity(facts, parsed)
-    own = [item for item in facts.items if item.under in ((), ("mainEntity",))]
+def parse_article(context: PageContext, parsed: Parsed) -> None:
+    """Find the title, author, date and language of an article."""
+    put_request_fields(context, parsed)
+    own = [item for item in context.items if item.path in ((), ("mainEntity",))]
     items = [item for item in own if any(map(_ARTICLE.fullmatch, item.types))][:1]
     items += [item for item in own if any(kind.endswith("Page") for kind in item.types)][:1]
-    heading = main_heading(facts)
-    parsed.put("title", next(_titles(facts, items, heading), None))
-    parsed.put("author", next((f for f in _authors(facts, items, heading) if _is_name(f[0])), None))
-    parsed.put("date", _first_date(facts, items, heading))
-    parsed.put("language", next(_languages(facts, items), None))
+    heading = main_heading(context)
+    parsed.put("title", next(_titles(context, items, heading), None))
+    parsed.put(
+        "author", next((f for f in _authors(context, items, heading) if _is_name(f[0])), None)
+    )
+    parsed.put("date", _first_date(context, items, heading))
+    parsed.put("language", next(_languages(context, items), None))
 
 
-def _titles(facts: Facts, items: list[Item], heading: Element | None) -> Iterator[Found]:
+def _titles(context: PageContext, items: list[Item], heading: Element | None) -> Iterator[Found]:
     headlines = [(first_text(item.properties.get("headline")), item.syntax) for item in items]
-    claimed = " ".join([*page_titles(facts), *(text or "" for text, _ in headlines)])
+    claimed = " ".join([*page_titles(context), *(text or "" for text, _ in headlines)])
     shown = heading_text(heading) if heading else ""
     if heading and shown and overlap(shown, claimed) >= 0.3:
         yield shown, f"page {heading.tag}"
     yield from ((text, f"{syntax} headline") for text, syntax in headlines if text)
     if heading and shown:
         yield shown, f"page {heading.tag}"
-    yield from filter(None, [facts.first_meta("og:title")])
-    if facts.page.title or facts.select("h1, title"):
-        yield facts.page.title or "", "page title"
+    yield from filter(None, [context.first_meta("og:title")])
+    if context.page.title or context.select("h1, title"):
+        yield context.page.title or "", "page title"
 
 
-def _authors(facts: Facts, items: list[Item], heading: Element | None) -> Iterator[Found]:
+def _authors(context: PageContext, items: list[Item], heading: Element | None) -> Iterator[Found]:
     for item in items:
         names = filter(None, map(first_text, flat(item.properties.get("author"))))
         people = dict.fromkeys(name for name in map(_without_by, names) if _is_name(name))
         yield ", ".join(islice(people, 10)), f"{item.syntax} author"
     for key in _AUTHOR_META:
-        yield ", ".join(dict.fromkeys(map(_without_by, facts.meta.get(key, ())))), f"meta {key}"
-    for byline in facts.select(_BYLINES)[:30]:
-        if not byline.closest(_ELSEWHERE) and not byline.select_one(_BYLINES):
+        yield ", ".join(dict.fromkeys(map(_without_by, context.meta.get(key, ())))), f"meta {key}"
+    for byline in context.select(_BYLINES)[:30]:
+        if not byline.closest(_OUTSIDE_ARTICLE) and not byline.select_one(_BYLINES):
             name = _AFTER_NAME.split(_without_by(text_of(byline)))[0].strip(" ,:")
             if len(name.split()) <= 6 and name.lower() not in ("author", "about the author"):
                 yield name, "page byline"
@@ -111,10 +96,10 @@ def _is_name(text: str) -> bool:
     return 1 < len(text) <= 300 and "://" not in text and any(map(str.isalpha, text))
 
 
-def _first_date(facts: Facts, items: list[Item], heading: Element | None) -> Found | None:
-    for text, source in _dates(facts, items, heading):
+def _first_date(context: PageContext, items: list[Item], heading: Element | None) -> Found | None:
+    for text, source in _dates(context, items, heading):
         try:
-            moment = find_moment(text or "", facts.locale)
+            moment = find_datetime(text or "", context.locale)
         except AmbiguousDateError:
             continue
         if moment and moment.year > 1970:
@@ -122,14 +107,14 @@ def _first_date(facts: Facts, items: list[Item], heading: Element | None) -> Fou
     return None
 
 
-def _dates(facts: Facts, items: list[Item], heading: Element | None) -> Iterator[Found]:
+def _dates(context: PageContext, items: list[Item], heading: Element | None) -> Iterator[Found]:
     for item in items:
         yield first_text(item.properties.get("datePublished")), f"{item.syntax} datePublished"
-    yield from filter(None, map(facts.first_meta, _DATE_META))
-    for tag in facts.select('[itemprop="datePublished"], article time, main time')[:5]:
-        if not tag.closest(_ELSEWHERE):
+    yield from filter(None, map(context.first_meta, _DATE_META))
+    for tag in context.select('[itemprop="datePublished"], article time, main time')[:5]:
+        if not tag.closest(_OUTSIDE_ARTICLE):
             yield tag.attr("datetime") or tag.attr("content") or squeeze(tag.text), "page time"
-    if in_url := _URL_DATE.search(facts.page.capture.final_url):
+    if in_url := _URL_DATE.search(context.page.capture.final_url):
         yield in_url[1], "url"
     yield from ((line, "page text") for line in _lines_below(heading))
 
@@ -147,10 +132,10 @@ def _lines_below(heading: Element | None) -> Iterator[str]:
                 yield line
 
 
-def _languages(facts: Facts, items: list[Item]) -> Iterator[Found]:
-    if facts.language:
-        yield facts.language
+def _languages(context: PageContext, items: list[Item]) -> Iterator[Found]:
+    if context.language:
+        yield context.language
     claims = [(first_text(i.properties.get("inLanguage")), f"{i.syntax} inLanguage") for i in items]
-    for text, source in [*claims, *filter(None, [facts.first_meta("og:locale", "language")])]:
+    for text, source in [*claims, *filter(None, [context.first_meta("og:locale", "language")])]:
         if tag := language_tag(text):
             yield tag, source

@@ -1,9 +1,9 @@
-"""Words for stock, in the languages that most shops are written in."""
+"""Reads stock phrases, in the languages of most shops, as schema.org's availability."""
 
 import re
 from functools import lru_cache
 
-from batchscraper.contracts.builtin import CAN_BE_ORDERED, CANNOT_BE_ORDERED
+from batchscraper.contracts.field_types import CAN_BE_ORDERED, CANNOT_BE_ORDERED
 
 _NAMES = {name.lower(): name for name in (*CAN_BE_ORDERED, *CANNOT_BE_ORDERED)} | {
     "oos": "OutOfStock",
@@ -57,16 +57,17 @@ _PHRASES = {
 _PATTERNS = {name: re.compile(phrases, re.VERBOSE) for name, phrases in _PHRASES.items()}
 
 
-def availability_named(value: str) -> str | None:
-    """For a value of markup: https://schema.org/InStock, in_stock, or words."""
+def availability_in_markup(value: str) -> str | None:
+    """The availability in a value of markup: https://schema.org/InStock, in_stock, or words."""
     name = re.sub("[_-]", "", re.split("[/:#]", value.strip("/ "))[-1].lower())
-    return _NAMES.get(name) or availability_said(value)
+    return _NAMES.get(name) or availability_in_text(value)
 
 
-def availability_said(text: str) -> str | None:
-    return _said(text[:300].lower())
+def availability_in_text(text: str) -> str | None:
+    """The availability that a line of text states."""
+    return _search(text[:300].lower())
 
 
 @lru_cache(maxsize=4096)  # a shop's pages share most of their lines
-def _said(lowered: str) -> str | None:
+def _search(lowered: str) -> str | None:
     return next((name for name, pattern in _PATTERNS.items() if pattern.search(lowered)), None)

@@ -1,25 +1,24 @@
 """Finds a field that has no selector by its name, in the page's structured data or JSON."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from batchscraper.contracts.builtin import FIELD_TYPES
+from batchscraper.contracts.builtin import BUILT_IN, BuiltIn
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item
-from batchscraper.extract.fields.article import parse_article, parse_page
-from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.fields.parsed import Parsed
+from batchscraper.extract.fields.builtin_parsers import built_in_result
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.selection import Matches
 from batchscraper.model.capture import iso_time
 
-# Markup about the site, not about the page's subject.
-_FURNITURE = re.compile(
+# Markup about the site, not about the page's main item.
+_SITE_TYPES = re.compile(
     r"WebSite|Organization|Corporation|BreadcrumbList|SiteNavigationElement|WP\w+|ImageObject"
     r"|SearchAction|ItemList|OnlineStore"
 )
-# Parts whose properties are the subject's own, unlike a review's or a related product's.
+# Parts whose properties are the main item's own, unlike a review's or a related product's.
 _PARTS = ("offers", "aggregateRating", "reviewRating", "address", "geo", "nutrition", "mainEntity")
 _ALIASES = {
     "title": ("headline", "name"),
@@ -35,32 +34,24 @@ _ALIASES = {
 }
 
 
-def built_in_parser(name: str) -> Callable[[Facts, Parsed], None]:
-    if name == "product":
-        # Its vocabularies take a while to compile, and most batches never need them.
-        from batchscraper.extract.product import parse_product
-
-        return parse_product
-    return parse_article if name == "article" else parse_page
-
-
-def find_by_name(name: str, facts: Facts) -> Iterator[Matches]:
-    capture = facts.page.capture
+def find_by_name(name: str, context: PageContext) -> Iterator[Matches]:
+    """The matches for a field name, from the best source first."""
+    capture = context.page.capture
+    owner = next((each for each in BUILT_IN.values() if each.by_name and name in each.fields), None)
     if name in ("source_url", "observed_at"):
         yield [capture.url if name == "source_url" else iso_time(capture.fetched_at)], "request"
-    elif facts.page.kind == "json":
-        root = facts.json_roots[0]
+    elif context.page.kind == "json":
+        root = context.json_roots[0]
         yield property_named(name, root) if isinstance(root, dict) else [], f"json {name}"
-    elif name not in FIELD_TYPES["article"] and name in FIELD_TYPES["product"]:
-        # The first price in the markup may be another product's; the product parser knows.
-        yield from _from_built_in("product", name, facts)
+    elif owner and owner.by_name == "instead_of_markup":
+        yield from _from_built_in(owner, name, context)
     else:
-        for item in _subjects(facts):
+        for item in _main_items(context):
             yield property_named(name, item.properties), f"{item.syntax} {name}"
         for key in (name.lower(), f"og:{name.lower()}", f"article:{name.lower()}"):
-            yield list(facts.meta.get(key, ())), f"meta {key}"
-        if name in FIELD_TYPES["article"]:
-            yield from _from_built_in("article", name, facts)
+            yield list(context.meta.get(key, ())), f"meta {key}"
+        if owner:
+            yield from _from_built_in(owner, name, context)
         elif name == "url":
             yield [capture.final_url], "request"
 
@@ -87,20 +78,18 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower())
 
 
-def _subjects(facts: Facts) -> list[Item]:
+def _main_items(context: PageContext) -> list[Item]:
     """The items that the page is about: of each type the first, as later ones are other things."""
     first: dict[tuple[str, ...], Item] = {}
-    for item in facts.items:
-        if item.under in ((), ("mainEntity",)) and item.types:
+    for item in context.items:
+        if item.path in ((), ("mainEntity",)) and item.types:
             first.setdefault((item.syntax, *item.types), item)
-    subjects = [item for item in first.values() if not any(map(_FURNITURE.fullmatch, item.types))]
-    ranked = sorted(subjects, key=lambda item: item.types[0].endswith(("Page", "Person")))
+    main = [item for item in first.values() if not any(map(_SITE_TYPES.fullmatch, item.types))]
+    ranked = sorted(main, key=lambda item: item.types[0].endswith(("Page", "Person")))
     return ranked or [item for item in first.values() if "Organization" in item.types]
 
 
-def _from_built_in(parser: str, name: str, facts: Facts) -> Iterator[Matches]:
-    if parser not in facts.built_in:
-        built_in_parser(parser)(facts, facts.built_in.setdefault(parser, Parsed()))
-    parsed = facts.built_in[parser]
+def _from_built_in(contract: BuiltIn, name: str, context: PageContext) -> Iterator[Matches]:
+    parsed = built_in_result(contract.name, context)
     if name in parsed.sources:
         yield [parsed.data[name]], parsed.sources[name]

@@ -4,28 +4,29 @@ import re
 from collections import Counter
 
 from batchscraper.extract.currency_signs import CODE_OF, CODES, SHARED
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 
 _DECLARED = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{3})\b""")
 
 
 def may_mean(sign: str, code: str) -> bool:
+    """Whether the sign can stand for the currency."""
     return code in (sign, CODE_OF.get(sign), *SHARED.get(sign, {}).values())
 
 
-def currency_code(sign: str, facts: Facts) -> str | None:
-    """None if the sign is unknown, or shared and the page does not say whose it is."""
+def currency_code(sign: str, context: PageContext) -> str | None:
+    """The code for a sign; None if unknown, or shared and the page does not say whose it is."""
     sign = sign.strip()
     if sign not in SHARED:
         return sign.upper() if sign.upper() in CODES else CODE_OF.get(sign)
     places = SHARED[sign]
-    if facts.usual_currency and facts.usual_currency in places.values():
-        return facts.usual_currency
-    declared = facts.first_meta("product:price:currency", "og:price:currency")
+    if context.default_currency and context.default_currency in places.values():
+        return context.default_currency
+    declared = context.first_meta("product:price:currency", "og:price:currency")
     if declared and declared[0].upper() in places.values():
         return str(declared[0]).upper()
-    in_scripts = Counter(c for c in _DECLARED.findall(facts.page.source) if c in places.values())
-    language, country = facts.locale
+    in_scripts = Counter(c for c in _DECLARED.findall(context.page.source) if c in places.values())
+    language, country = context.locale
     if len(in_scripts) == 1 and places.get(country) in (None, "USD"):
         return str(next(iter(in_scripts)))
     return places.get(country) or places.get(language, places.get("*")) or None

@@ -1,4 +1,4 @@
-"""Dates as pages write them."""
+"""Finds dates and times in text, in the formats that pages use."""
 
 import re
 import unicodedata
@@ -45,7 +45,7 @@ class AmbiguousDateError(ValueError):
     """Day and month could be either way round."""
 
 
-def find_moment(text: str, locale: tuple[str, str]) -> datetime | None:
+def find_datetime(text: str, locale: tuple[str, str]) -> datetime | None:
     """The first date of the text, with its time and offset if it has them."""
     text = text.strip()[:500]
     if re.fullmatch(r"1\d{9}(?:\d{3})?", text, re.ASCII):  # Unix time

@@ -2,10 +2,10 @@
 
 from urllib.parse import urlsplit
 
-from batchscraper.contracts.builtin import FIELD_TYPES
+from batchscraper.contracts.builtin import BuiltIn
 from batchscraper.contracts.definition import Definition, Field
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import may_mean
-from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.field_reader import FieldReader, has_selector
 from batchscraper.extract.fields.numbers import amounts
 from batchscraper.extract.fields.parsed import Parsed
@@ -14,7 +14,7 @@ from batchscraper.model.capture import Capture
 
 
 def fields_for_site(definition: Definition, capture: Capture) -> dict[str, Field]:
-    """A site's fields also hold for its subdomains; the closest name wins."""
+    """The fields with a site's overrides. These cover subdomains, and the closest name wins."""
     fields, sites = definition.get("fields", {}), definition.get("sites")
     if sites:
         host = f".{urlsplit(capture.final_url).hostname}".rstrip(".")
@@ -23,25 +23,30 @@ def fields_for_site(definition: Definition, capture: Capture) -> dict[str, Field
     return fields
 
 
-def fill(name: str, field: Field, parser: str | None, facts: Facts, parsed: Parsed) -> None:
-    if not has_selector(field) and name in FIELD_TYPES.get(parser or "", ()):
+def fill_field(
+    name: str, field: Field, base: BuiltIn | None, context: PageContext, parsed: Parsed
+) -> None:
+    """Read one declared field into `parsed`. `base` is the contract that was extended."""
+    if not has_selector(field) and base and name in base.fields:
         # The built-in parser found none, and says why.
         parsed.put(name, (field.get("default"), "default"))
         return
-    parsed.forget_warnings(name)
-    reader = FieldReader(facts, parsed)
-    parsed.put(name, reader.read(name, name, field, facts.tree))
-    if (name, parser) == ("price", "product") and reader.price_text:
-        _take_currency(reader.price_text, facts, parsed)
+    parsed.clear_warnings(name)
+    reader = FieldReader(context, parsed)
+    parsed.put(name, reader.read(name, name, field, context.tree))
+    if base and name in base.currency_fields and reader.price_text:
+        _take_currency(name, base.currency_fields[name], reader.price_text, context, parsed)
 
 
-def _take_currency(price_text: str, facts: Facts, parsed: Parsed) -> None:
-    """A price that the user selected is in the currency written beside it."""
-    sign = next((amount.sign for amount in amounts(price_text) if amount.sign), None)
-    if sign and not may_mean(sign, parsed.data["currency"] or "?"):
-        parsed.forget_warnings("currency")
+def _take_currency(
+    price: str, currency: str, text: str, context: PageContext, parsed: Parsed
+) -> None:
+    """Set the field `currency` from the sign in `text`, which the field `price` was read from."""
+    sign = next((amount.sign for amount in amounts(text) if amount.sign), None)
+    if sign and not may_mean(sign, parsed.data[currency] or "?"):
+        parsed.clear_warnings(currency)
         try:
-            code = read_value(sign, "currency", {}, facts)
+            code = read_value(sign, "currency", {}, context)
         except UnreadableError:
             code = None
-        parsed.put("currency", (code, parsed.sources["price"]))
+        parsed.put(currency, (code, parsed.sources[price]))

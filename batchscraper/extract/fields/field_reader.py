@@ -10,7 +10,7 @@ from batchscraper.contracts.definition import SELECTORS, Field, Schema
 from batchscraper.extract.dom.structured_data import first_text
 from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.by_name import find_by_name, property_named
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.fields.selection import matches
 from batchscraper.extract.fields.values import UnreadableError, read_value
@@ -27,8 +27,10 @@ def has_selector(field: Field) -> bool:
 
 
 class FieldReader:
-    def __init__(self, facts: Facts, parsed: Parsed) -> None:
-        self._facts = facts
+    """Turns the matches of a field's selectors into a value, with a warning where it cannot."""
+
+    def __init__(self, context: PageContext, parsed: Parsed) -> None:
+        self._context = context
         self._parsed = parsed
         self.price_text: str | None = None
 
@@ -57,11 +59,11 @@ class FieldReader:
 
     def _candidates(self, path: str, name: str, field: Field, scope: Any) -> Any:
         if has_selector(field):
-            return matches(field, scope, self._facts)
+            return matches(field, scope, self._context)
         if path == name:
             if "regex" in field:
-                return [([self._facts.page.markdown], f"regex {field['regex']}")]
-            return find_by_name(name, self._facts)
+                return [([self._context.page.markdown], f"regex {field['regex']}")]
+            return find_by_name(name, self._context)
         if isinstance(scope, dict):
             return [(property_named(name, scope), name)]
         # A member's field without a selector reads the member itself, if it says how.
@@ -128,7 +130,7 @@ class FieldReader:
                 return True
             if kind == "price":
                 self.price_text = str(raw)
-            return read_value(raw, kind, field, self._facts)
+            return read_value(raw, kind, field, self._context)
         if kind == "boolean" and "regex" in field:
             return False
         return "" if is_empty and kind == "text" else None

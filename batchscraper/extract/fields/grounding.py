@@ -1,4 +1,4 @@
-"""Whether the page bears out a value that a model gave."""
+"""Checks that a language model's answer is on the page."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from batchscraper.contracts.definition import Field, Schema
 from batchscraper.extract.dom.text import squeeze
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.numbers import amounts
 from batchscraper.extract.fields.values import UnreadableError, read_value
 
@@ -19,18 +19,18 @@ _LETTER = "[0-9A-Za-zÀ-ӿ]"
 _TARGET = re.compile(r"https?://[^\s()<>]+")
 
 
-class Grounds:
+class ShownText:
     """The text that the model was shown, without and with its links."""
 
-    def __init__(self, text: str, with_links: str, facts: Facts) -> None:
-        self._text, self._with_links, self._facts = text, with_links, facts
+    def __init__(self, text: str, with_links: str, context: PageContext) -> None:
+        self._text, self._with_links, self._context = text, with_links, context
         self._folded = _folded(text)
 
     def value_of(self, answer: Any, shape: Schema) -> Any:
         """The answer as a value of the shape's type. Raises UnreadableError unless on the page."""
         kind = "text" if shape["type"] in ("any", "object") else shape["type"]
         field = cast(Field, shape)
-        value = read_value(answer, kind, field, self._facts)
+        value = read_value(answer, kind, field, self._context)
         # Models rewrite numbers and dates, and 39 is no quotation of 139.00: values are compared.
         is_quoted = kind not in (*_NUMERIC, "url") and self._quotes(str(answer))
         if is_quoted or value in self._values(kind, field):
@@ -46,7 +46,7 @@ class Grounds:
     def _values(self, kind: str, field: Field) -> Iterator[Any]:
         for candidate in self._candidates(kind):
             with suppress(UnreadableError):
-                yield read_value(candidate, kind, field, self._facts)
+                yield read_value(candidate, kind, field, self._context)
 
     def _candidates(self, kind: str) -> list[str]:
         text = self._text

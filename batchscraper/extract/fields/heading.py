@@ -1,9 +1,9 @@
-"""The heading that names a page's subject."""
+"""Finds a page's main heading."""
 
 from turbohtml import Element
 
 from batchscraper.extract.dom.text import text_of, words
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 
 _LESSER_HEADINGS = (
     'h2, h3, [itemprop="name"], [id*="title" i], [class*="title" i], [class*="name" i]'
@@ -11,10 +11,10 @@ _LESSER_HEADINGS = (
 _NAVIGATION = 'nav, footer, head, :is(ol, ul, p)[class*="breadcrumb" i]'
 
 
-def page_titles(facts: Facts) -> list[str]:
+def page_titles(context: PageContext) -> list[str]:
     """What the head calls the page, often with the site's name attached."""
-    in_head = [tag.text for tag in facts.select("head > title")[:1]]
-    return [*facts.meta.get("og:title", ())[:1], *in_head]
+    in_head = [tag.text for tag in context.select("head > title")[:1]]
+    return [*context.meta.get("og:title", ())[:1], *in_head]
 
 
 def overlap(name: str, other: str) -> float:
@@ -23,10 +23,10 @@ def overlap(name: str, other: str) -> float:
     return len(ours & words(other)) / len(ours) if ours else 0.0
 
 
-def main_heading(facts: Facts) -> Element | None:
-    """Logos and dialogs use <h1> too, so the heading is the one that the page's title repeats."""
-    title = set().union(*map(words, page_titles(facts)))
-    site = words(" ".join(facts.meta.get("og:site_name", ())))
+def main_heading(context: PageContext) -> Element | None:
+    """The heading that best matches the page's title, since logos and dialogs use <h1> too."""
+    title = set().union(*map(words, page_titles(context)))
+    site = words(" ".join(context.meta.get("og:site_name", ())))
 
     def fit(element: Element) -> float:
         text = element.text
@@ -36,11 +36,11 @@ def main_heading(facts: Facts) -> Element | None:
         shared = len(ours & title)
         return shared * shared / len(ours)
 
-    first = [h1 for h1 in facts.select("h1")[:50] if fit(h1) >= 0 and not _is_logo(h1)]
+    first = [h1 for h1 in context.select("h1")[:50] if fit(h1) >= 0 and not _is_logo(h1)]
     best = max(first, key=fit, default=None)
     if best and (fit(best) >= 1 or not title):
         return best
-    lesser = max(facts.select(_LESSER_HEADINGS)[:400], key=fit, default=None)
+    lesser = max(context.select(_LESSER_HEADINGS)[:400], key=fit, default=None)
     if lesser and fit(lesser) >= max(1.5 if best else 1, len(title) / 3):
         return lesser
     return best

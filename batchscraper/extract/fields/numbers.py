@@ -1,4 +1,4 @@
-"""Numbers and amounts of money as the world writes them."""
+"""Finds numbers and amounts of money in text, in the formats of any country."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from batchscraper.extract.currency_signs import DOT_DECIMAL, SIGNS, THOUSANDTHS
-from batchscraper.extract.dom.text import RAISED, set_of
+from batchscraper.extract.dom.text import CENTS_MARK, set_of
 
 DECIMAL_COMMA_LANGUAGES = set_of(
     "bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr uk "
@@ -17,7 +17,7 @@ NUMBER = re.compile(
         \d{{1,3}}(?:[ \xa0\u202f'’]\d{{3}}(?!\d)){{1,4}}(?:[.,]\d{{1,2}}(?!\d))?
       | \d{{1,20}}(?:[.,٫٬]\d{{1,20}}){{0,6}}
       | (?<!\w)[.,]\d{{1,2}}(?!\d)
-    )(?:[.,]?\ ?{RAISED}\ ?\d\d)?(?!\d)
+    )(?:[.,]?\ ?{CENTS_MARK}\ ?\d\d)?(?!\d)
     | (?<=[^\W\d][.,])\d{{1,20}}(?:[.,]\d{{1,20}}){{0,6}}(?!\d)  # Rs.499
     """,
     re.VERBOSE,
@@ -27,6 +27,8 @@ _NO_CENTS = re.compile(r"[.,] ?[-–—=]{1,2}(?!\d)")
 
 
 class Amount(NamedTuple):
+    """A number in a text, with its currency sign if it has one."""
+
     start: int  # of the number with its sign
     end: int
     digits: str
@@ -36,8 +38,8 @@ class Amount(NamedTuple):
 def to_number(digits: str, decimal: str | None) -> float | None:
     """The value of a NUMBER. `decimal` settles 1,234 and 1.234; None takes both for thousands."""
     text = digits.translate(_SEPARATORS)
-    if RAISED in text:
-        whole, _, cents = text.partition(RAISED)
+    if CENTS_MARK in text:
+        whole, _, cents = text.partition(CENTS_MARK)
         return float(f"{re.sub('[.,]', '', whole)}.{cents}")
     marks = re.findall("[.,]", text)
     *groups, last = re.split("[.,]", text)
@@ -58,7 +60,7 @@ def to_number(digits: str, decimal: str | None) -> float | None:
 
 
 def to_price(digits: str, currency: str | None) -> float | None:
-    """Few currencies have three decimals, so 1.299 is mostly over a thousand."""
+    """The value of a price. Few currencies have three decimals, so 1.299 is mostly 1299."""
     if currency in THOUSANDTHS:
         return to_number(digits, "," if currency == "TND" and "." not in digits else ".")
     return to_number(digits, "." if currency in DOT_DECIMAL else None)
@@ -82,7 +84,7 @@ def amounts(text: str) -> Iterator[Amount]:
             if suffix and len(suffix[1]) == 3 and suffix[1].isupper():  # $20 CAD
                 end, sign = suffix.end(), suffix[1]
         elif suffix and (cents := _cents_after_sign(text, suffix)):
-            end, sign, digits = cents.end(), suffix[1], digits + RAISED + cents[1]
+            end, sign, digits = cents.end(), suffix[1], digits + CENTS_MARK + cents[1]
         elif suffix and not _starts_next_amount(text, suffix.end()):
             end, sign = suffix.end(), suffix[1]
         taken = end
@@ -91,10 +93,10 @@ def amounts(text: str) -> Iterator[Amount]:
 
 def _cents_after_sign(text: str, suffix: re.Match[str]) -> re.Match[str] | None:
     """France writes 19€99."""
-    cents = re.compile(rf"(?: ?{RAISED} ?)?(\d\d)(?![.,]?\d| ?[%€])")
+    cents = re.compile(rf"(?: ?{CENTS_MARK} ?)?(\d\d)(?![.,]?\d| ?[%€])")
     is_whole = not re.search(r"[.,]\d\d?$", text[max(0, suffix.start() - 3) : suffix.start()])
     found = cents.match(text, suffix.end()) if suffix[1] == "€" and is_whole else None
-    return found if found and (suffix[0] == "€" or RAISED in found[0]) else None
+    return found if found and (suffix[0] == "€" or CENTS_MARK in found[0]) else None
 
 
 def _starts_next_amount(text: str, position: int) -> bool:

@@ -12,6 +12,8 @@ Found = tuple[Any, str]
 
 @dataclass(slots=True)
 class Parsed:
+    """A page's field values, the source of each, and any errors and warnings."""
+
     data: dict[str, Any] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
     errors: list[Note] = field(default_factory=list)
@@ -30,5 +32,5 @@ class Parsed:
     def warn(self, path: str, code: str, message: str) -> None:
         self.warnings.append(Note(path=path, code=code, message=message))
 
-    def forget_warnings(self, path: str) -> None:
+    def clear_warnings(self, path: str) -> None:
         self.warnings = [note for note in self.warnings if note["path"] != path]

@@ -25,7 +25,8 @@ _WRITES_TO_PAGE = re.compile(
 )
 
 
-def scripts_fill_in(page: Page, missing: dict[str, Field]) -> bool:
+def needs_rendering(page: Page, missing: dict[str, Field]) -> bool:
+    """Whether the page shows signs that its scripts fill in the missing fields."""
     document = page.document
     if not document or not (scripts := document.select(_SCRIPTS)):
         return False
@@ -35,7 +36,7 @@ def scripts_fill_in(page: Page, missing: dict[str, Field]) -> bool:
     writers = [c for s in scripts if len(c := s.text) < 20_000 and _WRITES_TO_PAGE.search(c)]
     for name, field in missing.items():
         selectors = [*field.get("css", ()), *field.get("xpath", ())]
-        places = _places(document, name, field)
+        places = _expected_elements(document, name, field)
         if places and all(_PLACEHOLDER.fullmatch(place.text.strip()[:200]) for place in places[:2]):
             return True
         if selectors:
@@ -47,7 +48,7 @@ def scripts_fill_in(page: Page, missing: dict[str, Field]) -> bool:
     return False
 
 
-def _places(document: Document, name: str, field: Field) -> list[Element]:
+def _expected_elements(document: Document, name: str, field: Field) -> list[Element]:
     """The elements that ought to hold the field's text."""
     if "css" not in field and "xpath" not in field:
         word = re.sub(r"[^A-Za-z_-]", "", name) or "-"

@@ -10,13 +10,13 @@ from batchscraper.contracts.definition import Field
 from batchscraper.contracts.paths import follow, steps_of
 from batchscraper.contracts.selectors import split_css
 from batchscraper.extract.dom.structured_data import load_json
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 
 # The matches of one selector (elements, text or JSON values), and the selector as a source.
 Matches = tuple[list[Any], str]
 
 
-def matches(field: Field, scope: Any, facts: Facts) -> Iterator[Matches]:
+def matches(field: Field, scope: Any, context: PageContext) -> Iterator[Matches]:
     """The matches of each selector in turn. `scope` is the page, or one member of a group."""
     in_tree = _in_tree(field, scope) if isinstance(scope, Node) else ()
     is_member = isinstance(scope, Element) or not isinstance(scope, Node | None)
@@ -28,14 +28,14 @@ def matches(field: Field, scope: Any, facts: Facts) -> Iterator[Matches]:
     else:
         yield from in_tree
         for path in field.get("json", ()):
-            roots = [scope] if is_member else facts.json_roots
+            roots = [scope] if is_member else context.json_roots
             start = roots[0] if len(roots) == 1 else roots
             yield follow(start, steps_of(path)), f"json {path}"
     for path in field.get("structured", ()):
         if is_member:
             yield follow(scope, steps_of(path)), f"structured {path}"
         else:
-            yield from _structured(path, facts)
+            yield from _structured(path, context)
 
 
 def _in_tree(field: Field, scope: Node) -> Iterator[Matches]:
@@ -67,17 +67,17 @@ def _embedded_json(match: Any) -> Any:
     return load_json(text[min(starts) :], repair=True) if starts else None
 
 
-def _structured(path: str, facts: Facts) -> Iterator[Matches]:
+def _structured(path: str, context: PageContext) -> Iterator[Matches]:
     """`Product.offers.price` starts at the items of a type, `offers.price` at any item."""
-    if path.lower() in facts.meta and ":" in path:
-        yield list(facts.meta[path.lower()]), f"meta {path}"
+    if path.lower() in context.meta and ":" in path:
+        yield list(context.meta[path.lower()]), f"meta {path}"
     first, *rest = steps_of(path) or ("",)
-    typed = [item for item in facts.items if first in item.types]
-    items = typed or [item for item in facts.items if not item.under]
+    typed = [item for item in context.items if first in item.types]
+    items = typed or [item for item in context.items if not item.path]
     for syntax in dict.fromkeys(item.syntax for item in items):
         ours = [item for item in items if item.syntax == syntax]
-        nearest = [item.properties for item in sorted(ours, key=lambda item: len(item.under))]
+        nearest = [item.properties for item in sorted(ours, key=lambda item: len(item.path))]
         values = follow(nearest, rest if typed else [first, *rest])
         yield [unescape(v) if isinstance(v, str) else v for v in values], f"{syntax} {path}"
-    if path.lower() in facts.meta and ":" not in path:
-        yield list(facts.meta[path.lower()]), f"meta {path}"
+    if path.lower() in context.meta and ":" not in path:
+        yield list(context.meta[path.lower()]), f"meta {path}"

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from batchscraper.contracts.builtin import CAN_BE_ORDERED
 from batchscraper.contracts.definition import Field
-from batchscraper.contracts.rules import shown
+from batchscraper.contracts.field_types import CAN_BE_ORDERED
+from batchscraper.contracts.rules import preview
 from batchscraper.extract.dom.text import set_of
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
-from batchscraper.extract.fields.dates import AmbiguousDateError, find_moment
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.dates import AmbiguousDateError, find_datetime
 from batchscraper.extract.fields.numbers import (
     DECIMAL_COMMA_LANGUAGES,
     NUMBER,
@@ -25,114 +25,114 @@ _LONGEST_VALUE = 2000
 
 
 class UnreadableError(ValueError):
-    """The text is no value of the type. The message is for the row's warnings."""
+    """A text that is no value of its field's type. The message is for the row's warnings."""
 
 
-def read_value(raw: Any, kind: str, field: Field, facts: Facts) -> Any:
-    """`raw` is text, or a value from JSON."""
+def read_value(raw: Any, kind: str, field: Field, context: PageContext) -> Any:
+    """The value of the type `kind` in `raw`, which is text or a value from JSON."""
     if isinstance(raw, dict | list):
-        raise UnreadableError(f"{shown(raw)} is no single value; make the path longer.")
+        raise UnreadableError(f"{preview(raw)} is no single value; make the path longer.")
     if isinstance(raw, bool):
         raw = str(raw).lower()
     elif isinstance(raw, int | float) and kind in ("number", "price", "integer"):
-        return _whole(raw, str(raw)) if kind == "integer" else raw
+        return _as_integer(raw, str(raw)) if kind == "integer" else raw
     text = str(raw)
     if kind == "text":
         return text
     if kind != "url":
         text = text[:_LONGEST_VALUE]
-    value = _READERS[kind](text, field, facts) if text.strip() else None
+    value = _READERS[kind](text, field, context) if text.strip() else None
     if value is None:
-        raise UnreadableError(f"{shown(text)} is no {kind}.")
+        raise UnreadableError(f"{preview(text)} is no {kind}.")
     return value
 
 
-def _number(text: str, field: Field, facts: Facts) -> float | None:
+def _number(text: str, field: Field, context: PageContext) -> float | None:
     found = NUMBER.search(text)
     if not found:
         return None
-    usual = "," if facts.locale[0] in DECIMAL_COMMA_LANGUAGES else "."
+    usual = "," if context.locale[0] in DECIMAL_COMMA_LANGUAGES else "."
     number = to_number(found[0], field.get("decimal", usual))
     before = text[: found.start()]
     is_negative = before.endswith(("-", "−")) and not before[-2:-1].isalnum()
     return -number if number and is_negative else number
 
 
-def _integer(text: str, field: Field, facts: Facts) -> int | None:
+def _integer(text: str, field: Field, context: PageContext) -> int | None:
     if text.strip().isdecimal():  # a long id would lose digits as a float
         return int(text)
     # A count has no decimals, so 1.234 is over a thousand in any language.
-    number = _number(text, {"decimal": field.get("decimal", "")}, facts)
-    return None if number is None else _whole(number, text)
+    number = _number(text, {"decimal": field.get("decimal", "")}, context)
+    return None if number is None else _as_integer(number, text)
 
 
-def _whole(number: float, text: str) -> int:
+def _as_integer(number: float, text: str) -> int:
     if number % 1:
-        raise UnreadableError(f"{shown(text)} is no whole number.")
+        raise UnreadableError(f"{preview(text)} is no whole number.")
     return int(number)
 
 
-def _price(text: str, field: Field, facts: Facts) -> float | None:
+def _price(text: str, field: Field, context: PageContext) -> float | None:
     found = [amount for amount in amounts(text) if not text[amount.end :].lstrip().startswith("%")]
     prices = {
         to_number(amount.digits, field["decimal"])
         if "decimal" in field
-        else to_price(amount.digits, amount.sign and currency_code(amount.sign, facts)): amount
+        else to_price(amount.digits, amount.sign and currency_code(amount.sign, context)): amount
         for amount in [amount for amount in found if amount.sign] or found
     }
     if len(prices) > 1:
-        raise UnreadableError(f"{shown(text)} holds several prices; narrow the selector.")
+        raise UnreadableError(f"{preview(text)} holds several prices; narrow the selector.")
     for price, amount in prices.items():
         is_negative = text[: amount.start] in ("-", "−")
         return -price if price and is_negative else price
     return None
 
 
-def _currency(text: str, field: Field, facts: Facts) -> str | None:
+def _currency(text: str, field: Field, context: PageContext) -> str | None:
     sign = next((amount.sign for amount in amounts(text) if amount.sign), text)
-    return currency_code(sign, facts)
+    return currency_code(sign, context)
 
 
-def _availability(text: str, field: Field, facts: Facts) -> str | None:
-    from batchscraper.extract.fields.availability import availability_named
+def _availability(text: str, field: Field, context: PageContext) -> str | None:
+    from batchscraper.extract.fields.availability import availability_in_markup
 
-    return availability_named(text)
+    return availability_in_markup(text)
 
 
-def _boolean(text: str, field: Field, facts: Facts) -> bool | None:
+def _boolean(text: str, field: Field, context: PageContext) -> bool | None:
     word = text.strip(" .!").lower()
     if word in _TRUE or word in _FALSE:
         return word in _TRUE
-    stock = _availability(text, field, facts)
+    stock = _availability(text, field, context)
     return stock in CAN_BE_ORDERED if stock else None
 
 
-def _moment(text: str, field: Field, facts: Facts) -> datetime | None:
+def _parse_datetime(text: str, field: Field, context: PageContext) -> datetime | None:
     try:
         if "date_format" in field:
             return datetime.strptime(text.strip(), field["date_format"])
-        return find_moment(text, facts.locale)
+        return find_datetime(text, context.locale)
     except AmbiguousDateError:
         raise UnreadableError(
-            f"{shown(text)} could be day or month first; set date_format."
+            f"{preview(text)} could be day or month first; set date_format."
         ) from None
     except ValueError:
         return None
 
 
-def _date(text: str, field: Field, facts: Facts) -> str | None:
-    moment = _moment(text, field, facts)
+def _date(text: str, field: Field, context: PageContext) -> str | None:
+    moment = _parse_datetime(text, field, context)
     return moment.date().isoformat() if moment else None
 
 
-def _datetime(text: str, field: Field, facts: Facts) -> str | None:
-    moment = _moment(text, field, facts)
+def _datetime(text: str, field: Field, context: PageContext) -> str | None:
+    moment = _parse_datetime(text, field, context)
     if not moment:
         return None
     return moment.replace(tzinfo=moment.tzinfo or UTC).isoformat().replace("+00:00", "Z")
 
 
-_READERS: dict[str, Callable[[str, Field, Facts], Any]] = {
+_READERS: dict[str, Callable[[str, Field, PageContext], Any]] = {
     "number": _number,
     "integer": _integer,
     "price": _price,
@@ -141,5 +141,5 @@ _READERS: dict[str, Callable[[str, Field, Facts], Any]] = {
     "boolean": _boolean,
     "date": _date,
     "datetime": _datetime,
-    "url": lambda text, field, facts: facts.absolute(text),
+    "url": lambda text, field, context: context.absolute(text),
 }

@@ -1,50 +1,59 @@
-"""Signs that an amount on a page is not the price of the page's own product."""
+"""How much evidence a visible price needs, by the kind of page that it is on."""
 
 from math import inf
 
-from batchscraper.contracts.builtin import CANNOT_BE_ORDERED
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.offers import Offer
-from batchscraper.extract.product.shown_price import SURE, Shown
-from batchscraper.extract.product.visible_text import View
+from batchscraper.extract.product.visible_price import MIN_SCORE, VisiblePrices
+from batchscraper.extract.product.visible_text import VisibleText
 
 MANY_CARDS = 12
 _NO_PRODUCT = ("CollectionPage", "SearchResultsPage", "Article", "NewsArticle", "BlogPosting")
 
 
 def needed_score(
-    offers: list[Offer], shown: Shown, view: View, availability: str | None, *, is_other_page: bool
+    offers: list[Offer],
+    shown: VisiblePrices,
+    visible: VisibleText,
+    availability: str | None,
+    *,
+    is_non_product: bool,
 ) -> float:
-    """What the visible price must score to be believed."""
-    if _is_free(offers, view):
+    """The score that the visible price needs in order to be accepted."""
+    if _is_free(offers, visible):
         return inf
-    is_near = is_under_heading(shown, view)
+    is_near = is_under_heading(shown, visible)
     # What is gone or free often has no price, so a faint one is likely another product's.
     may_have_none = availability in CANNOT_BE_ORDERED or any(o.price == 0 for o in offers)
-    score = SURE + 2 if may_have_none and not is_near else SURE
-    if is_other_page and (_is_list(view) or not availability):
+    score = MIN_SCORE + 2 if may_have_none and not is_near else MIN_SCORE
+    if is_non_product and (_is_list(visible) or not availability):
         return score + 3
-    return score + 1.5 if is_other_page and not is_near else score
+    return score + 1.5 if is_non_product and not is_near else score
 
 
-def is_under_heading(shown: Shown, view: View) -> bool:
-    return bool(shown.best and 0 <= shown.best.amount.start - view.anchor <= 200)
+def is_under_heading(shown: VisiblePrices, visible: VisibleText) -> bool:
+    return bool(shown.best and 0 <= shown.best.amount.start - visible.heading_end <= 200)
 
 
-def _is_free(offers: list[Offer], view: View) -> bool:
+def _is_free(offers: list[Offer], visible: VisibleText) -> bool:
     """Markup's 0 is mostly a placeholder. If the page says "Free" too, its prices are extras'."""
     is_zero = bool(offers) and all(offer.price == 0 for offer in offers)
-    return is_zero and any(vocabulary.FREE_PRODUCT.match(line.lower()) for _, line in view.lines)
+    return is_zero and any(vocabulary.FREE_PRODUCT.match(line.lower()) for _, line in visible.lines)
 
 
-def _is_list(view: View) -> bool:
-    """Reviews can be sorted too, but further down."""
-    near = (line for start, line in view.lines if 0 <= start - view.anchor < 150)
+def _is_list(visible: VisibleText) -> bool:
+    """Whether sort controls follow the heading. Reviews have them too, but further down."""
+    near = (line for start, line in visible.lines if 0 <= start - visible.heading_end < 150)
     return any(vocabulary.LISTING.search(line[:40].lower()) for line in near)
 
 
-def is_about_other_things(facts: Facts, view: View) -> bool:
-    """A category or a review names prices, and has none of its own."""
-    kinds = {kind for item in facts.items if not item.under for kind in item.types}
-    return not kinds.isdisjoint(_NO_PRODUCT) or view.elsewhere.cards >= MANY_CARDS or _is_list(view)
+def is_non_product_page(context: PageContext, visible: VisibleText) -> bool:
+    """Whether the page is a category or a review, which names prices but has none of its own."""
+    kinds = {kind for item in context.items if not item.path for kind in item.types}
+    return (
+        not kinds.isdisjoint(_NO_PRODUCT)
+        or visible.related.card_count >= MANY_CARDS
+        or _is_list(visible)
+    )

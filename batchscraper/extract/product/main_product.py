@@ -1,27 +1,27 @@
-"""Which of the products in a page's markup the page is about."""
+"""Picks the page's main product out of the products in its structured data."""
 
 from urllib.parse import urlsplit
 
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.heading import overlap, page_titles
-from batchscraper.extract.product.related_products import Elsewhere
+from batchscraper.extract.product.related_products import RelatedProducts
 
 MAX_PRODUCTS = 300
 _PRODUCTS = {"product", "productgroup", "individualproduct", "productmodel", "vehicle", "car"}
 _OFFERS = {"offer", "aggregateoffer"}
 # Any other property, such as isRelatedTo or itemListElement, leads to something else.
-_LEADS_TO_SUBJECT = {"mainEntity", "mainEntityOfPage", "about", "object", "mainContentOfPage"}
+_MAIN_PROPERTIES = {"mainEntity", "mainEntityOfPage", "about", "object", "mainContentOfPage"}
 
 
-def main_products(facts: Facts, elsewhere: Elsewhere) -> list[Item]:
-    """Several when the page describes its product more than once, or each variant apart."""
-    own = [item for item in facts.items if _LEADS_TO_SUBJECT.issuperset(item.under)]
+def main_products(context: PageContext, related: RelatedProducts) -> list[Item]:
+    """The items that describe the main product: several if it is repeated or has variants."""
+    own = [item for item in context.items if _MAIN_PROPERTIES.issuperset(item.path)]
     products = [item for item in own if _is_product(item)][:MAX_PRODUCTS]
-    products = [p for p in products if not (p.element and elsewhere.holds(p.element))]
-    titles = [*page_titles(facts), *([elsewhere.heading.text] if elsewhere.heading else [])]
-    fits = [_fit(product, titles, facts, elsewhere) for product in products]
+    products = [p for p in products if not (p.element and related.contains(p.element))]
+    titles = [*page_titles(context), *([related.heading.text] if related.heading else [])]
+    fits = [_match_score(product, titles, context, related) for product in products]
     best = max(fits, default=0)
     names = {first_text(product.properties.get("name")) for product in products} - {None}
     if best >= 0.5:
@@ -36,7 +36,7 @@ def main_products(facts: Facts, elsewhere: Elsewhere) -> list[Item]:
     else:
         chosen = products if len(names) <= 1 and best >= 0 else []
     if not any("offers" in p.properties or "hasVariant" in p.properties for p in chosen):
-        chosen += _loose_offers(own, elsewhere)
+        chosen += _loose_offers(own, related)
     return chosen
 
 
@@ -58,19 +58,22 @@ def _is_same(product: Item, other: Item) -> bool:
     return product.syntax == "json-ld" and "name" not in product.properties
 
 
-def _fit(product: Item, titles: list[str], facts: Facts, elsewhere: Elsewhere) -> float:
+def _match_score(
+    product: Item, titles: list[str], context: PageContext, related: RelatedProducts
+) -> float:
+    """How well a product matches the page's titles, heading and URL."""
     name = first_text(product.properties.get("name")) or ""
     fit = max(
         (0.7 * overlap(name, title) + 0.3 * overlap(title, name) for title in titles), default=0
     )
-    if product.element in elsewhere.spine:
+    if product.element in related.heading_path:
         fit += 1
     offers = [o for o in flat(product.properties.get("offers")) if isinstance(o, dict)][:50]
     urls = filter(None, (first_text(node.get("url")) for node in [product.properties, *offers]))
-    paths = {_path(facts.absolute(url)) for url in urls}
+    paths = {_path(context.absolute(url)) for url in urls}
     if paths:
-        canonical = facts.canonical_url[0] if facts.canonical_url else None
-        capture = facts.page.capture
+        canonical = context.canonical_url[0] if context.canonical_url else None
+        capture = context.page.capture
         here = {_path(url) for url in (capture.final_url, capture.url, canonical) if url}
         fit += 0.6 if paths & here else -0.3
     return fit
@@ -81,12 +84,12 @@ def _path(url: str | None) -> str:
     return urlsplit(url or "").path.rstrip("/").rpartition("/")[2].lower()
 
 
-def _loose_offers(items: list[Item], elsewhere: Elsewhere) -> list[Item]:
+def _loose_offers(items: list[Item], related: RelatedProducts) -> list[Item]:
     """Themes often leave the offer outside its product. One alone can only be this page's."""
     offers = [
         item
         for item in items
-        if _is_offer(item) and not (item.element and elsewhere.holds(item.element))
+        if _is_offer(item) and not (item.element and related.contains(item.element))
     ]
     if len(offers) != 1:
         return []

@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text, types_of
-from batchscraper.extract.fields.availability import availability_named
+from batchscraper.extract.fields.availability import availability_in_markup
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
-from batchscraper.extract.fields.facts import Facts
 from batchscraper.extract.fields.numbers import amounts, to_price
 
 MAX_OFFERS = 2000
@@ -24,6 +24,8 @@ Node = dict[str, Any]
 
 @dataclass(slots=True)
 class Offer:
+    """One offer in structured data or Open Graph: a price or range, and its availability."""
+
     source: str
     price: float | None = None
     low: float | None = None
@@ -38,47 +40,50 @@ class Offer:
     is_variant: bool = False  # the address selects it from several
 
 
-def offers_of(item: Item, facts: Facts) -> list[Offer]:
+def offers_of(item: Item, context: PageContext) -> list[Offer]:
+    """A product's offers: its variants' if these have prices, else its own."""
     product = item.properties
     variants = [v for v in flat(product.get("hasVariant")) if isinstance(v, dict)][:MAX_OFFERS]
-    offers = list(islice((o for v in variants for o in _offers(v, item.syntax, facts)), MAX_OFFERS))
+    offers = list(
+        islice((o for v in variants for o in _offers(v, item.syntax, context)), MAX_OFFERS)
+    )
     if any(offer.price or offer.low for offer in offers):
         return offers
-    return list(_offers(product, item.syntax, facts))
+    return list(_offers(product, item.syntax, context))
 
 
-def meta_offer(facts: Facts) -> list[Offer]:
+def meta_offer(context: PageContext) -> list[Offer]:
     """Open Graph's price, as one offer."""
 
     def text(*names: str) -> str | None:
-        found = facts.first_meta(*(f"{p}:{name}" for name in names for p in ("product", "og")))
+        found = context.first_meta(*(f"{p}:{name}" for name in names for p in ("product", "og")))
         return found[0] if found else None
 
-    currency = currency_code(text("sale_price:currency", "price:currency") or "", facts)
+    currency = currency_code(text("sale_price:currency", "price:currency") or "", context)
     sale, regular, original = (
-        _money(text(*names), currency, facts)[0]
+        _money(text(*names), currency, context)[0]
         for names in (
             ["sale_price:amount"],
             ["price:amount", "price"],
             ["original_price:amount", "price:standard_amount"],
         )
     )
-    stock = availability_named(text("availability") or "")
+    stock = availability_in_markup(text("availability") or "")
     if not (sale or regular or stock):
         return []
     former = original or (regular if sale else None)
     return [Offer("open graph", sale or regular, None, None, former, currency, stock)]
 
 
-def selected_by_url(offers: list[Offer], facts: Facts) -> list[Offer]:
+def selected_by_url(offers: list[Offer], context: PageContext) -> list[Offer]:
     """The offers that the address picks out, as with ?variant=2; else all of them."""
-    here = urlsplit(facts.page.capture.final_url)
-    asked = urlsplit(facts.page.capture.url)
+    here = urlsplit(context.page.capture.final_url)
+    asked = urlsplit(context.page.capture.url)
     parameters = {*parse_qsl(here.query), *parse_qsl(asked.fragment)}
     values = {value for _, value in parameters} | {asked.fragment}
 
     def fit(offer: Offer) -> int:
-        there = urlsplit(facts.absolute(offer.url or "") or "") if offer.url else None
+        there = urlsplit(context.absolute(offer.url or "") or "") if offer.url else None
         if there and there.path.rstrip("/") == here.path.rstrip("/"):
             own = {*parse_qsl(there.query)}
             if there.fragment and there.fragment == asked.fragment:
@@ -95,14 +100,14 @@ def selected_by_url(offers: list[Offer], facts: Facts) -> list[Offer]:
     return selected
 
 
-def _offers(product: Node, syntax: str, facts: Facts) -> Iterator[Offer]:
+def _offers(product: Node, syntax: str, context: PageContext) -> Iterator[Offer]:
     listed = [o for o in flat(product.get("offers") or product.get("offerDetails")) if _is_node(o)]
     if not listed and ("price" in product or "lowPrice" in product):
         listed = [product]
     for node in listed[:MAX_OFFERS]:
         inner = [o for o in flat(node.get("offers")) if _is_node(o)][:MAX_OFFERS]
-        offers = [_offer({**node, "lowPrice": None, **o}, product, syntax, facts) for o in inner]
-        whole = _offer(node, product, syntax, facts)
+        offers = [_offer({**node, "lowPrice": None, **o}, product, syntax, context) for o in inner]
+        whole = _offer(node, product, syntax, context)
         prices = [offer.price for offer in offers if offer.price]
         # The listed offers may be only some of those that the range covers.
         is_whole = prices and min(prices) <= (whole.low or math.inf)
@@ -113,7 +118,7 @@ def _is_node(value: Any) -> bool:
     return isinstance(value, dict)
 
 
-def _offer(node: Node, product: Node, syntax: str, facts: Facts) -> Offer:
+def _offer(node: Node, product: Node, syntax: str, context: PageContext) -> Offer:
     specifications = [s for s in flat(node.get("priceSpecification")) if _is_node(s)][:20]
     thing: Node = next(filter(_is_node, flat(node.get("itemOffered"))), {})
 
@@ -121,24 +126,24 @@ def _offer(node: Node, product: Node, syntax: str, facts: Facts) -> Offer:
         holders = (node, *specifications, thing, product)
         return next(filter(None, (first_text(h.get(n)) for h in holders for n in names)), None)
 
-    currency = currency_code(text("priceCurrency", "currency") or "", facts)
-    price, signed = _money(node.get("price"), currency, facts)
+    currency = currency_code(text("priceCurrency", "currency") or "", context)
+    price, signed = _money(node.get("price"), currency, context)
     offer = Offer(
         syntax,
         price,
-        low=_money(node.get("lowPrice"), currency, facts)[0],
-        high=_money(node.get("highPrice"), currency, facts)[0],
+        low=_money(node.get("lowPrice"), currency, context)[0],
+        high=_money(node.get("highPrice"), currency, context)[0],
         currency=currency or signed,
-        availability=availability_named(_availability(node) or _availability(product)),
+        availability=availability_in_markup(_availability(node) or _availability(product)),
         sku=text("sku"),
         gtin=text(*GTIN_PROPERTIES),
         url=text("url") or first_text(product.get("@id")),
         is_used=bool(re.search("Used|Refurb|Damaged", text("itemCondition") or "")),
     )
-    stated = [_money(value, currency, facts)[0] for value in flat(node.get("price"))][:20]
+    stated = [_money(value, currency, context)[0] for value in flat(node.get("price"))][:20]
     if len(distinct := set(filter(None, stated))) > 1:
         offer.price, offer.low, offer.high = None, min(distinct), max(distinct)
-    _apply(specifications, offer, facts)
+    _apply_specifications(specifications, offer, context)
     if offer.low and offer.low == offer.high and not offer.price:
         offer.price = offer.low
     if offer.low and offer.high and offer.low < offer.high and "AggregateOffer" in types_of(node):
@@ -152,7 +157,8 @@ def _availability(node: Node) -> str:
     return {"true": "InStock", "false": "OutOfStock"}.get(text.lower(), text)
 
 
-def _apply(specifications: list[Node], offer: Offer, facts: Facts) -> None:
+def _apply_specifications(specifications: list[Node], offer: Offer, context: PageContext) -> None:
+    """Complete the offer from its priceSpecification items."""
     for specification in specifications:
         kind = " ".join(
             [
@@ -163,7 +169,7 @@ def _apply(specifications: list[Node], offer: Offer, facts: Facts) -> None:
                 ),
             ]
         )
-        price = _money(specification.get("price"), offer.currency, facts)[0]
+        price = _money(specification.get("price"), offer.currency, context)[0]
         is_conditional = specification.keys() & {"validForMemberTier", "billingDuration"}
         per: Node = next(filter(_is_node, flat(specification.get("referenceQuantity"))), {})
         if (
@@ -179,15 +185,19 @@ def _apply(specifications: list[Node], offer: Offer, facts: Facts) -> None:
         elif not offer.price and price is not None:
             offer.price = price
         elif not offer.price:
-            offer.low = offer.low or _money(specification.get("minPrice"), offer.currency, facts)[0]
+            offer.low = (
+                offer.low or _money(specification.get("minPrice"), offer.currency, context)[0]
+            )
             offer.high = (
-                offer.high or _money(specification.get("maxPrice"), offer.currency, facts)[0]
+                offer.high or _money(specification.get("maxPrice"), offer.currency, context)[0]
             )
     if offer.price is None and offer.low is None:
         offer.price, offer.list_price = offer.list_price, None
 
 
-def _money(value: Any, currency: str | None, facts: Facts) -> tuple[float | None, str | None]:
+def _money(
+    value: Any, currency: str | None, context: PageContext
+) -> tuple[float | None, str | None]:
     """A price in markup, and the currency if the value has a sign."""
     value = next(flat(value), None)
     if isinstance(value, int | float) and not isinstance(value, bool):
@@ -197,6 +207,6 @@ def _money(value: Any, currency: str | None, facts: Facts) -> tuple[float | None
     found = [amount for amount in found if amount.sign] or found
     if not found or len({amount.digits for amount in found}) > 1:
         return None, None
-    signed = currency_code(found[0].sign, facts) if found[0].sign else None
+    signed = currency_code(found[0].sign, context) if found[0].sign else None
     price = to_price(found[0].digits, currency or signed)
     return (-price if price and text.startswith("-") else price), signed

@@ -1,67 +1,74 @@
-"""Puts a product's fields together."""
+"""The product contract's parser, which puts the fields together."""
 
-from batchscraper.contracts.builtin import CANNOT_BE_ORDERED
+from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.dom.structured_data import Item
-from batchscraper.extract.fields.article import put_identity
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.heading import main_heading
+from batchscraper.extract.fields.metadata import put_request_fields
 from batchscraper.extract.fields.parsed import Parsed
-from batchscraper.extract.product import confidence, identity
+from batchscraper.extract.product import confidence, identifiers
 from batchscraper.extract.product.main_product import main_products
 from batchscraper.extract.product.offers import Offer, meta_offer, offers_of, selected_by_url
-from batchscraper.extract.product.pricing import Pricing, decide, narrow
-from batchscraper.extract.product.related_products import Elsewhere
-from batchscraper.extract.product.shown_price import read_shown
+from batchscraper.extract.product.pricing import Pricing, choose_price, presented_offers
+from batchscraper.extract.product.related_products import RelatedProducts
 from batchscraper.extract.product.sku import skus
 from batchscraper.extract.product.stock import find_availability, has_stock_notice
-from batchscraper.extract.product.visible_text import View
+from batchscraper.extract.product.visible_price import read_visible_prices
+from batchscraper.extract.product.visible_text import VisibleText
 
 # Characters read below the heading: to check the markup's price, and to find one without markup.
 NEAR, FAR = 1500, 5000
 
 
-def parse_product(facts: Facts, parsed: Parsed) -> None:
-    elsewhere = Elsewhere(facts, main_heading(facts))
-    products = main_products(facts, elsewhere)
-    by_syntax = _offers_by_syntax(products, facts)
-    priced = (offers for offers in by_syntax if any(o.price or o.low for o in offers))
-    marked = next(priced, by_syntax[0] if by_syntax else [])
-    currency = next(
-        (o.currency for offers in [marked, *by_syntax] for o in offers if o.currency), None
-    )
+def parse_product(context: PageContext, parsed: Parsed) -> None:
+    """Find the main product's name, availability, price and identifiers."""
+    related = RelatedProducts(context, main_heading(context))
+    products = main_products(context, related)
+    by_syntax = _offers_by_syntax(products, context)
+    marked, currency = _best_markup(by_syntax)
     has_one_price = len({offer.price for offer in marked if offer.price}) == 1
-    view = View(facts, elsewhere, NEAR if has_one_price else FAR)
-    shown = read_shown(view, facts, currency)
-    selected = selected_by_url(marked, facts)
-    offers = narrow(selected, shown)
+    visible = VisibleText(context, related, NEAR if has_one_price else FAR)
+    shown = read_visible_prices(visible, context, currency)
+    selected = selected_by_url(marked, context)
+    offers = presented_offers(selected, shown)
     for offer in offers:
         offer.currency = offer.currency or currency
 
-    put_identity(facts, parsed)
-    parsed.put("title", next(identity.titles(products, view, facts), None))
+    put_request_fields(context, parsed)
+    parsed.put("title", next(identifiers.titles(products, visible, context), None))
     stocked = (o for o in [offers, *by_syntax] if any(offer.availability for offer in o))
-    availability = find_availability(next(stocked, []), view, facts)
+    availability = find_availability(next(stocked, []), visible, context)
     # Categories are marked up as a product too, for the stars in search results, but offer nothing.
-    is_other_page = not (products and marked) and confidence.is_about_other_things(facts, view)
+    is_non_product = not (products and marked) and confidence.is_non_product_page(context, visible)
     state = availability[0] if availability else None
     # A list's "Sold out" is a filter or one item's badge, and would pass for a product.
-    is_vague = is_other_page and state in CANNOT_BE_ORDERED and not has_stock_notice(view)
-    if is_vague and not confidence.is_under_heading(shown, view):
+    is_vague = is_non_product and state in CANNOT_BE_ORDERED and not has_stock_notice(visible)
+    if is_vague and not confidence.is_under_heading(shown, visible):
         availability = state = None
     parsed.put("availability", availability)
-    needed_score = confidence.needed_score(offers, shown, view, state, is_other_page=is_other_page)
-    _put_pricing(decide(offers, shown, facts, needed_score), parsed)
-    parsed.put("sku", next(skus(products, offers, view, facts), None))
-    parsed.put("gtin", next(identity.gtins(products, offers, view, facts), None))
-    parsed.put("brand", next(identity.brands(products, view, facts), None))
+    needed_score = confidence.needed_score(
+        offers, shown, visible, state, is_non_product=is_non_product
+    )
+    _put_pricing(choose_price(offers, shown, context, needed_score), parsed)
+    parsed.put("sku", next(skus(products, offers, visible, context), None))
+    parsed.put("gtin", next(identifiers.gtins(products, offers, visible, context), None))
+    parsed.put("brand", next(identifiers.brands(products, visible, context), None))
 
 
-def _offers_by_syntax(products: list[Item], facts: Facts) -> list[list[Offer]]:
+def _offers_by_syntax(products: list[Item], context: PageContext) -> list[list[Offer]]:
     """JSON-LD, microdata, RDFa, then Open Graph. They repeat each other, so they are not mixed."""
     grouped: dict[str, list[Offer]] = {}
     for product in products:
-        grouped.setdefault(product.syntax, []).extend(offers_of(product, facts))
-    return [offers for offers in [*grouped.values(), meta_offer(facts)] if offers]
+        grouped.setdefault(product.syntax, []).extend(offers_of(product, context))
+    return [offers for offers in [*grouped.values(), meta_offer(context)] if offers]
+
+
+def _best_markup(by_syntax: list[list[Offer]]) -> tuple[list[Offer], str | None]:
+    """The offers of the first syntax that has a price, and the currency from any syntax."""
+    priced = (offers for offers in by_syntax if any(o.price or o.low for o in offers))
+    best = next(priced, by_syntax[0] if by_syntax else [])
+    currencies = (o.currency for offers in [best, *by_syntax] for o in offers if o.currency)
+    return best, next(currencies, None)
 
 
 def _put_pricing(pricing: Pricing, parsed: Parsed) -> None:

@@ -1,4 +1,4 @@
-"""The parts of a product's page that are about something else: other products, the cart."""
+"""Finds the parts of a page that are not about its main product: other products, the cart."""
 
 import re
 from functools import cached_property, lru_cache
@@ -8,7 +8,7 @@ from turbohtml import Element, Node
 
 from batchscraper.extract.currency_signs import LEADING_SYMBOLS, SIGN_WORD, TRAILING_SYMBOLS
 from batchscraper.extract.dom.text import squeeze, text_of
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -36,7 +36,7 @@ def _read_names(*attributes: str | None) -> tuple[str, bool]:
 @lru_cache(maxsize=16384)
 def _read_name(written: str) -> tuple[str, bool]:
     name = _CAMEL.sub("-", written).lower().replace("_", "-")
-    return name, bool(vocabulary.OTHER_THINGS.search(name))
+    return name, bool(vocabulary.RELATED_NAME.search(name))
 
 
 def _has_price(text: str) -> bool:
@@ -44,20 +44,24 @@ def _has_price(text: str) -> bool:
     return bool(_PRICE_LIKE.search(squeeze(text)))
 
 
-class Elsewhere:
-    def __init__(self, facts: Facts, heading: Element | None) -> None:
-        self._facts = facts
+class RelatedProducts:
+    """The sections and cards of a page that belong to other products, found on demand."""
+
+    def __init__(self, context: PageContext, heading: Element | None) -> None:
+        self._context = context
         self.heading = heading
-        self.cards = 0  # other products' boxes met so far
+        self.card_count = 0  # other products' boxes met so far
         self._known: dict[Element, bool] = {}
         self._without_price: set[Node] = set()
-        # What holds the heading is never elsewhere, whatever it is called.
-        self.spine: set[Node] = {heading, *heading.ancestors} if heading else set()
+        # What holds the heading belongs to the main product, whatever it is called.
+        self.heading_path: set[Node] = {heading, *heading.ancestors} if heading else set()
 
-    def holds(self, element: Element) -> bool:
-        return any(map(self.starts_at, self.lineage(element, 40)))
+    def contains(self, element: Element) -> bool:
+        """Whether the element is, or is inside, such a part."""
+        return any(map(self.starts_at, self.nearest_elements(element, 40)))
 
     def starts_at(self, element: Element) -> bool:
+        """Whether the element itself is such a part."""
         if element not in self._known:
             self._known[element] = (
                 element in self._sections
@@ -66,36 +70,38 @@ class Elsewhere:
             )
         return self._known[element]
 
-    def lineage(self, element: Element, levels: int) -> list[Element]:
+    def nearest_elements(self, element: Element, levels: int) -> list[Element]:
         """The element and its nearest ancestors, short of those that also hold the heading."""
         found: list[Element] = []
         node: Node | None = element
-        while isinstance(node, Element) and len(found) < levels and node not in self.spine:
+        while isinstance(node, Element) and len(found) < levels and node not in self.heading_path:
             found.append(node)
             node = node.parent
         return found
 
-    def leads_away(self, link: Element) -> bool:
+    def links_to_other_page(self, link: Element) -> bool:
         href = (link.attr("href") or "").strip()
         if not href or href.startswith(("#", "?")) or _NO_PAGE.search(href):
             return False
-        url = self._facts.absolute(href)
-        here = urlsplit(self._facts.page.capture.final_url)
+        url = self._context.absolute(href)
+        here = urlsplit(self._context.page.capture.final_url)
         return bool(url and urlsplit(url)[2:4] != here[2:4])
 
     @cached_property
     def _sections(self) -> set[Element]:
         """What stands under a heading such as "You may also like", up to the next like it."""
         found: set[Element] = set()
-        for title in self._facts.select("h2, h3, h4")[:300]:
+        for title in self._context.select("h2, h3, h4")[:300]:
             text = squeeze(title.text[:1000]).lower()
             if len(text) > 80 or not vocabulary.OTHER_PRODUCTS_HEADING.search(text):
                 continue
-            wrappers = (e for e in self.lineage(title, 5) if len(squeeze(e.text[:2000])) < 120)
+            wrappers = (
+                e for e in self.nearest_elements(title, 5) if len(squeeze(e.text[:2000])) < 120
+            )
             *_, top = title, *(e for e in wrappers if not _PRICE_LIKE.search(e.text))
-            for sibling in top.next_siblings if title not in self.spine else ():
+            for sibling in top.next_siblings if title not in self.heading_path else ():
                 if isinstance(sibling, Element):
-                    if sibling.tag == title.tag or sibling in self.spine or sibling in found:
+                    if sibling.tag == title.tag or sibling in self.heading_path or sibling in found:
                         break
                     found.add(sibling)
         return found
@@ -115,24 +121,26 @@ class Elsewhere:
             return False
         # A card starts with its link. In a row of a price table, a link comes last.
         name = link.text.strip()
-        is_one_of_many = not _PRICE_LIKE.search(text[: text.find(name)]) and _has_twin(element)
+        is_one_of_many = not _PRICE_LIKE.search(text[: text.find(name)]) and _has_similar_sibling(
+            element
+        )
         if not is_one_of_many:
             # The box that holds the product's own price may have its brand's logo.
-            if element.parent in self.spine and element.tag not in ("a", "aside"):
+            if element.parent in self.heading_path and element.tag not in ("a", "aside"):
                 return False
             titled = element.matches(_TITLED_LINK)
             link = element if titled else element.select_one(_TITLED_LINK)
-            if not link or not _names_a_thing(link, text):
+            if not link or not _is_product_link(link, text):
                 return False
         limit = 600 if is_one_of_many else 250
         if len(squeeze(text)) > limit and not element.select_one("script, style"):
             return False
-        is_card = self.leads_away(link) and len(text_of(element)) <= limit
-        self.cards += is_card
+        is_card = self.links_to_other_page(link) and len(text_of(element)) <= limit
+        self.card_count += is_card
         return is_card
 
 
-def _names_a_thing(link: Element, card_text: str) -> bool:
+def _is_product_link(link: Element, card_text: str) -> bool:
     """A card's link is a title, or a picture that the card names, unlike a badge beside a price."""
     picture = link.select_one("img")
     described = squeeze(picture.attr("alt") or "") if picture else ""
@@ -140,23 +148,23 @@ def _names_a_thing(link: Element, card_text: str) -> bool:
     return not picture or is_named or len(link.text.strip()) >= 8
 
 
-def _has_twin(element: Element) -> bool:
+def _has_similar_sibling(element: Element) -> bool:
     """Whether a neighbour is built alike and has a price and a link too, as cards of a list do."""
     kind = (element.attr("class") or "").split()[:1]
     for siblings in (element.next_siblings, element.previous_siblings):
-        twin = next((node for node in siblings if isinstance(node, Element)), None)
+        sibling = next((node for node in siblings if isinstance(node, Element)), None)
         if (
-            twin
-            and twin.tag == element.tag
-            and (twin.attr("class") or "").split()[:1] == kind
-            and (twin.tag == "a" or twin.select_one("a[href]"))
-            and not twin.select_one("h1")
-            and _has_price(twin.text[:8000])
-            and _outline(twin) == _outline(element)
+            sibling
+            and sibling.tag == element.tag
+            and (sibling.attr("class") or "").split()[:1] == kind
+            and (sibling.tag == "a" or sibling.select_one("a[href]"))
+            and not sibling.select_one("h1")
+            and _has_price(sibling.text[:8000])
+            and _first_tags(sibling) == _first_tags(element)
         ):
             return True
     return False
 
 
-def _outline(element: Element) -> list[str]:
+def _first_tags(element: Element) -> list[str]:
     return [inner.tag for inner in element.find_all(limit=2)]

@@ -1,4 +1,4 @@
-"""The shop's code for a product."""
+"""Finds the SKU, the shop's own code for a product."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from urllib.parse import unquote, urlsplit
 
 from batchscraper.extract.dom.structured_data import Item
 from batchscraper.extract.dom.text import squeeze, text_of
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.product import vocabulary
-from batchscraper.extract.product.identity import marked_values
+from batchscraper.extract.product.identifiers import markup_values
 from batchscraper.extract.product.offers import Offer
 from batchscraper.extract.product.related_products import names_of
-from batchscraper.extract.product.visible_text import View
+from batchscraper.extract.product.visible_text import VisibleText
 
 _PLACEHOLDERS = frozenset({"n/a", "na", "null", "none", "undefined", "0", "-", "default"})
 _VOUCHER = re.compile(r"\b(?:use|with|promo\w*|coupon|le|el|il|o|промо)[ -]$", re.IGNORECASE)
@@ -34,68 +34,75 @@ _LABELLED_CODE = re.compile(r"(?:[^\d:]{1,25}[:# ] ?)?((?=[^\d]*\d)[A-Za-z0-9][\
 _IN_SCRIPT = re.compile(r"""sku["']\s?:\s?["']([\w./\\ -]{3,40})["']""")
 
 
-def skus(products: list[Item], offers: list[Offer], view: View, facts: Facts) -> Iterator[Found]:
-    for sku, source in _sku_candidates(products, offers, view, facts):
+def skus(
+    products: list[Item], offers: list[Offer], visible: VisibleText, context: PageContext
+) -> Iterator[Found]:
+    """Candidates for the SKU, best first."""
+    for sku, source in _sku_candidates(products, offers, visible, context):
         code = re.sub(r"(?i)^sku\s*[:#]\s*", "", sku or "")
         if code and len(code) <= 64 and code.lower() not in _PLACEHOLDERS:
             yield code, source
 
 
 def _sku_candidates(
-    products: list[Item], offers: list[Offer], view: View, facts: Facts
+    products: list[Item], offers: list[Offer], visible: VisibleText, context: PageContext
 ) -> Iterator[Found]:
     offered = (
         [(offers[0].sku, f"{offers[0].source} sku")] if len({o.sku for o in offers}) == 1 else []
     )
-    marked = list(marked_values(products, "sku"))
+    marked = list(markup_values(products, "sku"))
     if offered and offers[0].is_variant:
         yield from offered
     if len({sku for sku, _ in marked}) > 1:
         marked = []
-    labels = _sku_labels(view)
+    labels = _sku_labels(visible)
     # Markup may hold an internal id. The code that the shop prints is the one that buyers quote.
     if not any(sku and sku in {label["value"] for label in labels} for sku, _ in marked + offered):
         firm = [label for label in labels if not vocabulary.VAGUE_SKU_LABEL.match(label[0])]
         yield from ((label["value"], "page text") for label in firm[:1])
     yield from marked + offered
-    named = list(_named_skus(view, facts))
+    named = list(_named_skus(visible, context))
     yield from (found for found in named if found[1] == "page text")
-    yield from _codes_in_url(facts)
+    yield from _codes_in_url(context)
     yield from ((label["value"], "page text") for label in labels)
     yield from named
-    yield from marked_values(products, "productID", "productGroupID")
-    yield from filter(None, [facts.first_meta("product:retailer_item_id", "product:sku")])
-    yield from _specified_skus(view, facts)
+    yield from markup_values(products, "productID", "productGroupID")
+    yield from filter(None, [context.first_meta("product:retailer_item_id", "product:sku")])
+    yield from _specified_skus(visible, context)
     if len({offer.sku for offer in offers}) <= 1:
-        yield from _sku_in_scripts(view, facts)
+        yield from _sku_in_scripts(visible, context)
 
 
-def _sku_labels(view: View) -> list[re.Match[str]]:
+def _sku_labels(visible: VisibleText) -> list[re.Match[str]]:
     """Nearest to the heading first."""
-    name = text_of(view.heading)[:300] if view.heading else ""
-    text = f"{view.text[: view.anchor]}{name}\n{view.text[view.anchor :]}"
+    name = text_of(visible.heading)[:300] if visible.heading else ""
+    text = f"{visible.text[: visible.heading_end]}{name}\n{visible.text[visible.heading_end :]}"
     labels = [
         label
         for label in vocabulary.SKU_LABEL.finditer(text)
         if (any(map(str.isdigit, label["value"])) or re.match(r"SKU: ?[^\s/]+$", label[0]))
         and not _VOUCHER.search(text, max(0, label.start() - 20), label.start())
     ]
-    return sorted(labels, key=lambda label: abs(label.start() - view.anchor - len(name)))
+    return sorted(labels, key=lambda label: abs(label.start() - visible.heading_end - len(name)))
 
 
-def _specified_skus(view: View, facts: Facts) -> Iterator[Found]:
+def _specified_skus(visible: VisibleText, context: PageContext) -> Iterator[Found]:
     """Tables of specifications often stand far below the heading."""
     label = vocabulary.SKU_LABEL
-    for row in facts.select(_SPECIFICATIONS)[:3000]:
+    for row in context.select(_SPECIFICATIONS)[:3000]:
         if len(text := row.text) < 400 and label.match(squeeze(text)[:30] + " 000"):
             found = label.fullmatch(text_of(row).replace("\u200e", "").replace("\u200f", ""))
-            if found and any(map(str.isdigit, found["value"])) and not view.elsewhere.holds(row):
+            if (
+                found
+                and any(map(str.isdigit, found["value"]))
+                and not visible.related.contains(row)
+            ):
                 yield found["value"], "page text"
 
 
-def _codes_in_url(facts: Facts) -> Iterator[Found]:
+def _codes_in_url(context: PageContext) -> Iterator[Found]:
     """A code in the address, if the page prints it after a label or orders the product by it."""
-    address, source = urlsplit(facts.page.capture.final_url), facts.page.source
+    address, source = urlsplit(context.page.capture.final_url), context.page.source
     codes = _URL_CODE.findall(unquote(f"{address.query} {address.path}"))
     for code in reversed(codes[-5:]):
         for found in islice(re.finditer(rf"{code}(?=\s*[<\"'])", source), 200):
@@ -104,10 +111,10 @@ def _codes_in_url(facts: Facts) -> Iterator[Found]:
                 break
 
 
-def _named_skus(view: View, facts: Facts) -> Iterator[Found]:
+def _named_skus(visible: VisibleText, context: PageContext) -> Iterator[Found]:
     """Platforms name the element in English, whatever language its label is in."""
     printed, attached = set(), set()
-    for element in facts.select(f"{_NAMED}, [data-sku]")[:200]:
+    for element in context.select(f"{_NAMED}, [data-sku]")[:200]:
         is_named = "data-product-sku" in element.attrs or vocabulary.SKU_NAME.search(
             names_of(element)
         )
@@ -116,7 +123,7 @@ def _named_skus(view: View, facts: Facts) -> Iterator[Found]:
         # Widgets of other firms carry codes of their own.
         is_control = element.tag in ("button", "form", "input", "a")
         value = element.attr("data-product-sku") or (is_control and element.attr("data-sku"))
-        if (code or value) and not view.elsewhere.holds(element):
+        if (code or value) and not visible.related.contains(element):
             printed.add(code and code[1])
             attached.add(value and value.strip()[:100])
     for codes, source in ((printed, "page text"), (attached, "page attribute")):
@@ -124,8 +131,8 @@ def _named_skus(view: View, facts: Facts) -> Iterator[Found]:
             yield found[0], source
 
 
-def _sku_in_scripts(view: View, facts: Facts) -> Iterator[Found]:
+def _sku_in_scripts(visible: VisibleText, context: PageContext) -> Iterator[Found]:
     """Scripts list variants and other products too, so only a code that stands alone counts."""
-    codes = {found[1] for found in islice(_IN_SCRIPT.finditer(facts.page.source), 200)}
-    if len(codes) == 1 and view.heading and any(map(str.isdigit, code := codes.pop())):
+    codes = {found[1] for found in islice(_IN_SCRIPT.finditer(context.page.source), 200)}
+    if len(codes) == 1 and visible.heading and any(map(str.isdigit, code := codes.pop())):
         yield code.replace("\\/", "/"), "page script"

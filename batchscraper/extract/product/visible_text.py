@@ -8,18 +8,18 @@ from functools import cached_property
 from turbohtml import Element, Node, Text
 
 from batchscraper.extract.currency_signs import LEADING_SYMBOLS, TRAILING_SYMBOLS
-from batchscraper.extract.dom.text import BLOCKS, NOT_TEXT, RAISED, is_cents, set_of, text_of
-from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.product.related_products import Elsewhere
+from batchscraper.extract.dom.text import BLOCKS, CENTS_MARK, NOT_TEXT, is_cents, set_of, text_of
+from batchscraper.extract.fields.context import PageContext
+from batchscraper.extract.product.related_products import RelatedProducts
 
 MAX_NODES = 20_000
 
 _UNSEEN_TAGS = NOT_TEXT | set_of("head nav footer select dialog textarea iframe pre")
 _SPACES = re.compile(r"[\s\u200b-\u200f]+")
-_HAS_CENTS = re.compile(rf"[.,{RAISED}]\d\d?$")
+_HAS_CENTS = re.compile(rf"[.,{CENTS_MARK}]\d\d?$")
 _LONE_SIGN = re.compile(rf"\n[{LEADING_SYMBOLS}] ?\n\Z")
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]? ?\n\Z")
-_REST_OF_PRICE = re.compile(rf" ?(?:[.,{RAISED}]\d\d(?!\d)|/ ?[^\W\d]|[{TRAILING_SYMBOLS}] ?$)")
+_REST_OF_PRICE = re.compile(rf" ?(?:[.,{CENTS_MARK}]\d\d(?!\d)|/ ?[^\W\d]|[{TRAILING_SYMBOLS}] ?$)")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide", "aok-hidden"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
@@ -58,34 +58,34 @@ def _shortened(text: str) -> str:
     return f"{text[:150].rpartition(' ')[0]} … {text[-60:].partition(' ')[2]}"
 
 
-class View:
-    """`text` has a line for each block. `anchor` is where the heading ends in it."""
+class VisibleText:
+    """The text around the heading, a line for each block, with the element of each part."""
 
-    def __init__(self, facts: Facts, elsewhere: Elsewhere, reach: int) -> None:
+    def __init__(self, context: PageContext, related: RelatedProducts, reach: int) -> None:
         """`reach` is the number of characters to read below the heading."""
-        heading = elsewhere.heading
-        self.elsewhere = elsewhere
-        self.lineage = self.elsewhere.lineage
+        heading = related.heading
+        self.related = related
+        self.nearest_elements = self.related.nearest_elements
         self._nodes_left = MAX_NODES
         self.heading = heading
         self._parts: list[str] = []
         self._starts: list[int] = []
         self._elements: list[Element] = []
-        self._length = self.anchor = 0
+        self._length = self.heading_end = 0
         if heading:
             for run in reversed(list(self._runs(heading, reach // 4, backwards=True))):
                 self._add(*run)
             self._add("\n", heading)
-        self.anchor = self._length
+        self.heading_end = self._length
         # Classified ads put the price into the heading.
         for tag in heading.select('[class*="price" i]')[:4] if heading else ():
             if not tag.select_one('[class*="price" i]') and not any(
-                map(is_hidden, self.lineage(tag, 4))
+                map(is_hidden, self.nearest_elements(tag, 4))
             ):
                 self._add(_shortened(text_of(tag, as_price=True)) + " ", tag)
                 self._add("\n", tag)
         # Without a heading there is nothing to be near to, so more of the page is read.
-        start = heading or next(iter(facts.select("head")), None)
+        start = heading or next(iter(context.select("head")), None)
         for run in self._runs(start, reach if heading else 10_000) if start else ():
             self._add(*run)
         self.text = "".join(self._parts)
@@ -104,7 +104,7 @@ class View:
         if text in " \n" and self._parts and self._parts[-1][-1] in (text, "\n"):
             return  # most runs are the white space between tags
         tail = "".join(self._parts[-3:])[-20:] or "\n"
-        if tail[-1] == "\n" and self._length > self.anchor and _continues_price(tail, text):
+        if tail[-1] == "\n" and self._length > self.heading_end and _continues_price(tail, text):
             self._length -= len(self._parts.pop())  # the line break
             del self._starts[-1], self._elements[-1]
             tail = tail[:-1]
@@ -113,7 +113,7 @@ class View:
         elif tail[-1].isdigit() and text[0].isdigit():
             # Two numbers in neighbouring tags: a price and its cents, or two things.
             is_price = re.fullmatch(r"\d\d ?", text) and not _HAS_CENTS.search(tail)
-            text = (RAISED if is_price else " | ") + text
+            text = (CENTS_MARK if is_price else " | ") + text
         if text:
             self._parts.append(text)
             self._starts.append(self._length)
@@ -151,7 +151,7 @@ class View:
                         yield "\n" if node.tag in BLOCKS and not is_hidden(node) else " ", node
                 elif self._is_seen(node, backwards):
                     if len(node) == 1 and is_cents(node):
-                        yield RAISED + node.text.strip(), node
+                        yield CENTS_MARK + node.text.strip(), node
                     else:
                         if node.tag in BLOCKS:
                             yield "\n", node
@@ -162,4 +162,4 @@ class View:
     def _is_seen(self, element: Element, is_above_heading: bool) -> bool:
         if is_above_heading and element.tag in ("header", "aside"):
             return False
-        return not (is_hidden(element) or self.elsewhere.starts_at(element))
+        return not (is_hidden(element) or self.related.starts_at(element))

@@ -1,4 +1,4 @@
-"""How shops name things: in their code (dashed lower-case words) and to their customers."""
+"""Patterns for the words that shops use, in their code and in their text."""
 
 import re
 
@@ -10,7 +10,7 @@ def _any(alternatives: str) -> re.Pattern[str]:
 
 # Names in code.
 
-OTHER_THINGS = _any(r"""
+RELATED_NAME = _any(r"""
     related|recommend|\breco\b|up-?sell|cross-?sell|similar|also-(?:bought|like|viewed)|sponsored
     recently|bought-together|accessories|complete-the-look|you-may|suggest|best-?sellers|mini-?cart
     cart-drawer|mini-?basket|(?:header|side)-(?:cart|basket)|mega-?menu|breadcrumb
@@ -114,7 +114,7 @@ LISTING = _any(r"""
     ^\W*\d+ (?:results|products|produits|produkte|productos|prodotti|товаров)\W*$
     ^(?:sort by|sortieren nach|trier par|ordenar por|ordina per|сортировать)
 """)
-RANGE_JOINT = re.compile(r" ?(?:[-–—~〜～]|to|bis|à|a|tot|до) ?")
+RANGE_SEPARATOR = re.compile(r" ?(?:[-–—~〜～]|to|bis|à|a|tot|до) ?")
 
 BUY = _any(r"""
     add(?: item)? to (?:(?:my|your) )?(?:shopping )?(?:cart|bag|basket|trolley|order)
@@ -136,12 +136,12 @@ NOT_BUYING = _any(r"""
     enquir|inquir|\bclose|qty|quantity|plus|minus|coming soon|read more|find a
 """)
 # What else can be "not available": one way to get the product, or a part of the page.
-NOT_THE_PRODUCT = _any(r"""
+OTHER_UNAVAILABLE = _any(r"""
     pick.?up|& collect|^(?:collection|delivery|shipping|financ|gift|image|video|reviews?\b)
     available (?:for|in) (?:delivery|shipping|collection|(?:your |this )?stores?)|abholung|retrait
     самовывоз
 """)
-INVITATION = re.compile(r"(?:check|see|show|find|hide|include|exclude)\b")
+STOCK_PROMPT = re.compile(r"(?:check|see|show|find|hide|include|exclude)\b")
 SHIPS_SOON = re.compile(
     r"(?:usually )?(?:ships|dispatched) (?:today|(?:with)?in \d[\d to-]*(?:hours|\w* ?days))"
 )

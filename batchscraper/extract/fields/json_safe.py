@@ -1,4 +1,4 @@
-"""Data that every JSON writer and SQLite can hold."""
+"""Converts data to what every JSON writer and SQLite can hold."""
 
 import math
 import re
@@ -10,8 +10,8 @@ MAX_DEPTH = 32
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def plain(value: Any, depth: int = MAX_DEPTH) -> Any:
-    """Raises TypeError or ValueError for a value that JSON has no form for."""
+def json_safe(value: Any, depth: int = MAX_DEPTH) -> Any:
+    """The value in JSON's types. Raises TypeError or ValueError if it has no such form."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
@@ -25,7 +25,7 @@ def plain(value: Any, depth: int = MAX_DEPTH) -> Any:
     if not depth:
         raise ValueError(f"the data is nested over {MAX_DEPTH} levels deep")
     if isinstance(value, dict):
-        return {plain(str(key)): plain(member, depth - 1) for key, member in value.items()}
+        return {json_safe(str(key)): json_safe(member, depth - 1) for key, member in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(member, depth - 1) for member in value]
+        return [json_safe(member, depth - 1) for member in value]
     raise TypeError(f"a value of the type {type(value).__name__} is not JSON")

@@ -5,10 +5,10 @@ import re
 from turbohtml import Element
 
 from batchscraper.extract.dom.text import squeeze
-from batchscraper.extract.fields.availability import availability_said
-from batchscraper.extract.fields.facts import Facts
+from batchscraper.extract.fields.availability import availability_in_text
+from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary
-from batchscraper.extract.product.visible_text import View, is_hidden
+from batchscraper.extract.product.visible_text import VisibleText, is_hidden
 
 _CONTROLS = (
     'button, input:is([type="submit" i], [type="button" i], [type="image" i]), [role="button"], '
@@ -22,22 +22,25 @@ _CODE = ("class", "id", "name", "onclick", "href", "src", "data-button-action", 
 _NO_PURCHASE = re.compile("status|history|guide|track|again")
 
 
-def can_buy(view: View, facts: Facts) -> bool:
-    for start, line in view.lines:
-        is_label = len(line) < 30 and start >= view.anchor and vocabulary.BUY.search(line.lower())
-        if is_label and not _is_disabled(view.element_at(start), view):
+def has_buy_button(visible: VisibleText, context: PageContext) -> bool:
+    """Whether the page has an enabled, visible buy button for its main product."""
+    for start, line in visible.lines:
+        is_label = (
+            len(line) < 30 and start >= visible.heading_end and vocabulary.BUY.search(line.lower())
+        )
+        if is_label and not _is_disabled(visible.element_at(start), visible):
             return True
     return any(
-        _adds_to_cart(control, view)
-        and not _is_disabled(control, view)
+        _adds_to_cart(control, visible)
+        and not _is_disabled(control, visible)
         and not control.closest("nav, footer, template, noscript")
-        and not any(map(is_hidden, view.lineage(control, 6)))
-        and not view.elsewhere.holds(control)
-        for control in facts.select(_CONTROLS)[:600]
+        and not any(map(is_hidden, visible.nearest_elements(control, 6)))
+        and not visible.related.contains(control)
+        for control in context.select(_CONTROLS)[:600]
     )
 
 
-def _adds_to_cart(control: Element, view: View) -> bool:
+def _adds_to_cart(control: Element, visible: VisibleText) -> bool:
     texts = (control.text[:400], *map(control.attr, _LABELS))
     labels = [squeeze(text).lower() for text in texts if text]
     if any(map(_says_buy, labels)):
@@ -49,8 +52,8 @@ def _adds_to_cart(control: Element, view: View) -> bool:
     said = " ".join(labels)
     return not (
         vocabulary.NOT_BUYING.search(f"{code} {said}")
-        or availability_said(said)
-        or view.elsewhere.leads_away(control)
+        or availability_in_text(said)
+        or visible.related.links_to_other_page(control)
     )
 
 
@@ -74,9 +77,9 @@ def _submits_cart_form(control: Element) -> bool:
     return submits[-1:] == [control] and not form.select_one("button[disabled]")
 
 
-def _is_disabled(element: Element, view: View) -> bool:
+def _is_disabled(element: Element, visible: VisibleText) -> bool:
     return bool(element.closest(_DISABLED)) or any(
         name.endswith("disabled") and ":" not in name  # not Tailwind's conditional styles
-        for holder in view.lineage(element, 3)
+        for holder in visible.nearest_elements(element, 3)
         for name in (holder.attr("class") or "").split()
     )

@@ -4,45 +4,52 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from batchscraper.extract.fields.facts import Facts
-from batchscraper.extract.product import vocabulary as words
-from batchscraper.extract.product.price_tags import Tag, find_tags
+from batchscraper.extract.fields.context import PageContext
+from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product.price_tags import PriceTag, find_price_tags
 from batchscraper.extract.product.related_products import names_of
-from batchscraper.extract.product.visible_text import View
+from batchscraper.extract.product.visible_text import VisibleText
 
-SURE = 2.0  # the score that a price needs to be believed without markup
+MIN_SCORE = 2.0  # the score that a price needs to be believed without markup
 CLEAR_LEAD = 0.25
 NEIGHBOURING = 60  # characters between prices of one offer
 
 
 @dataclass(slots=True)
-class Shown:
-    tags: list[Tag] = field(default_factory=list)
-    best: Tag | None = None
-    rival: Tag | None = None  # another price that is about as likely
-    struck: Tag | None = None  # the higher, former price beside the best
+class VisiblePrices:
+    """The amounts near the product's name, and which of them is most likely its price."""
+
+    tags: list[PriceTag] = field(default_factory=list)
+    best: PriceTag | None = None
+    runner_up: PriceTag | None = None  # another price that is about as likely
+    struck: PriceTag | None = None  # the higher, former price beside the best
 
     def roles_of(self, value: float) -> set[str]:
         return {tag.role for tag in self.tags if abs(tag.value - value) < 0.0051}
 
 
-def read_shown(view: View, facts: Facts, currency: str | None) -> Shown:
-    tags = find_tags(view, facts, currency)
-    _join_ranges(tags, view.text)
-    _settle_neighbours(tags, view.text)
+def read_visible_prices(
+    visible: VisibleText, context: PageContext, currency: str | None
+) -> VisiblePrices:
+    """Find the amounts in the visible text and rank them."""
+    tags = find_price_tags(visible, context, currency)
+    _join_ranges(tags, visible.text)
+    _classify_neighbours(tags, visible.text)
     prices = [tag for tag in tags if tag.role in ("price", "regular")]
-    _compare(prices, view)
+    _score_by_repetition(prices, visible)
     if not prices:
-        return Shown(tags)
+        return VisiblePrices(tags)
     best = max(prices, key=lambda tag: tag.score)
-    rivals = (t for t in prices if t.value != best.value and t.score > best.score - CLEAR_LEAD)
+    close = (t for t in prices if t.value != best.value and t.score > best.score - CLEAR_LEAD)
     former = (t for t in tags if t.role == "struck" and t.value > best.value and _beside(t, best))
-    return Shown(tags, best, next(rivals, None), next(former, None))
+    return VisiblePrices(tags, best, next(close, None), next(former, None))
 
 
-def _compare(prices: list[Tag], view: View) -> None:
-    """A page repeats its own price in several forms, and lists other prices in one form."""
-    forms = [" ".join(map(names_of, view.lineage(tag.element, 2))).strip() for tag in prices]
+def _score_by_repetition(prices: list[PriceTag], visible: VisibleText) -> None:
+    """Adjust scores: a page repeats its own price in several forms, and lists others in one."""
+    forms = [
+        " ".join(map(names_of, visible.nearest_elements(tag.element, 2))).strip() for tag in prices
+    ]
     values_in, forms_of = defaultdict(set), defaultdict(set)
     for tag, form in zip(prices, forms, strict=True):
         values_in[form].add(tag.value)
@@ -52,32 +59,32 @@ def _compare(prices: list[Tag], view: View) -> None:
         tag.score += (
             0.3 * (len(forms_of[tag.value]) > 1)
             - (min(2.5, 0.75 * max(0, len(values_in[form]) - 2)) if form else 0)
-            - 1.0 * bool(link and view.elsewhere.leads_away(link))
+            - 1.0 * bool(link and visible.related.links_to_other_page(link))
             - 2.0 * (tag.value == 0)
-            + 1.0 * (len(forms_of) == 1 and _leads_to_buying(tag, view))
+            + 1.0 * (len(forms_of) == 1 and _leads_to_buying(tag, visible))
         )
 
 
-def _leads_to_buying(tag: Tag, view: View) -> bool:
-    following = view.text[tag.amount.end : tag.amount.end + 80].lower().split("\n")
-    is_below = tag.amount.start >= view.anchor
-    return is_below and any(words.BUY.search(line.strip()) for line in following)
+def _leads_to_buying(tag: PriceTag, visible: VisibleText) -> bool:
+    following = visible.text[tag.amount.end : tag.amount.end + 80].lower().split("\n")
+    is_below = tag.amount.start >= visible.heading_end
+    return is_below and any(vocabulary.BUY.search(line.strip()) for line in following)
 
 
-def _beside(one: Tag, other: Tag) -> bool:
+def _beside(one: PriceTag, other: PriceTag) -> bool:
     first, second = sorted((one, other), key=lambda tag: tag.amount.start)
     return second.amount.start - first.amount.end <= NEIGHBOURING
 
 
-def _join_ranges(tags: list[Tag], text: str) -> None:
+def _join_ranges(tags: list[PriceTag], text: str) -> None:
     for low, high in pairwise(tags):
-        if low.value < high.value and words.RANGE_JOINT.fullmatch(
+        if low.value < high.value and vocabulary.RANGE_SEPARATOR.fullmatch(
             text, low.amount.end, high.amount.start
         ):
             low.up_to, high.role = high.value, "other"
 
 
-def _settle_neighbours(tags: list[Tag], text: str) -> None:
+def _classify_neighbours(tags: list[PriceTag], text: str) -> None:
     """Of two prices side by side, the higher is a former one, struck through by a style sheet."""
     prices = [tag for tag in tags if tag.role in ("price", "regular") and tag.value]
     for pair in pairwise(prices):
@@ -86,7 +93,7 @@ def _settle_neighbours(tags: list[Tag], text: str) -> None:
             continue
         between = text[pair[0].amount.end : pair[1].amount.start]
         is_bare = not any(map(str.isalnum, between)) and low.amount.sign == high.amount.sign
-        if high is pair[0] and words.REDUCED_TO.fullmatch(between.lower()):
+        if high is pair[0] and vocabulary.REDUCED_TO.fullmatch(between.lower()):
             high.role, low.score = "struck", max(low.score, high.score)
         elif low.role == "regular" and high.role == "price":
             low.role = "other"  # without tax, or for members

@@ -1,4 +1,4 @@
-"""What the parsers ask of a page, each worked out on first use and only once."""
+"""The page as the field parsers see it."""
 
 import re
 from functools import cached_property
@@ -16,10 +16,12 @@ from batchscraper.extract.page import Page
 _LANGUAGE = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8}){0,3})(?![\w-])")
 
 
-class Facts:
-    def __init__(self, page: Page, usual_currency: str | None = None) -> None:
+class PageContext:
+    """A page with its structured data, meta tags and locale, each worked out on first use."""
+
+    def __init__(self, page: Page, default_currency: str | None = None) -> None:
         self.page = page
-        self.usual_currency = usual_currency  # the contract's default, which says whose $ it is
+        self.default_currency = default_currency  # the contract's default, which says whose $ it is
         self.built_in: dict[str, Parsed] = {}  # what each built-in parser found, once asked
 
     def select(self, selector: str) -> list[Element]:
@@ -89,17 +91,19 @@ class Facts:
         language, *rest = ((found and language_tag(found[0])) or "").split("-")
         ending = (urlsplit(self.page.capture.final_url).hostname or "").rpartition(".")[2].upper()
         # Themes say en-US wherever the shop is, so the domain's ending counts for more.
-        if len(ending) == 2 and ending.isalpha() and ending not in _SOLD_TO_ANYONE:
+        if len(ending) == 2 and ending.isalpha() and ending not in _GENERIC_ENDINGS:
             return language, "GB" if ending == "UK" else ending
         return language, next((part for part in rest if len(part) == 2), "")
 
 
-_SOLD_TO_ANYONE = frozenset(
+# Country domains that are used worldwide.
+_GENERIC_ENDINGS = frozenset(
     {"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME", "SO", "TO", "TV"}
 )
 
 
 def language_tag(text: str | None) -> str | None:
+    """The language tag at the start of the text, normalised: pt_br gives pt-BR."""
     tag = _LANGUAGE.match(text.strip()) if text else None
     if not tag:
         return None
