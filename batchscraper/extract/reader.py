@@ -52,7 +52,7 @@ def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Readin
 def _add_content(reading: Reading, loaded: LoadedPage, spec: ReadSpec) -> None:
     page, content, cut_at = loaded.page, loaded.content, loaded.cut_at
     markdown = page.markdown
-    if page.dom and not spec.options.main_content:
+    if page.dom and not spec.options["main_content"]:
         content = whole_body(page.dom, page.base_url)
         markdown = to_markdown(content)
     if len(markdown) > MAX_TEXT_CHARACTERS:
@@ -62,7 +62,7 @@ def _add_content(reading: Reading, loaded: LoadedPage, spec: ReadSpec) -> None:
         reading.outcome = Outcome.of(Status.PARTIAL, "truncated", detail)
     reading.markdown = markdown
     reading.markdown_sha256 = sha256(markdown.encode()).hexdigest()
-    reading.files = other_formats(page, content, spec.options.formats)
+    reading.files = other_formats(page, content, spec.options["formats"])
     reading.warnings += loaded.warnings
 
 

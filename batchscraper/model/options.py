@@ -61,8 +61,9 @@ class ReadingOptions(_Group):
     main_content: bool = option(True, Trait.CALLER)
     """False keeps the whole page in the Markdown, with its menus and footers."""
 
-    def comparable(self) -> dict[str, Any]:
-        """The reading options as JSON values, in which the order of the formats does not count."""
+    @property
+    def reading(self) -> dict[str, Any]:
+        """These options as plain values. The order of the formats does not count."""
         values = self.model_dump(mode="json", include={*READING_OPTIONS})
         return values | {"formats": sorted(set(self.formats))}
 
@@ -140,10 +141,6 @@ class Options(ReadingOptions, _BatchOptions):
     def uses(self, trait: Trait) -> bool:
         """Whether any option with this trait is set."""
         return any(getattr(self, name) for name in options_with(trait))
-
-    @property
-    def reading(self) -> ReadingOptions:
-        return ReadingOptions(**{name: getattr(self, name) for name in READING_OPTIONS})
 
     @property
     def headers(self) -> list[Header]:

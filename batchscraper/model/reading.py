@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from batchscraper.model.options import ReadingOptions
 from batchscraper.model.outcomes import Outcome
 
 
@@ -25,12 +24,19 @@ class Question:
     keys: dict[str, str]  # for each field, the key that its answer is stored under
 
 
+def _default_options() -> dict[str, Any]:
+    # Not at the top: reader processes are sent their spec, and start faster without pydantic.
+    from batchscraper.model.options import Options
+
+    return Options().reading
+
+
 @dataclass(frozen=True, slots=True)
 class ReadSpec:
     """How to read: all that a reading depends on besides its capture."""
 
     contract: str  # Contract.stored
-    options: ReadingOptions = field(default_factory=ReadingOptions)
+    options: Mapping[str, Any] = field(default_factory=_default_options)  # Options.reading
     answers: Mapping[str, Any] = field(default_factory=dict)  # a model's, by Question.keys
 
 

@@ -40,7 +40,7 @@ class _Part(NamedTuple):
             "lists": self.batch.list_digest,
             "contracts": self.batch.contract,
             "numbers of shards": self.shard.of,
-            **{f"values of {name}": value for name, value in options.comparable().items()},
+            **{f"values of {name}": value for name, value in options.reading.items()},
         }
 
 

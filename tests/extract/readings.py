@@ -26,7 +26,8 @@ def reading(
     body = body.encode() if isinstance(body, str) else body
     headers = {"content-type": content_type} if content_type else {}
     spec = ReadSpec(
-        load_contract("page").stored, ReadingOptions(formats=formats, main_content=main_content)
+        load_contract("page").stored,
+        ReadingOptions(formats=formats, main_content=main_content).reading,
     )
     return read(Capture(URL, URL, status, headers, body, **capture), spec)
 
