@@ -102,13 +102,6 @@ class Rules:
 ALLOW_ALL = Rules()
 
 
-def rules_of_response(status: int, body: bytes, user_agent: str) -> Rules | None:
-    """The rules of the last response, after redirects. None means unreachable: fetch nothing."""
-    if 200 <= status < 300:
-        return Rules.parse(body, user_agent)
-    return ALLOW_ALL if 300 <= status < 500 and status != 429 else None
-
-
 def _our_records(body: bytes, token: bytes) -> list[tuple[bytes, bytes]]:
     """The records of every group that names the token; without one, those for *."""
     kept: dict[bytes, list[tuple[bytes, bytes]]] = {}

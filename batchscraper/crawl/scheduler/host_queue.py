@@ -1,35 +1,41 @@
-"""Whose turn it is: urgent batches first, then batches in turn, and within each its hosts in turn.
+"""The order of hosts: urgent batches first, then round-robin over batches, and over their hosts.
 
 Only hosts with work at hand are in memory, and no step looks at more than one of them.
 """
 
 import heapq
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from math import inf
+from typing import Any
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.scheduler.hosts import Host, Share
+from batchscraper.crawl.scheduler.hosts import Host, Work
 
 
-class Rota:
-    def __init__(self, per_host: int, delay: float) -> None:
-        self._per_host, self._delay = per_host, delay
+class HostQueue:
+    """Hands out turns to the hosts that are due, and keeps the others in a heap by due time."""
+
+    def __init__(self, per_host: int, delay: float, slots: Mapping[str, Mapping[str, Any]]) -> None:
+        """`slots` is DOWNLOAD_SLOTS: another `concurrency` or `delay` for the hosts it names."""
+        self._per_host, self._delay, self._slots = per_host, delay, slots
         self.hosts: dict[str, Host] = {}
-        # An entry holds while its time, or its share, is still the host's turn.
+        # Entries are never removed early: one is valid only while it equals its host's `turn`.
         self._later: list[tuple[float, int, Host]] = []
-        self._due: dict[ActiveBatch, deque[tuple[Host, Share]]] = {}
+        self._due: dict[ActiveBatch, deque[tuple[Host, Work]]] = {}
         self._order = count()
 
     def host(self, name: str) -> Host:
         if name not in self.hosts:
-            self.hosts[name] = Host(name, self._per_host, self._delay)
+            slot = self._slots.get(name, {})
+            limit = max(1, int(slot.get("concurrency", self._per_host)))
+            self.hosts[name] = Host(name, limit, float(slot.get("delay", self._delay)))
         return self.hosts[name]
 
-    def place(self, host: Host, now: float) -> None:
-        """Call after any change to the host."""
-        when, share = host.next_share(now)
+    def reschedule(self, host: Host, now: float) -> None:
+        """Queue the host for its next turn. Call after any change to it."""
+        when, work = host.next_work(now)
         if host.is_idle:
             # It is forgotten only once a new request would no longer have to wait for it.
             when = host.next_start
@@ -38,10 +44,10 @@ class Rota:
                 if self.hosts.get(host.name) is host:
                     del self.hosts[host.name]
                 return
-        if share and when <= now:
-            if host.turn is not share:
-                host.turn = share
-                self._due.setdefault(share.batch, deque()).append((host, share))
+        if work and when <= now:
+            if host.turn is not work:
+                host.turn = work
+                self._due.setdefault(work.batch, deque()).append((host, work))
         elif when == inf:
             host.turn = None
         elif host.turn != when:
@@ -50,13 +56,13 @@ class Rota:
 
     def next_turn(
         self, now: float, may_go: Callable[[ActiveBatch], bool]
-    ) -> tuple[Host, Share] | None:
-        """The caller uses the turn, and places the host again."""
+    ) -> tuple[Host, Work] | None:
+        """The host whose turn it is, with the work to take. The caller then reschedules it."""
         while self._later and self._later[0][0] <= now:
             when, _, host = heapq.heappop(self._later)
             if host.turn == when:
                 host.turn = None
-                self.place(host, now)
+                self.reschedule(host, now)
         for batch in sorted(self._due, key=lambda batch: not batch.stored.urgent):
             if may_go(batch) and (turn := self._turn_of(batch, now)):
                 return turn
@@ -69,16 +75,16 @@ class Rota:
     def next_time(self) -> float:
         return self._later[0][0] if self._later else inf
 
-    def _turn_of(self, batch: ActiveBatch, now: float) -> tuple[Host, Share] | None:
+    def _turn_of(self, batch: ActiveBatch, now: float) -> tuple[Host, Work] | None:
         due = self._due.pop(batch)
         while due:
-            host, share = due.popleft()
-            if host.turn is share:
+            host, work = due.popleft()
+            if host.turn is work:
                 host.turn = None
                 if host.next_start > now:  # it has asked for a pause since
-                    self.place(host, now)
+                    self.reschedule(host, now)
                     continue
                 if due:
                     self._due[batch] = due
-                return host, share
+                return host, work
         return None

@@ -13,30 +13,31 @@ _FIRST_SLOWDOWN = 0.25
 _MAX_SLOWDOWN = 8.0
 # One 503 is a flaky page; several in a row are a struggling server.
 _OVERLOAD_RESPONSES = 3
-# Pages taken from the ledger that are waiting for robots.txt, or anywhere on their way.
+# No more pages are taken from the ledger while this many wait for robots.txt or a tab,
 _MAX_PARKED = 4
-_MAX_WANDERING = 256
+# or this many beyond the host's limit are under way, such as those redirected to other hosts.
+_MAX_ELSEWHERE = 256
 _URGENT_TURNS = 4
 
 
 @dataclass(eq=False, slots=True)
-class Share:
+class Work:
     """One batch's work at one host."""
 
     batch: ActiveBatch
     waiting: deque[Request] = field(default_factory=deque)
-    taken: set[int] = field(default_factory=set)  # pages being visited
+    taken: set[int] = field(default_factory=set)  # the ids of pages that are under way
     pages_at: float = inf  # when the ledger may have another page
 
 
 class Host:
-    """Times are monotonic."""
+    """One host's concurrency limit, delay and adaptive slowdown. Times are monotonic."""
 
     def __init__(self, name: str, limit: int, delay: float) -> None:
         self.name = name
-        self.shares: dict[ActiveBatch, Share] = {}
-        self.parked = 0
-        self.turn: object = None  # its place in the rota
+        self._work: dict[ActiveBatch, Work] = {}
+        self.parked = 0  # requests that wait for robots.txt or a tab
+        self.turn: object = None  # its valid entry in the HostQueue: a Work or a time
         self._limit, self._delay = limit, delay
         self._in_flight = 0
         self._last_start = -inf
@@ -46,13 +47,13 @@ class Host:
         self._overloaded = 0
         self._urgent_turns = 0
 
-    def share(self, batch: ActiveBatch) -> Share:
-        if batch not in self.shares:
-            self.shares[batch] = Share(batch)
-        return self.shares[batch]
+    def work_of(self, batch: ActiveBatch) -> Work:
+        if batch not in self._work:
+            self._work[batch] = Work(batch)
+        return self._work[batch]
 
-    def next_share(self, now: float) -> tuple[float, Share | None]:
-        """Whose request goes next, and when; inf if nothing can go until something else happens."""
+    def next_work(self, now: float) -> tuple[float, Work | None]:
+        """The next start, and whose; inf if nothing can go until something else happens."""
         if self._in_flight >= self._limit:
             return inf, None
         earliest = max(now, self.next_start)
@@ -60,25 +61,25 @@ class Host:
         prefer_urgent = self._urgent_turns < _URGENT_TURNS
         best: tuple[float, bool] = (inf, True)
         chosen = None
-        for batch, share in list(self.shares.items()):
-            if not share.waiting and not share.taken and share.pages_at == inf:
-                del self.shares[batch]
+        for batch, work in list(self._work.items()):
+            if not work.waiting and not work.taken and work.pages_at == inf:
+                del self._work[batch]
                 continue
-            rank = (max(earliest, self._ready_at(share)), batch.stored.urgent != prefer_urgent)
+            rank = (max(earliest, self._ready_at(work)), batch.stored.urgent != prefer_urgent)
             if rank[0] < inf and rank < best:
-                best, chosen = rank, share
+                best, chosen = rank, work
         return best[0], chosen
 
     @property
     def is_idle(self) -> bool:
-        return not self.shares and not self._in_flight and not self.parked
+        return not self._work and not self._in_flight and not self.parked
 
-    def start(self, share: Share, now: float, crawl_delay: float) -> None:
+    def start(self, work: Work, now: float, crawl_delay: float) -> None:
         self._in_flight += 1
         self._last_start = now
         self.next_start = now + max(self._delay, crawl_delay, self._slowdown)
-        self._urgent_turns = self._urgent_turns + 1 if share.batch.stored.urgent else 0
-        self.shares[share.batch] = self.shares.pop(share.batch, share)
+        self._urgent_turns = self._urgent_turns + 1 if work.batch.stored.urgent else 0
+        self._work[work.batch] = self._work.pop(work.batch, work)
 
     def end(self) -> None:
         self._in_flight -= 1
@@ -87,7 +88,7 @@ class Host:
         self.next_start = max(self.next_start, time.monotonic() + seconds)
 
     def note_status(self, status: int, is_retry: bool) -> None:
-        """Slow down for a host that pushes back, and speed up again while it does not."""
+        """Slow down for a host that answers 429 or 503, and speed up again while it does not."""
         if status == 429:
             # A rate limit stays where it is, so it is approached slowly.
             self._slow_down(recovery=0.9)
@@ -105,10 +106,8 @@ class Host:
         self._recovery = recovery
         self.next_start = max(self.next_start, self._last_start + self._slowdown)
 
-    def _ready_at(self, share: Share) -> float:
-        if share.waiting:
+    def _ready_at(self, work: Work) -> float:
+        if work.waiting:
             return 0.0
-        crowded = self.parked >= _MAX_PARKED and not share.batch.stored.urgent
-        return (
-            inf if crowded or len(share.taken) >= self._limit + _MAX_WANDERING else share.pages_at
-        )
+        crowded = self.parked >= _MAX_PARKED and not work.batch.stored.urgent
+        return inf if crowded or len(work.taken) >= self._limit + _MAX_ELSEWHERE else work.pages_at

@@ -1,4 +1,4 @@
-"""Tells a lost network from failing hosts, so that an outage does not burn the list."""
+"""Outage detection: tells a lost network from failing hosts, so that it fails no rows."""
 
 import asyncio
 import time
@@ -13,26 +13,31 @@ from batchscraper.crawl.run import Run
 from batchscraper.model.errors import CommandError
 from batchscraper.model.urls import origin_of
 
-_WITNESSES = 4
+_RECENT_ORIGINS = 4
 # How long a failure waits for others to join it, or for a response to clear the network.
-_DOUBT_SECONDS = 0.3
+_GRACE_SECONDS = 0.3
 _PROBE_SECONDS = 5.0
 _PROBE_INTERVAL = 2.0
 
 
-class Network:
+class OutageDetector:
+    """Probes the proxy, or the origins that answered last, when several hosts stop answering.
+
+    If those fail too, fetches wait up to `patience` seconds and are sent again; then the run ends.
+    """
+
     def __init__(self, run: Run, send: Callable[[Fetch], None], patience: float) -> None:
         self._run, self._send, self._patience = run, send, patience
-        self._witnesses: dict[str, None] = {}  # the origins that answered last
-        self._silent: set[str] = set()  # the origins that failed since the last response
+        self._recent: dict[str, None] = {}  # the origins that answered last
+        self._unanswered: set[str] = set()  # the origins that failed since the last response
         self._responses = 0
-        self._inquiry: asyncio.Task[None] | None = None
+        self._probing: asyncio.Task[None] | None = None
         self._outages = 0
         self._down_since = 0.0
         self.is_down = False
 
     def holds_back(self, batch: ActiveBatch) -> bool:
-        """A later batch may try: the witnesses may be gone for good, and its hosts may answer."""
+        """A later batch may try: those probed may be gone, and its hosts may answer."""
         return self.is_down and batch.started < self._down_since
 
     async def answer_to(self, fetch: Fetch) -> tuple[Fetch, Answer]:
@@ -41,39 +46,39 @@ class Network:
             outages = self._outages - self.is_down
             answer = await fetch.answer
             if answer.response:
-                self._heard(origin_of(fetch.url))
+                self._note_response(origin_of(fetch.chain.url))
             elif answer.is_silence:
-                await self._doubt(fetch, answer)
+                await self._check_network(fetch, answer)
                 if isinstance(answer.error, ProxyError) or self._outages != outages:
                     fetch = fetch.again()
                     self._send(fetch)
                     continue
             return fetch, answer
 
-    def _heard(self, origin: str) -> None:
+    def _note_response(self, origin: str) -> None:
         self._responses += 1
-        self._silent.clear()
-        self._witnesses.pop(origin, None)
-        self._witnesses[origin] = None
-        if len(self._witnesses) > _WITNESSES:
-            del self._witnesses[next(iter(self._witnesses))]
+        self._unanswered.clear()
+        self._recent.pop(origin, None)
+        self._recent[origin] = None
+        if len(self._recent) > _RECENT_ORIGINS:
+            del self._recent[next(iter(self._recent))]
 
-    async def _doubt(self, fetch: Fetch, answer: Answer) -> None:
+    async def _check_network(self, fetch: Fetch, answer: Answer) -> None:
         """Returns when the network is known to be up, or there is no way to know."""
         by_proxy = isinstance(answer.error, ProxyError)
-        if not by_proxy and len(self._witnesses) < 2:
+        if not by_proxy and len(self._recent) < 2:
             return
-        self._silent.add(origin_of(fetch.url))
+        self._unanswered.add(origin_of(fetch.chain.url))
         responses = self._responses
-        await asyncio.sleep(_DOUBT_SECONDS)
-        suspect = by_proxy or (self._responses == responses and len(self._silent) > 1)
-        if suspect and (not self._inquiry or self._inquiry.done()):
-            self._inquiry = self._run.spawn(self._inquire(fetch, by_proxy))
-        if self._inquiry:
-            await asyncio.shield(self._inquiry)
+        await asyncio.sleep(_GRACE_SECONDS)
+        suspect = by_proxy or (self._responses == responses and len(self._unanswered) > 1)
+        if suspect and (not self._probing or self._probing.done()):
+            self._probing = self._run.spawn(self._wait_out_outage(fetch, by_proxy))
+        if self._probing:
+            await asyncio.shield(self._probing)
 
-    async def _inquire(self, fetch: Fetch, by_proxy: bool) -> None:
-        probe = self._proxy_listens if by_proxy else self._witness_answers
+    async def _wait_out_outage(self, fetch: Fetch, by_proxy: bool) -> None:
+        probe = self._proxy_listens if by_proxy else self._recent_origin_answers
         if await probe(fetch):
             return
         lost = "The proxy cannot be reached" if by_proxy else "The hosts have stopped answering"
@@ -93,7 +98,7 @@ class Network:
         say("The network is back.")
 
     async def _proxy_listens(self, fetch: Fetch) -> bool:
-        proxy = self._run.proxies.route(fetch.url)
+        proxy = self._run.proxies.route(fetch.chain.url)
         assert proxy
         address = urlsplit(proxy.url)
         with suppress(OSError):
@@ -103,19 +108,21 @@ class Network:
             return True
         return False
 
-    async def _witness_answers(self, failed: Fetch) -> bool:
+    async def _recent_origin_answers(self, failed: Fetch) -> bool:
         """Ask the origins that answered last, one more each moment, until anything answers."""
         responses = self._responses
         probes: list[Fetch] = []
-        unasked, began = list(self._witnesses), time.monotonic()
+        to_probe, began = list(self._recent), time.monotonic()
         try:
-            while unasked or not _have_failed(probes, time.monotonic() - began):
-                if unasked:
-                    probes.append(Fetch(failed.batch, f"{unasked.pop()}/robots.txt", is_page=False))
+            while to_probe or not _have_failed(probes, time.monotonic() - began):
+                if to_probe:
+                    probes.append(
+                        Fetch(failed.batch, f"{to_probe.pop()}/robots.txt", is_page=False)
+                    )
                     self._send(probes[-1])
-                await asyncio.sleep(_DOUBT_SECONDS)
-                if self._responses != responses or any(probe.last_status for probe in probes):
-                    self._silent.clear()
+                await asyncio.sleep(_GRACE_SECONDS)
+                if self._responses != responses or any(probe.chain.last_status for probe in probes):
+                    self._unanswered.clear()
                     return True
             return False
         finally:
@@ -125,7 +132,7 @@ class Network:
 
 def _have_failed(probes: list[Fetch], seconds: float) -> bool:
     """A probe whose host has asked for a pause may not be sent for minutes: it is not awaited."""
-    sent = [probe for probe in probes if probe.tries or probe.answer.done()]
+    sent = [probe for probe in probes if probe.ticket.tries or probe.answer.done()]
     if len(sent) < len(probes) and (not sent or seconds < _PROBE_SECONDS):
         return False
     return all(probe.answer.done() for probe in sent)

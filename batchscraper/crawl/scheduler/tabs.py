@@ -1,4 +1,4 @@
-"""Places in the browser. A page waits for one here, where it costs its host no place or time."""
+"""The limit on open browser tabs."""
 
 from collections import Counter, deque
 from collections.abc import Callable
@@ -11,6 +11,8 @@ _LONG_QUEUE = 256
 
 
 class Tabs:
+    """Counts the free tabs of each lane. A page waits here, holding none of its host's slots."""
+
     def __init__(self, count: int, on_free: Callable[[], None]) -> None:
         self._free = {"browser": count, "my-browser": 1}
         self._waiting: dict[str, deque[tuple[int, Callable[[], None]]]]
@@ -20,12 +22,12 @@ class Tabs:
 
     def take(self, fetch: Fetch) -> bool:
         """Whether the fetch may go. It keeps its tab until it is answered."""
-        if fetch.lane == "http" or fetch.has_tab:
+        if fetch.lane == "http" or fetch.ticket.has_tab:
             return True
         if not self._free[fetch.lane]:
             return False
         self._free[fetch.lane] -= 1
-        fetch.has_tab = True
+        fetch.ticket.has_tab = True
         fetch.answer.add_done_callback(lambda _: self._give_back(fetch.lane))
         return True
 
@@ -37,7 +39,7 @@ class Tabs:
         self._by_batch[fetch.batch.id] += 1
 
     def resume_one(self) -> bool:
-        """No tab is kept for it, as its host may not be due for a long time."""
+        """Requeue one waiting page. No tab is reserved, as its host may not be due for long."""
         for lane, waiting in self._waiting.items():
             if waiting and self._free[lane]:
                 batch_id, resume = waiting.popleft()

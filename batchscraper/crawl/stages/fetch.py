@@ -20,8 +20,8 @@ from batchscraper.crawl.downloader.fetch import (
 from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.lifecycle import Lifecycle
 from batchscraper.crawl.run import Run
-from batchscraper.crawl.scheduler.outage import Network
-from batchscraper.crawl.scheduler.robots_cache import Origins
+from batchscraper.crawl.scheduler.outage import OutageDetector
+from batchscraper.crawl.scheduler.robots_cache import RobotsCache
 from batchscraper.crawl.stages.base import Stage
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.model.urls import without_credentials
@@ -49,10 +49,15 @@ class FetchStage(Stage):
     name = StageName.FETCH
 
     def __init__(
-        self, crawler: Crawler, run: Run, scheduler: Scheduler, network: Network, origins: Origins
+        self,
+        crawler: Crawler,
+        run: Run,
+        scheduler: Scheduler,
+        outage: OutageDetector,
+        robots: RobotsCache,
     ) -> None:
         super().__init__(crawler, run)
-        self._scheduler, self._network, self._origins = scheduler, network, origins
+        self._scheduler, self._outage, self._robots = scheduler, outage, robots
         self._lifecycle = Lifecycle(run, crawler.stats)
         self._cache_key = cache.audience_of(run.options)
         self._under_way: set[bytes] = set()  # hashes of URLs
@@ -115,13 +120,13 @@ class FetchStage(Stage):
         self._report(page, fetch, answer)
 
     async def _answer_to(self, fetch: Fetch) -> tuple[Fetch, Answer]:
-        fetch, answer = await self._network.answer_to(fetch)
+        fetch, answer = await self._outage.answer_to(fetch)
         for _ in range(_TRIES_AFTER_CRASH):
             if isinstance(answer.error, BrowserLostError):
                 fetch = fetch.again()
                 self._scheduler.send(fetch)
-                fetch, answer = await self._network.answer_to(fetch)
-        self._origins.note(fetch, answer)
+                fetch, answer = await self._outage.answer_to(fetch)
+        self._robots.record(fetch, answer)
         return fetch, answer
 
     def _report(self, page: QueuedPage, fetch: Fetch, answer: Answer) -> None:
