@@ -27,16 +27,20 @@ from batchscraper.net.proxies import Proxies
 RESUME_HOURS = 12
 
 
-def plan_for(options: Options, feeds: Sequence[LocalFeed] = ()) -> Plan:
+def plan_for(options: Options, feeds: Sequence[LocalFeed] = (), spider: str | None = None) -> Plan:
     """Everything that can raise InputError is checked before the folder is changed."""
     contract = load_contract(options.contract)
     check_can_fetch(options, contract)
     with open_list(options) as urls:
-        return plan_for_list(urls, contract, options, feeds)
+        return plan_for_list(urls, contract, options, feeds, spider)
 
 
 def plan_for_list(
-    urls: UrlList, contract: Contract, options: Options, feeds: Sequence[LocalFeed] = ()
+    urls: UrlList,
+    contract: Contract,
+    options: Options,
+    feeds: Sequence[LocalFeed] = (),
+    spider: str | None = None,
 ) -> Plan:
     """For a caller that has the list open already, and has called check_can_fetch."""
     with ExitStack() as undo:
@@ -49,7 +53,7 @@ def plan_for_list(
             make_folder(folder)
         undo.enter_context(lock_folder(folder))
         ledger = undo.enter_context(Ledger(folder, create=True))
-        batch = _batch_for(ledger, urls, contract, options, feeds)
+        batch = _batch_for(ledger, urls, contract, options, feeds, spider)
         active = ActiveBatch(batch)
         return Plan(ledger, options, active, urls.granted, resources=undo.pop_all())
 
@@ -119,6 +123,7 @@ def _batch_for(
     contract: Contract,
     options: Options,
     feeds: Sequence[LocalFeed],
+    spider: str | None,
 ) -> Batch:
     why = ""
     if last := ledger.batches.latest():
@@ -131,6 +136,7 @@ def _batch_for(
             return last
     _refuse_to_append(feeds)
     batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
+    batch.spider = spider
     ledger.batches.create(batch, urls, urls.granted)
     entries = f"{batch.total:,} {'entry' if batch.total == 1 else 'entries'}"
     say(f"Starting a new batch of {entries} in {ledger.folder}{why and f', as {why}'}.")

@@ -13,6 +13,7 @@ from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.opening import change_options, check_can_fetch
 from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.process import crawl_plan
+from batchscraper.crawl.project import Project, current_project
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.reopening import Selection
 from batchscraper.model.batch import Batch
@@ -35,6 +36,8 @@ _KNOWN_REASONS = sorted({reason for reasons in REASONS.values() for reason in re
 
 @dataclass(frozen=True)
 class Recovery:
+    """The result of a retry or a reprocess."""
+
     exit_code: ExitCode
     recovered: int  # rows that are successes now and were not
     lost: int  # rows that were successes and are not now
@@ -45,6 +48,7 @@ def retry(
 ) -> Recovery:
     with locked_ledger(folder) as ledger:
         batch = ledger.latest_batch()
+        project = current_project(batch.spider)
         options = _options_to_retry(batch, overrides)
         require_secrets(batch.withheld, options)
         ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
@@ -58,14 +62,15 @@ def retry(
             lasting = options.model_dump(mode="json", include={*_LASTING} & {*overrides})
             batch.options, batch.withheld = own | lasting, withheld
             ledger.batches.save_settings(batch)
-        say(_what_is_retried(ledger, batch, rows, selection))
+        say(_retry_message(ledger, batch, rows, selection))
         _warn_of_changed_contract(folder, batch)
-        return _recover(plan, batch, settings)
+        return _recover(plan, batch, settings, project)
 
 
 def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> Recovery:
     with locked_ledger(folder) as ledger:
         batch = ledger.latest_batch()
+        project = current_project(batch.spider)
         options = Options.parse(batch.options | dict(overrides))
         if "contract" in overrides:
             contract = load_contract(options.contract)
@@ -81,10 +86,10 @@ def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str,
             # The batch's own endpoint would be a request that this command did not name.
             options = options.model_copy(update={"model_url": None})
         plan = Plan(ledger, options, ActiveBatch(batch, read_only=True))
-        return _recover(plan, batch, settings)
+        return _recover(plan, batch, settings, project)
 
 
-def _what_is_retried(ledger: Ledger, batch: Batch, rows: int, selection: Selection) -> str:
+def _retry_message(ledger: Ledger, batch: Batch, rows: int, selection: Selection) -> str:
     if rows:
         return f"Fetching {rows:,} of the {batch.total:,} rows in {ledger.folder} again."
     if not ledger.batches.has_all_rows(batch):
@@ -145,8 +150,8 @@ def _rows_behind_gate(ledger: Ledger, batch: Batch) -> int:
     return sum(tally.rows for tally in ledger.tallies.outcomes(batch.id) if tally.reason == "gate")
 
 
-def _recover(plan: Plan, batch: Batch, settings: Mapping[str, Any]) -> Recovery:
-    exit_code = crawl_plan(plan, settings)
+def _recover(plan: Plan, batch: Batch, settings: Mapping[str, Any], project: Project) -> Recovery:
+    exit_code = crawl_plan(plan, settings, project)
     return Recovery(exit_code, *plan.ledger.reopening.changes(batch.id))
 
 

@@ -1,4 +1,4 @@
-"""Writing a contract: a starter file, and a trial on one page."""
+"""Helps to write a contract: makes a starter file, and tries a contract on one page."""
 
 import mimetypes
 import os
@@ -38,7 +38,7 @@ _FILE_NAME = re.compile(r"[^/]*\.(x?html?|json|xml|pdf|txt|csv|md|gz)|[./~].*", 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """What a batch would make of one page."""
+    """The result of trying a contract on one page: what a batch would make of it."""
 
     outcome: Outcome
     data: dict[str, Any] | None  # None for a page without content, such as a wall

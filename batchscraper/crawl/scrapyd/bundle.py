@@ -1,4 +1,4 @@
-"""What a cluster's nodes are sent: an egg that also holds the list, the contract and the options.
+"""The bundle: a run's list, contract and options, sent to a cluster's nodes inside the egg.
 
 Scrapyd takes no other upload, and shows a job's arguments to all who ask, but never an egg.
 """
@@ -21,7 +21,7 @@ SWEEP_SPIDER = "sweep"
 # Under the project's items folder, which Scrapyd serves: N/ is a shard's, and N.json its status.
 PARTS = "parts"
 
-_PACKAGE = "batchscraper_parcel"
+_PACKAGE = "batchscraper_bundle"
 _NODE_SETTINGS = {
     "SPIDER_MODULES": ["batchscraper.crawl.scrapyd.spiders"],
     "REMOTE_CONTROL_ENABLED": False,
@@ -30,14 +30,16 @@ _NODE_SETTINGS = {
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
+    """The list, the contract and the options of a run on a cluster."""
+
     urls: UrlList
     contract: Contract
     options: dict[str, Any]  # only those that were given: the others follow the settings
 
     def write_egg(self, file: IO[bytes], settings: Mapping[str, Any]) -> None:
         urls = self.urls
-        label = {
+        manifest = {
             "name": urls.name,
             "source": urls.source,
             "grants": bool(urls.granted),
@@ -46,7 +48,7 @@ class Parcel:
         }
         with writing_egg(file, {**settings, **_NODE_SETTINGS}) as egg:
             egg.writestr(f"{_PACKAGE}/__init__.py", "")
-            egg.writestr(f"{_PACKAGE}/label.json", orjson.dumps(label))
+            egg.writestr(f"{_PACKAGE}/manifest.json", orjson.dumps(manifest))
             with egg.open(f"{_PACKAGE}/entries.jsonl", "w", force_zip64=True) as entries:
                 urls.copy_to(entries)
 
@@ -56,10 +58,10 @@ def options_to_send(options: Options) -> dict[str, Any]:
     return options.model_dump(mode="json", exclude_unset=True, exclude=local)
 
 
-def open_parcel() -> Parcel:
-    """On a node. The caller closes the list."""
-    label = orjson.loads(files(_PACKAGE).joinpath("label.json").read_bytes())
+def open_bundle() -> Bundle:
+    """Read the bundle of the egg that this node is running. The caller closes the list."""
+    manifest = orjson.loads(files(_PACKAGE).joinpath("manifest.json").read_bytes())
     with files(_PACKAGE).joinpath("entries.jsonl").open("rb") as lines:
-        urls = UrlList(map(Entry._make, map(orjson.loads, lines)), is_local=label["grants"])
-    urls.name, urls.source = label["name"], label["source"]
-    return Parcel(urls, restore_contract(label["contract"]), label["options"])
+        urls = UrlList(map(Entry._make, map(orjson.loads, lines)), is_local=manifest["grants"])
+    urls.name, urls.source = manifest["name"], manifest["source"]
+    return Bundle(urls, restore_contract(manifest["contract"]), manifest["options"])

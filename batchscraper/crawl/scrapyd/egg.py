@@ -1,4 +1,4 @@
-"""The egg that Scrapyd runs: this very package, with its data files, however it was installed."""
+"""Builds the egg that Scrapyd runs: this package with its data files, however it was installed."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ globals().update({overrides!a})
 
 @contextmanager
 def writing_egg(file: IO[bytes], settings: Mapping[str, Any]) -> Iterator[ZipFile]:
-    """`settings` add to the project's. The caller may add files of its own."""
+    """Write the egg, with `settings` over the project's. The caller may add files of its own."""
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as egg:
         metadata = f"Metadata-Version: 1.1\nName: batchscraper-egg\nVersion: {__version__}\n"
         egg.writestr("EGG-INFO/PKG-INFO", metadata)

@@ -1,4 +1,4 @@
-"""A Scrapyd job. Scrapyd knows only whether one has ended, so it says how in a file of its own."""
+"""A Scrapyd job's status file. Scrapyd itself knows only whether a job has ended, not how."""
 
 import asyncio
 import logging
@@ -32,6 +32,8 @@ _STATES = {
 
 
 class Job:
+    """The Scrapyd job that this crawl runs as. It keeps a status file up to date."""
+
     def __init__(self, job_id: str, crawler: Crawler) -> None:
         self.id = job_id
         self._run: Run | None = None

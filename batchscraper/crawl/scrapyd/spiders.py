@@ -1,4 +1,4 @@
-"""The spiders that a cluster's nodes run. Only a parcel's egg lists them."""
+"""The spiders that a cluster's nodes run. Only a bundle's egg lists them."""
 
 import shutil
 import time
@@ -12,7 +12,7 @@ from w3lib.url import file_uri_to_path
 
 from batchscraper.crawl.opening import check_can_fetch, plan_for_list
 from batchscraper.crawl.plan import Plan
-from batchscraper.crawl.scrapyd.bundle import PARTS, SHARD_SPIDER, SWEEP_SPIDER, open_parcel
+from batchscraper.crawl.scrapyd.bundle import PARTS, SHARD_SPIDER, SWEEP_SPIDER, open_bundle
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.lock import is_busy
@@ -22,7 +22,7 @@ from batchscraper.model.options import Options
 
 
 class ShardSpider(BatchSpider):
-    """Runs one shard of the parcel's list. Scheduled again, it never fetches a page twice."""
+    """Runs one shard of the bundle's list. Scheduled again, it never fetches a page twice."""
 
     name = SHARD_SPIDER
 
@@ -37,12 +37,12 @@ class ShardSpider(BatchSpider):
         while is_busy(folder):
             time.sleep(1)
         _reopen(folder)
-        parcel = open_parcel()
-        with parcel.urls.narrow_to(str(shard)) as urls:
+        bundle = open_bundle()
+        with bundle.urls.narrow_to(str(shard)) as urls:
             own = {"shard": str(shard), "out": str(folder), "resume": True}
-            options = Options.parse(self._default_options() | parcel.options | own)
-            check_can_fetch(options, parcel.contract)
-            return plan_for_list(urls, parcel.contract, options)
+            options = Options.parse(self._default_options() | bundle.options | own)
+            check_can_fetch(options, bundle.contract)
+            return plan_for_list(urls, bundle.contract, options, spider=BatchSpider.name)
 
 
 class SweepSpider(Spider):

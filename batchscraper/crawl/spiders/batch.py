@@ -146,11 +146,11 @@ class BatchSpider(Spider):
         options = Options.parse(given)
         feeds = check_feeds(self.crawler, options.urls)
         if not self._items:
-            return plan_for(options, feeds)
+            return plan_for(options, feeds, self.name)
         contract = load_contract(options.contract)
         check_can_fetch(options, contract)
         with open_items(self._items, options) as urls:
-            return plan_for_list(urls, contract, options, feeds)
+            return plan_for_list(urls, contract, options, feeds, self.name)
 
     def _default_options(self) -> dict[str, Any]:
         from_settings = {

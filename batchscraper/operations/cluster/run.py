@@ -1,4 +1,4 @@
-"""From a list and some nodes to one merged folder."""
+"""Runs a list on Scrapyd nodes, from opening it to the merged folder."""
 
 import secrets
 import shutil
@@ -16,7 +16,7 @@ import orjson
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.console import say
 from batchscraper.crawl.opening import RESUME_HOURS, folder_for, make_folder
-from batchscraper.crawl.scrapyd.bundle import Parcel, options_to_send
+from batchscraper.crawl.scrapyd.bundle import Bundle, options_to_send
 from batchscraper.export.atomic import replacing
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.lists.source import open_list
@@ -33,7 +33,7 @@ SHARDS_PER_NODE = 2
 MAX_SHARDS = 1000
 PATIENCE_SECONDS = 60
 
-_NOTE = "project.json"
+_STATE_FILE = "project.json"
 
 
 def run_on_nodes(
@@ -41,33 +41,33 @@ def run_on_nodes(
 ) -> ExitCode:
     options = Options.parse(given)
     patience = _patience(settings)
-    _refuse_what_is_not_shared(options, shards)
+    _check_options(options, shards)
     contract = load_contract(options.contract)
     nodes = _nodes(addresses)
     with open_list(options) as urls, TemporaryFile() as egg_file:
         check_header_hosts(options.headers, urls.has_several_hosts)
-        parcel = Parcel(urls, contract, options_to_send(options))
+        bundle = Bundle(urls, contract, options_to_send(options))
 
         @cache
         def egg() -> IO[bytes]:
-            parcel.write_egg(egg_file, settings)
+            bundle.write_egg(egg_file, settings)
             return egg_file
 
         make_folder(folder := folder_for(urls, options))
         with lock_folder(folder):
             work = folder / f".cluster-{sha256(urls.source.encode()).hexdigest()[:8]}"
-            project = _project_for(work, parcel, options, nodes, shards)
+            project = _project_for(work, bundle, options, nodes, shards)
             try:
                 parts = Dispatcher(project, nodes, egg, work, patience).run(urls.count)
             except KeyboardInterrupt:
                 say(f"The nodes carry on with {project.name}: the same command reattaches.")
                 return ExitCode.INTERRUPTED
             finally:
-                (work / _NOTE).touch()
+                (work / _STATE_FILE).touch()
             code = merge_into_locked(folder, parts)
-            # The note goes only once the nodes have no egg: it alone names the project.
+            # The state file goes only once the nodes have no egg: it alone names the project.
             project.remove(nodes)
-            (work / _NOTE).unlink()
+            (work / _STATE_FILE).unlink()
             shutil.rmtree(work)
             return code
 
@@ -79,7 +79,7 @@ def _patience(settings: Mapping[str, Any]) -> float:
         raise InputError("BATCHSCRAPER_NODE_PATIENCE must be a number of seconds.") from None
 
 
-def _refuse_what_is_not_shared(options: Options, shards: int | None) -> None:
+def _check_options(options: Options, shards: int | None) -> None:
     if options.shard:
         raise InputError("--nodes cuts the list into shards itself; leave out --shard.")
     if options.max_pages:
@@ -105,29 +105,29 @@ def _nodes(addresses: str) -> list[Node]:
 
 
 def _project_for(
-    work: Path, parcel: Parcel, options: Options, nodes: list[Node], shards: int | None
+    work: Path, bundle: Bundle, options: Options, nodes: list[Node], shards: int | None
 ) -> Project:
-    """The one that an earlier command left on the nodes, on the terms of a resume, or a new one."""
-    traits = {
-        "the list": parcel.urls.digest,
-        "the contract": parcel.contract.digest,
+    """The project that an earlier command left on the nodes, if it can be resumed, or a new one."""
+    identity = {
+        "the list": bundle.urls.digest,
+        "the contract": bundle.contract.digest,
         "the set of formats": sorted(options.formats),
         "main_content": options.main_content,
     }
     why = ""
-    if (work / _NOTE).exists():
-        note = orjson.loads((work / _NOTE).read_bytes())
-        last = Project(note["project"], note["shards"], is_new=False)
-        if changed := [what for what in traits if traits[what] != note["traits"][what]]:
+    if (work / _STATE_FILE).exists():
+        state = orjson.loads((work / _STATE_FILE).read_bytes())
+        last = Project(state["project"], state["shards"], is_new=False)
+        if changed := [what for what in identity if identity[what] != state["traits"][what]]:
             why = f"{changed[0]} has changed"
         elif shards not in (None, last.shards):
             why = "the number of shards has changed"
         elif options.resume is False:
             why = "resume is false"
-        elif not options.resume and not _was_active(last, nodes, work / _NOTE):
+        elif not options.resume and not _was_active(last, nodes, work / _STATE_FILE):
             why = f"the last one was active over {RESUME_HOURS} hours ago"
         else:
-            require_secrets(note["withheld"], options)
+            require_secrets(state["withheld"], options)
             say(f"Reattaching to {last.name} on the nodes.")
             return last
         last.remove(nodes)
@@ -136,19 +136,19 @@ def _project_for(
     project = Project(
         f"batchscraper-{secrets.token_hex(6)}", shards or SHARDS_PER_NODE * len(nodes)
     )
-    note = {"project": project.name, "shards": project.shards, "traits": traits}
-    with replacing(work / _NOTE) as file:
-        file.write(orjson.dumps(note | {"withheld": storable(options)[1]}))
+    state = {"project": project.name, "shards": project.shards, "traits": identity}
+    with replacing(work / _STATE_FILE) as file:
+        file.write(orjson.dumps(state | {"withheld": storable(options)[1]}))
     say(
-        f"Starting {parcel.urls.count:,} entries in {project.shards:,} shards as the Scrapyd "
+        f"Starting {bundle.urls.count:,} entries in {project.shards:,} shards as the Scrapyd "
         f"project {project.name}{why and f', as {why}'}."
     )
     return project
 
 
-def _was_active(project: Project, nodes: list[Node], note: Path) -> bool:
+def _was_active(project: Project, nodes: list[Node], state_file: Path) -> bool:
     """The nodes may have gone on for days after the last command left them."""
-    times = [note.stat().st_mtime]
+    times = [state_file.stat().st_mtime]
     for node in nodes:
         with suppress(NodeError):
             for number in range(1, project.shards + 1):
