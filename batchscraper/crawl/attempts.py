@@ -16,7 +16,7 @@ def attempt_of(fetch: Fetch, answer: Answer, cache_key: str | None) -> Attempt:
         fetched_at=time.time() if was_sent else None,
         lane=chain.lane if was_sent else None,
         robots_decision=fetch.ticket.robots_decision,
-        audience=cache_key,
+        audience=None if chain.is_signed_in else cache_key,
         redirects=chain.redirects,
         screenshot=chain.screenshot,
     )

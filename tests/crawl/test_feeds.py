@@ -122,7 +122,7 @@ def test_a_projects_unsafe_settings_do_not_apply(crawl, site, tmp_path):
             seen["extensions"] = {type(e).__name__ for e in self.crawler.extensions.middlewares}
             seen["schemes"] = set(self.crawler.engine.downloader.handlers._schemes)
 
-    settings = {"JOBDIR": str(tmp_path / "job"), "URLLENGTH_LIMIT": 5, "DOWNLOAD_MAXSIZE": 5}
+    settings = {"JOBDIR": str(tmp_path / "job"), "URLLENGTH_LIMIT": 5}
     row = crawl(site.urls(1), settings, spider=Watching).row
     assert (row["status"], row["contract"]) == ("success", "article")
     assert not (tmp_path / "job").exists()

@@ -57,6 +57,8 @@ class Hit:
     path: str
     headers: object
     at: float
+    client: str  # the address that it came from
+    body: bytes
 
 
 class Site:
@@ -173,7 +175,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
-        reply = site.answer(Hit(self.path, self.headers, time.monotonic()))
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        hit = Hit(self.path, self.headers, time.monotonic(), self.client_address[0], sent)
+        reply = site.answer(hit)
         if isinstance(reply, Raw):
             self.wfile.write(reply.data)
             if reply.hang:
@@ -188,7 +192,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_CONNECT = do_GET
+    do_CONNECT = do_POST = do_GET
 
     def log_message(self, *args):
         pass

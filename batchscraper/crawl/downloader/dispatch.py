@@ -52,7 +52,7 @@ class HandlerDispatcher:
         if fetch and fetch.is_page and "download_maxsize" in request.meta:
             wanted = request.meta["download_maxsize"] or MAX_BODY_BYTES
             request.meta["download_maxsize"] = min(wanted, MAX_BODY_BYTES)
-        with self._proxy_for(request, fetch), _ending_with(fetch):
+        with self._proxy_for(request, fetch):
             # Our handler checks the addresses that it connects to. Anyone else resolves the name.
             if target.hostname and (request.meta.get("proxy") or not is_ours):
                 await self._check_target(target.hostname)
@@ -72,14 +72,22 @@ class HandlerDispatcher:
 
     async def _download_with_projects(self, request: Request, fetch: Fetch) -> Response:
         """A project's handler may know nothing of the time and size limits."""
+        download = asyncio.ensure_future(self._handlers_by_scheme.download_request_async(request))
+        either: list[asyncio.Future[Any]] = [download, fetch.answer]
         try:
-            async with asyncio.timeout(request.meta.get("download_timeout")):
-                response = await self._handlers_by_scheme.download_request_async(request)
-        except TimeoutError as error:
-            raise DownloadTimeoutError from error
+            await asyncio.wait(
+                either,
+                timeout=request.meta.get("download_timeout"),
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+            if not download.done():
+                raise DownloadTimeoutError  # or the fetch was called off, and nothing is recorded
+            response = download.result()
         except Exception as error:
             fetch.chain.handler_error = error
             raise
+        finally:
+            download.cancel()
         # scrapy-zyte-api returns None for a body over DOWNLOAD_MAXSIZE.
         if response is None or (fetch.is_page and len(response.body) > self._max_bytes):
             raise DownloadCancelledError
@@ -107,30 +115,3 @@ class HandlerDispatcher:
                 request.headers.pop(_PROXY_AUTHORIZATION, None)
             if chosen:
                 request.meta["proxy"] = chosen
-
-
-@contextmanager
-def _ending_with(fetch: Fetch | None) -> Iterator[None]:
-    """Abort the download if its fetch is called off."""
-    task = asyncio.current_task()
-    if not fetch or not task:
-        yield
-        return
-    is_running = True
-
-    def abort(_: object) -> None:
-        if is_running:
-            task.cancel()
-
-    fetch.answer.add_done_callback(abort)
-    try:
-        yield
-    except asyncio.CancelledError:
-        if not fetch.answer.done():
-            raise
-        # Scrapy waits for ever on a download that ends without an ordinary exception.
-        task.uncancel()
-        raise IgnoreRequest("The fetch was called off.") from None
-    finally:
-        is_running = False
-        fetch.answer.remove_done_callback(abort)

@@ -17,7 +17,6 @@ from batchscraper.model.outcomes import Outcome, PageError
 if TYPE_CHECKING:
     from batchscraper.ledger.attempts import Earlier
 
-META_KEY = "batchscraper_fetch"
 # A future, on a request that a browser will send: the scheduler sets it when the turn has come.
 TURN_KEY = "batchscraper_turn"
 
@@ -148,8 +147,6 @@ def attach(request: Request, fetch: Fetch) -> None:
 
 def fetch_of(request: Request) -> Fetch | None:
     """None for a request that other code sent straight to the downloader."""
-    if META_KEY in request.meta:
-        attach(request, request.meta.pop(META_KEY))
     return _FETCHES.get(request)
 
 
