@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from batchscraper.model.errors import InputError
 
 LOCK_NAME = ".ledger.lock"
-_KEEPER_LOCK_NAME = ".keeper.lock"
+_SUPERVISOR_LOCK_NAME = ".keeper.lock"
 _SETUP_LOCK_NAME = ".setup.lock"
 
 
@@ -29,10 +29,10 @@ def lock_folder(folder: Path) -> AbstractContextManager[object]:
         ) from None
 
 
-def lock_keeping(folder: Path) -> AbstractContextManager[object] | None:
+def lock_supervisor(folder: Path) -> AbstractContextManager[object] | None:
     """Of the services that share a folder, the one that gets this keeps its crawler running."""
     try:
-        return FileLock(folder / _KEEPER_LOCK_NAME, thread_local=False).acquire(timeout=0)
+        return FileLock(folder / _SUPERVISOR_LOCK_NAME, thread_local=False).acquire(timeout=0)
     except Timeout:
         return None
 

@@ -19,7 +19,7 @@ from batchscraper.operations.served.keys import webhook_secret
 from batchscraper.operations.served.ledgers import Ledgers
 from batchscraper.operations.served.policy import Policy
 from batchscraper.operations.served.submit import SubmitRequest, submit
-from batchscraper.operations.served.supervisor import Keeper
+from batchscraper.operations.served.supervisor import Supervisor
 from batchscraper.operations.served.webhooks import Webhooks
 
 _FIRST_POLL_SECONDS = 0.01
@@ -38,25 +38,27 @@ class ServedFolder:
         self.webhook_secret = webhook_secret(self.path)
         self._ledgers = Ledgers(self.path)
         self.call = self._ledgers.call
-        self._keeper = Keeper(self._ledgers, policy, Webhooks(policy, self.webhook_secret.value))
+        self._supervisor = Supervisor(
+            self._ledgers, policy, Webhooks(policy, self.webhook_secret.value)
+        )
         seconds = policy.settings.get("BATCHSCRAPER_READ_SECONDS", SECONDS_PER_PAGE)
         self._rereader = Rereader(float(seconds))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-        keeping = asyncio.create_task(self._keeper.keep())
+        supervising = asyncio.create_task(self._supervisor.run())
         try:
             yield
         finally:
-            keeping.cancel()
-            await asyncio.wait([keeping])
+            supervising.cancel()
+            await asyncio.wait([supervising])
             await self._rereader.close()
             self._ledgers.close()
 
     @property
     def crawler_state(self) -> str:
-        if self._keeper.crawler_keeps_failing:
+        if self._supervisor.crawler_keeps_failing:
             return "failing"
         return "running" if is_busy(self.path) else "starting"
 

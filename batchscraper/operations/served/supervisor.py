@@ -14,7 +14,7 @@ from batchscraper.child import Child
 from batchscraper.crawl.console import say
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.lock import is_busy, lock_keeping
+from batchscraper.ledger.lock import is_busy, lock_supervisor
 from batchscraper.ledger.pruning import Pruning
 from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.errors import CommandError
@@ -33,7 +33,7 @@ _SWEEP_SECONDS = 600
 _DRAFT_SECONDS = 3600
 
 
-class Keeper:
+class Supervisor:
     """Runs the crawler and restarts it, delivers webhooks, and drops expired batches."""
 
     def __init__(self, ledgers: Ledgers, policy: Policy, webhooks: Webhooks) -> None:
@@ -47,9 +47,9 @@ class Keeper:
         is_settled = time.monotonic() - self._started > _MAX_RESTART_SECONDS + _SECONDS_TO_CLOSE
         return self._failures >= _FAILURES_BEFORE_ALARM and not is_settled
 
-    async def keep(self) -> None:
+    async def run(self) -> None:
         """Runs until it is cancelled."""
-        while not (lock := lock_keeping(self._folder)):
+        while not (lock := lock_supervisor(self._folder)):
             await asyncio.sleep(_POLL_SECONDS)
         with lock:
             async with asyncio.TaskGroup() as jobs:
