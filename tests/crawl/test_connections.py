@@ -7,8 +7,8 @@ import threading
 import pytest
 import trustme
 
-from batchscraper.crawl.downloader import resolver
 from batchscraper.model.errors import InputError
+from batchscraper.net import resolver
 from tests.support.site import Reply, article, redirect
 
 

@@ -45,7 +45,7 @@ def test_a_long_outage_ends_the_run_with_its_rows_pending(crawl, new_site):
 def test_a_lost_proxy_is_waited_for(crawl, site, monkeypatch):
     said = []
     monkeypatch.setattr("batchscraper.crawl.scheduler.outage.say", said.append)
-    monkeypatch.setattr("batchscraper.crawl.downloader.resolver.resolve", lambda host: [])
+    monkeypatch.setattr("batchscraper.net.resolver.resolve", lambda host: [])
     site.close()
     thread = meanwhile(lambda: wait_for(lambda: said), site.open)
     out = crawl([f"http://shop.test/p{n}" for n in range(5)], proxy=site.origin, retries=0)

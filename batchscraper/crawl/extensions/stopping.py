@@ -4,6 +4,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
+from batchscraper.crawl import compat
 from batchscraper.crawl.component import Component
 from batchscraper.crawl.run import Run
 
@@ -27,11 +28,6 @@ class Stopping(Component):
             self._watch.stop()
 
     def _look(self) -> None:
-        engine = self._crawler.engine
-        if not engine._slot or engine._slot.closing is None:
-            return
-        self._run.stop()
-        # A scraper that closed during an item from start() never notices that item's end.
-        scraping = engine.scraper.slot
-        if scraping is not None and scraping.closing is not None and not scraping.closing.called:
-            engine.scraper._check_if_closing()
+        if compat.is_closing(self._crawler.engine):
+            self._run.stop()
+            compat.finish_closing_scraper(self._crawler.engine)

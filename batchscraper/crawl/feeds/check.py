@@ -16,12 +16,14 @@ APPENDABLE = frozenset({"jsonlines", "jsonl", "jl"})
 
 
 class LocalFeed(NamedTuple):
+    """A feed that is written to a local file."""
+
     path: Path
     is_occupied: bool  # appending would break it, unless its rows are this batch's own
 
 
 def check_feeds(crawler: Crawler, list_path: str | None) -> list[LocalFeed]:
-    """Raises InputError for a feed that cannot be written."""
+    """The feeds that are local files. Raises InputError for one that cannot be written."""
     local: list[LocalFeed] = []
     if not crawler.settings.getdict("FEEDS"):
         return local

@@ -1,16 +1,17 @@
-"""Feed exporters."""
+"""The CSV and XML exporters for feeds of rows."""
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter, XmlItemExporter
+from scrapy.utils.python import is_listlike
 
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.component import run_of
 from batchscraper.export.tabular import CSV_ENCODING, ResultColumns, cell
 from batchscraper.model.row import ROW_KEYS
 
@@ -19,7 +20,7 @@ _NOT_IN_XML_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class RowCsvExporter(CsvItemExporter):
-    """The columns of results.csv, and any key that a pipeline added to the first row."""
+    """A CSV exporter with results.csv's columns, and any that a pipeline added to the first row."""
 
     def __init__(self, file: BytesIO, columns: ResultColumns, **options: Any) -> None:
         if codecs.lookup(options.get("encoding") or "utf-8").name == "utf-8":
@@ -29,7 +30,7 @@ class RowCsvExporter(CsvItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: BytesIO, **options: Any) -> Self:
-        batch = spider_of(crawler).run.exported
+        batch = run_of(crawler).exported
         assert batch
         return cls(file, ResultColumns(batch.stored), **options)
 
@@ -38,14 +39,32 @@ class RowCsvExporter(CsvItemExporter):
         added = [key for key in row if key not in ROW_KEYS]
         self.fields_to_export = self.fields_to_export or [*self._columns.names, *added]
         flat = dict(zip(self._columns.names, self._columns.cells(row), strict=True))
-        asked_too = [key for key in self.fields_to_export if key in row and key not in flat]
-        super().export_item(flat | {key: cell(row[key]) for key in asked_too})
+        extra = [key for key in self.fields_to_export if key in row and key not in flat]
+        super().export_item(flat | {key: cell(row[key]) for key in extra})
 
 
 class RowXmlExporter(XmlItemExporter):
-    """A list's column names become element names, so they must not be taken as markup."""
+    """An XML exporter whose output is well-formed, whatever a list's columns are called."""
 
-    def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
-        if serialized_value is None or isinstance(serialized_value, str):
-            serialized_value = _NOT_IN_XML_TEXT.sub("", serialized_value or "")
-        super()._export_xml_field(_NOT_IN_XML_NAMES.sub("_", name), serialized_value, depth)
+    def get_serialized_fields(
+        self, item: Any, default_value: Any = None, include_empty: bool | None = None
+    ) -> Iterable[tuple[str, Any]]:
+        return _Elements(super().get_serialized_fields(item, default_value, include_empty)).items()
+
+
+class _Elements:
+    """Names and values made valid for XML. It is no dict, as two names may become the same."""
+
+    def __init__(self, pairs: Iterable[tuple[str, Any]]) -> None:
+        self._pairs = pairs
+
+    def items(self) -> list[tuple[str, Any]]:
+        return [(_NOT_IN_XML_NAMES.sub("_", name), _for_xml(value)) for name, value in self._pairs]
+
+
+def _for_xml(value: Any) -> Any:
+    if value is None or isinstance(value, str):
+        return _NOT_IN_XML_TEXT.sub("", value or "")
+    if hasattr(value, "items"):
+        return _Elements(value.items())
+    return [_for_xml(each) for each in value] if is_listlike(value) else value

@@ -1,40 +1,56 @@
-"""Scrapy's feeds, held to the promise: each gets every row once, or the run fails."""
+"""The extension that replaces Scrapy's FeedExporter."""
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import orjson
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 
+from batchscraper.crawl.component import run_of
 from batchscraper.crawl.feeds.check import APPENDABLE
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.run import Run
 from batchscraper.model.errors import CommandError
 
 
 class ResumableFeedExporter(FeedExporter):
-    def __init__(self, crawler: Crawler) -> None:
+    """Gives each feed every row exactly once, also after a resume, or else fails the run."""
+
+    def __init__(self, crawler: Crawler, run: Run) -> None:
         super().__init__(crawler)
-        self._spider = spider_of(crawler)
-        self._run = self._spider.run
+        self._run = run
+        self._unstored: set[FeedSlot] = set()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        exporter = cls(crawler, run_of(crawler))
+        crawler.signals.connect(exporter.open_spider, signals.spider_opened)
+        crawler.signals.connect(exporter.item_scraped, signals.item_scraped)
+        crawler.signals.connect(exporter.close_spider, signals.spider_closed)
+        crawler.signals.connect(exporter._slot_closed, signals.feed_slot_closed)
+        return exporter
 
     def open_spider(self, spider: Spider) -> None:
         try:
             super().open_spider(spider)
             for slot in self.slots:
                 if isinstance(slot.storage, FileFeedStorage) and slot.storage.write_mode == "ab":
-                    self._rewind(Path(slot.storage.path), _names_its_rows(slot))
+                    self._rewind(Path(slot.storage.path), _has_identifiable_rows(slot))
         except Exception as error:
             self.slots = []
             self._run.abort(error)
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
+        before = self.slots
         try:
             super().item_scraped(item, spider)
         except Exception as error:
             self._fail(error)
+        for slot in before:
+            if slot not in self.slots:  # it is full, by FEED_EXPORT_BATCH_ITEM_COUNT
+                self._prepare_to_close(slot)
 
     async def close_spider(self, spider: Spider) -> None:
         batch, fed = self._run.exported, self._run.lines_fed
@@ -47,25 +63,41 @@ class ResumableFeedExporter(FeedExporter):
                         self.item_scraped(stored.row, spider)
             except Exception as error:
                 self._run.abort(error)
+        self.slots = list(filter(self._prepare_to_close, self.slots))
         await super().close_spider(spider)
+        if self._unstored:
+            self._fail("it could not be stored")
 
-    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+    def _prepare_to_close(self, slot: FeedSlot) -> bool:
+        """Do the writing that Scrapy would do in a task whose errors nobody sees."""
         try:
-            await super()._close_slot(slot, spider)
+            if slot.itemcount:
+                slot.finish_exporting()
+            elif slot.store_empty and slot.batch_id == 1:
+                slot.start_exporting()
+            else:
+                return True  # Scrapy stores nothing
         except Exception as error:
             self._fail(error)
+            return False
+        self._unstored.add(slot)
+        return True
+
+    def _slot_closed(self, slot: FeedSlot) -> None:
+        """The signal comes whether or not the slot was stored; only the stats tell."""
+        self._unstored.discard(slot)
         if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
             self._fail("it could not be stored")
 
-    def _rewind(self, path: Path, names_its_rows: bool) -> None:
-        """A resumed run sends all rows again, so they first leave an appended feed."""
+    def _rewind(self, path: Path, has_identifiable_rows: bool) -> None:
+        """Remove this batch's rows from an appended feed, as a resumed run sends all again."""
         assert self._run.exported
         stored = self._run.exported.stored
         size = path.stat().st_size if path.is_file() else 0
         # Scrapyd names the feed after the job, so what is there is this job's own.
-        is_the_jobs = path.stem == self._run.job_id
-        start = 0 if is_the_jobs else stored.feeds.get(str(path.absolute()), size)
-        if start < size and names_its_rows and not is_the_jobs:
+        belongs_to_job = path.stem == self._run.job_id
+        start = 0 if belongs_to_job else stored.feeds.get(str(path.absolute()), size)
+        if start < size and has_identifiable_rows and not belongs_to_job:
             start = self._remove_own_rows(path, start)
         elif start < size:
             os.truncate(path, start)
@@ -73,7 +105,7 @@ class ResumableFeedExporter(FeedExporter):
         self._run.ledger.batches.save_settings(stored)
 
     def _remove_own_rows(self, path: Path, start: int) -> int:
-        """What others have appended since the batch began stays. Returns the new size."""
+        """Keep only the lines that others have appended after `start`. Returns the new size."""
         with path.open("rb") as source, path.open("r+b") as target:
             source.seek(start)
             target.seek(start)
@@ -100,7 +132,7 @@ class ResumableFeedExporter(FeedExporter):
         )
 
 
-def _names_its_rows(slot: FeedSlot) -> bool:
+def _has_identifiable_rows(slot: FeedSlot) -> bool:
     """Whether each line of the feed is a row that shows which entry it is for."""
     fields = slot.feed_options["fields"]
     shown = fields.values() if isinstance(fields, dict) else fields

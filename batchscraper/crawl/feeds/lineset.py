@@ -2,6 +2,8 @@
 
 
 class LineSet:
+    """A bitmap with one bit for each line number."""
+
     def __init__(self) -> None:
         self._bits = bytearray()
         self._count = 0

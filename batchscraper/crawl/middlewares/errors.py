@@ -1,23 +1,18 @@
-"""Turns download errors into typed failures."""
-
-from typing import Self
+"""The downloader middleware for network errors."""
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import TunnelError
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadFailedError
 from scrapy.http import Response
 from twisted.internet import error as network
 from twisted.internet.defer import CancelledError
 from twisted.web.client import RequestGenerationFailed, RequestTransmissionFailed, ResponseFailed
 
-from batchscraper.crawl.downloader.fetch import ProxyError, RefusalError, fetch_of
-from batchscraper.crawl.run import Run
-from batchscraper.crawl.spiders.batch import spider_of
+from batchscraper.crawl.component import Component
+from batchscraper.crawl.downloader.fetch import ProxyError, fetch_of
 from batchscraper.model.compression import too_large
 from batchscraper.model.errors import CommandError
-from batchscraper.model.limits import MAX_BODY_BYTES
-from batchscraper.model.outcomes import HTTP_STATUSES, Outcome, PageError, failed
+from batchscraper.model.outcomes import HTTP_STATUSES, Outcome, PageError
 from batchscraper.net.failures import invalid_response, outcome_of
 
 _NOT_CONNECTED = (network.ConnectError, network.DNSLookupError)
@@ -25,18 +20,8 @@ _WRAPPERS = (RequestGenerationFailed, RequestTransmissionFailed, ResponseFailed)
 _SOCKET_ERRORS = (ConnectionError, TimeoutError)
 
 
-class ErrorsMiddleware:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler).run)
-
-    def process_request(self, request: Request) -> None:
-        """Raise the scheduler's refusal, if robots.txt or the circuit breaker gave one."""
-        if (fetch := fetch_of(request)) and fetch.refusal:
-            raise RefusalError(fetch.refusal)
+class ErrorsMiddleware(Component):
+    """Raises PageError for a failed download, with the reason that net/failures.py gives it."""
 
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status not in HTTP_STATUSES:
@@ -49,11 +34,8 @@ class ErrorsMiddleware:
         if not fetch_of(request) or isinstance(exception, PageError):
             return
         is_our_proxy = self._is_our_proxy(request)
-        if (
-            is_our_proxy
-            and isinstance(exception, TunnelError)
-            and "'status': 407" in str(exception)
-        ):
+        wants_login = isinstance(exception, TunnelError) and "'status': 407" in str(exception)
+        if is_our_proxy and wants_login:
             self._end_run_for_proxy()
         if outcome := self._outcome(request, exception):
             to_proxy = is_our_proxy and isinstance(exception, _NOT_CONNECTED)
@@ -74,7 +56,9 @@ class ErrorsMiddleware:
 
     def _outcome(self, request: Request, error: BaseException) -> Outcome | None:
         if isinstance(error, DownloadCancelledError | CancelledError):
-            return _too_large(request)  # the only cancellation whose failure is recorded
+            # The size limit is the only cancellation whose failure is recorded.
+            limit = self._crawler.settings.getint("DOWNLOAD_MAXSIZE")
+            return too_large(request.meta.get("download_maxsize", limit))
         if isinstance(error, _WRAPPERS):
             causes = (self._outcome(request, failure.value) for failure in error.reasons)
             return next(filter(None, causes), invalid_response())
@@ -83,10 +67,3 @@ class ErrorsMiddleware:
         if type(error).__module__ == "builtins" and not isinstance(error, _SOCKET_ERRORS):
             return None  # a middleware's FileNotFoundError is an OSError too
         return outcome_of(error, self._run.options.timeout)
-
-
-def _too_large(request: Request) -> Outcome:
-    limit = request.meta.get("download_maxsize")
-    if not limit or limit >= MAX_BODY_BYTES:
-        return too_large()
-    return failed("too_large", f"The body is over {limit:,} bytes; raise DOWNLOAD_MAXSIZE.")
