@@ -16,7 +16,7 @@ def attempt_of(fetch: Fetch, answer: Answer, cache_key: str | None) -> Attempt:
         fetched_at=time.time() if was_sent else None,
         lane=chain.lane if was_sent else None,
         robots_decision=fetch.ticket.robots_decision,
-        audience=None if chain.is_signed_in else cache_key,
+        cache_key=None if chain.is_signed_in else cache_key,
         redirects=chain.redirects,
         screenshot=chain.screenshot,
     )
@@ -33,5 +33,5 @@ def attempt_of(fetch: Fetch, answer: Answer, cache_key: str | None) -> Attempt:
         attempt.unchanged_since = fetch.earlier.attempt_id
     else:
         encoding = attempt.headers.get("content-encoding", "")
-        attempt.body, attempt.packing = pack(response.body, encoding)
+        attempt.body, attempt.compression = pack(response.body, encoding)
     return attempt

@@ -50,9 +50,9 @@ def _write_capture(
 ) -> None:
     headers = {name: value for name, value in capture.headers.items() if name not in _LEFT_OUT}
     try:
-        body = unpack(capture.body, capture.packing)
+        body = unpack(capture.body, capture.compression)
     except PageError:
-        body, headers["content-encoding"] = capture.body, capture.packing
+        body, headers["content-encoding"] = capture.body, capture.compression
     fields = fields | {"WARC-Payload-Digest": _digest(body)}
     date = iso_time(capture.fetched_at)
     if capture.lane != "http":

@@ -31,7 +31,7 @@ def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Readin
     """Read one capture. `model` replaces the packaged content model, for cross-validation."""
     raw_sha256 = None
     try:
-        body = unpack(capture.body, capture.packing)
+        body = unpack(capture.body, capture.compression)
         raw_sha256 = sha256(body).hexdigest()
         loaded = load_page(capture, body, model)
     except PageError as error:

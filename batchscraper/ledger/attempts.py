@@ -45,7 +45,7 @@ class Attempts(Queries):
                 " final_url, redirects, http_status, content_type, body, screenshot, headers)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (page_id, attempt.url, attempt.fetched_at, attempt.lane, attempt.robots_decision,
-                 attempt.audience, attempt.final_url, to_json_or_null(attempt.redirects),
+                 attempt.cache_key, attempt.final_url, to_json_or_null(attempt.redirects),
                  attempt.http_status, attempt.headers.get("content-type"), body, screenshot,
                  to_json_or_null(attempt.headers)),
             )  # fmt: skip
@@ -92,7 +92,7 @@ class Attempts(Queries):
             query = "SELECT body FROM attempts WHERE id = ?"
             body: int | None = self._db.execute(query, (attempt.unchanged_since,)).get
             return body
-        return self._store(attempt.http_status, attempt.packing, attempt.body)
+        return self._store(attempt.http_status, attempt.compression, attempt.body)
 
     def _store(self, status: int | None, compression: str, data: bytes | None) -> int | None:
         if data is None:

@@ -13,14 +13,14 @@ class Attempt:
     fetched_at: float | None  # None when nothing was requested
     lane: str | None
     robots_decision: str | None
-    # Attempts with the same audience were sent alike, so one may stand in for the other.
+    # Attempts with the same cache key were sent alike, so one may be reused for the other.
     # None marks one that was sent with credentials: it is never reused.
-    audience: str | None = None
+    cache_key: str | None = None
     final_url: str | None = None
     redirects: list[Redirect] = field(default_factory=list)
     http_status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes | None = None  # None when no final response arrived
-    packing: str = ""
+    compression: str = ""
     screenshot: bytes | None = None  # PNG
     unchanged_since: int | None = None  # after a 304: the attempt whose body still holds

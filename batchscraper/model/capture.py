@@ -20,8 +20,8 @@ class Capture:
     final_url: str
     http_status: int
     headers: dict[str, str]  # lower-cased names; repeated ones joined by ", "
-    body: bytes  # still packed: see model.packing
-    packing: str = ""
+    body: bytes  # still compressed: see model.compression
+    compression: str = ""
     redirects: list[Redirect] = field(default_factory=list)
     fetched_at: float = 0.0
     lane: str = "http"  # a browser lane's body is the rendered page, as UTF-8

@@ -1,6 +1,6 @@
 """Bodies stay compressed as the server sent them, until a reader needs the bytes.
 
-A packing is the value of Content-Encoding: codings in the order applied, joined by commas.
+A compression is the value of Content-Encoding: codings in the order applied, joined by commas.
 """
 
 import sys
@@ -39,14 +39,14 @@ def too_large(limit: int = MAX_BODY_BYTES) -> Outcome:
     )
 
 
-def pack(body: bytes, packing: str) -> tuple[bytes, str]:
+def pack(body: bytes, compression: str) -> tuple[bytes, str]:
     """Compress a body that the server sent plain."""
-    return (body, packing) if _codings(packing) else (zstd.compress(body), "zstd")
+    return (body, compression) if _codings(compression) else (zstd.compress(body), "zstd")
 
 
-def unpack(body: bytes, packing: str) -> bytes:
+def unpack(body: bytes, compression: str) -> bytes:
     """The whole body. Raises PageError if it is cut short, too large or in an unknown coding."""
-    for coding in _codings(packing):
+    for coding in _codings(compression):
         if not body:
             break
         body, whole = _decode(coding, body, MAX_BODY_BYTES + 1)
@@ -57,19 +57,19 @@ def unpack(body: bytes, packing: str) -> bytes:
     return body
 
 
-def peek(body: bytes, packing: str, size: int) -> bytes:
+def peek(body: bytes, compression: str, size: int) -> bytes:
     """Up to `size` bytes from the start of the body; none if it cannot be unpacked."""
     try:
-        for coding in _codings(packing):
+        for coding in _codings(compression):
             body, _ = _decode(coding, body, size)
     except PageError:
         return b""
     return body[:size]
 
 
-def _codings(packing: str) -> list[str]:
+def _codings(compression: str) -> list[str]:
     """Outermost first. Some servers name a character set here; that packs nothing."""
-    names = (name.strip() for name in reversed(packing.lower().split(",")))
+    names = (name.strip() for name in reversed(compression.lower().split(",")))
     return [name for name in names if name not in ("", "identity", "none", "utf-8", "utf8")]
 
 

@@ -107,7 +107,7 @@ def _stored_capture(ledger: Ledger, batch: Batch, line: int) -> Capture:
 def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
     """Keep the page with the row that it gives now. Saving a URL again renews its sample."""
     try:
-        body = unpack(capture.body, capture.packing)
+        body = unpack(capture.body, capture.compression)
     except PageError as error:
         raise InputError(f"{capture.url} has no body to keep: {error.outcome.detail}") from None
     words = re.findall("[a-z0-9]+", capture.url.lower().partition("://")[2])

@@ -145,7 +145,7 @@ def capture_of_file(path: Path, url: str | None = None) -> Capture:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(body) > MAX_BODY_BYTES:
         raise InputError(f"{path} is over {MAX_BODY_BYTES // 10**6} MB.")
-    kind, packing = mimetypes.guess_type(path.name)
+    kind, compression = mimetypes.guess_type(path.name)
     address = url or path.resolve().as_uri()
     headers = {"content-type": kind} if kind else {}
-    return Capture(address, address, 200, headers, body, packing or "", fetched_at=time.time())
+    return Capture(address, address, 200, headers, body, compression or "", fetched_at=time.time())

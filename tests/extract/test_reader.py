@@ -20,7 +20,7 @@ def outcome(result):
 
 def test_a_reading_carries_its_evidence():
     body = article("").encode()
-    result = reading(gzip.compress(body), packing="gzip")
+    result = reading(gzip.compress(body), compression="gzip")
     assert outcome(result) == ("success", None)
     assert result.title == "Enamel kettle"
     assert result.raw_sha256 == sha256(body).hexdigest()
@@ -93,8 +93,8 @@ def test_anything_else_is_unsupported(content_type, body):
 
 def test_a_bad_status_outranks_a_bad_body():
     cut = gzip.compress(article("").encode())[:-20]
-    assert outcome(reading(cut, packing="gzip")) == ("failed", "connection_error")
-    assert outcome(reading(cut, packing="gzip", status=403)) == ("blocked", "access_denied")
+    assert outcome(reading(cut, compression="gzip")) == ("failed", "connection_error")
+    assert outcome(reading(cut, compression="gzip", status=403)) == ("blocked", "access_denied")
     assert outcome(reading(PNG, "image/png", status=404)) == ("failed", "http_error")
 
 
