@@ -10,6 +10,7 @@ from typing import Any
 from turbohtml import Document, Element
 
 from batchscraper.contracts.paths import flat
+from batchscraper.extract.dom.document import Dom
 from batchscraper.extract.dom.text import squeeze, text_of
 
 MAX_REPAIRED_CHARACTERS = 100_000  # repair is slow
@@ -84,9 +85,12 @@ def _repaired(text: str) -> Any:
         return None
 
 
-def read_items(document: Document) -> list[Item]:
+def read_items(dom: Dom) -> list[Item]:
     """Every item of the page, nested ones included, with references by id resolved."""
-    scripts = document.select('script[type*="ld+json" i]')
+    document = dom.document
+    scripts = [
+        tag for tag in dom.metadata["script"] if "ld+json" in (tag.attr("type") or "").lower()
+    ]
     blocks = [load_json(script.text, repair=True) for script in scripts]
     items = [
         *_walk(blocks, "json-ld"),

@@ -1,20 +1,23 @@
-"""The text of elements, as a reader would see it."""
+"""The text of one element, and small helpers for text.
 
+A page's text is read through its outline. `text_of` is for what a selector picked, which the
+outline may lack: an option, the title, a link in a menu, an element of an XML file.
+"""
+
+import copy
 import re
 
 from turbohtml import Element, Node, Text
+
+from batchscraper.extract.dom.tags import LINE_TAGS
 
 
 def set_of(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-BLOCKS = set_of("""
-    address article aside blockquote br button caption dd details div dl dt fieldset figcaption
-    figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section
-    summary table td th tr ul
-""")
-NOT_TEXT = frozenset({"script", "style", "template", "noscript", "svg"})
+_SPACED_TAGS = (*LINE_TAGS, "option")
+_CODE_TAGS = ("script", "style", "template", "noscript", "svg")
 # Stands for the decimal point that a shop draws by setting the cents small: 19<sup>99</sup>.
 CENTS_MARK = "\u2396"
 
@@ -23,40 +26,38 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_\u3040-\u9ff
 
 
 def squeeze(text: str) -> str:
+    """The text on one line, with single spaces."""
     return " ".join(text.split())
 
 
 def words(text: str) -> set[str]:
-    """In scripts that use no spaces, each character counts as a word."""
+    """The distinct words of a text. In scripts without spaces, each character is a word."""
     return set(_WORD.findall(text[:500].casefold()))
 
 
 def is_cents(element: Element) -> bool:
+    """Whether the element holds the cents of a price, set small or raised."""
     return (
         element.tag in ("sup", "small") or bool(_CENTS_CLASS.search(element.attr("class") or ""))
     ) and bool(re.fullmatch(r"\d\d\s?[^\w\s%]?", element.text.strip()))
 
 
 def text_of(node: Node, *, as_price: bool = False) -> str:
-    """With a space between blocks. A price leaves out what is struck through, and marks cents."""
-    if not isinstance(node, Element) or node.tag in NOT_TEXT:
+    """The text, with a space between blocks. A price omits what is struck, and marks cents."""
+    if not isinstance(node, Element) or node.tag in _CODE_TAGS:
         return squeeze(node.text)
-    parts: list[str] = []
-    stack: list[Node | str] = list(reversed(node.children))
-    while stack:
-        child = stack.pop()
-        if isinstance(child, str):
-            parts.append(child)
-        elif isinstance(child, Text):
-            parts.append(child.data)
-        elif isinstance(child, Element) and child.tag not in NOT_TEXT:
-            if as_price and child.tag in ("del", "s", "strike"):
-                parts.append(" ")
-                continue
-            if as_price and is_cents(child):
-                parts.append(CENTS_MARK)
-            elif child.tag in BLOCKS:
-                parts.append(" ")
-                stack.append(" ")
-            stack.extend(reversed(child.children))
-    return squeeze("".join(parts))
+    if next(node.iter_elements(None if as_price else _CODE_TAGS + _SPACED_TAGS), None):
+        node = copy.deepcopy(node).remove(", ".join(_CODE_TAGS))
+        if as_price:
+            _mark_price(node)
+        for block in list(node.iter_elements(_SPACED_TAGS)):
+            block.insert_before(Text(" "))
+            block.insert_after(Text(" "))
+    return squeeze(node.text)
+
+
+def _mark_price(price: Element) -> None:
+    for struck in list(price.iter_elements(("del", "s", "strike"))):
+        struck.replace_with(Text(" "))
+    for cents in list(filter(is_cents, price.iter_elements())):
+        cents.replace_with(Text(CENTS_MARK + cents.text))

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text
-from batchscraper.extract.dom.text import NOT_TEXT, squeeze, text_of
+from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.context import PageContext, language_tag
 from batchscraper.extract.fields.dates import AmbiguousDateError, find_datetime
 from batchscraper.extract.fields.heading import heading_text, main_heading, overlap, page_titles
@@ -79,7 +79,7 @@ def _authors(context: PageContext, items: list[Item], heading: Element | None) -
             name = _AFTER_NAME.split(_without_by(text_of(byline)))[0].strip(" ,:")
             if len(name.split()) <= 6 and name.lower() not in ("author", "about the author"):
                 yield name, "page byline"
-    lines = list(_lines_below(heading))
+    lines = list(_lines_below(heading, context))
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if _BY.match(line):
             name = _AFTER_NAME.split(_without_by(line) or following)[0].strip(" ,:")
@@ -116,20 +116,20 @@ def _dates(context: PageContext, items: list[Item], heading: Element | None) -> 
             yield tag.attr("datetime") or tag.attr("content") or squeeze(tag.text), "page time"
     if in_url := _URL_DATE.search(context.page.capture.final_url):
         yield in_url[1], "url"
-    yield from ((line, "page text") for line in _lines_below(heading))
+    yield from ((line, "page text") for line in _lines_below(heading, context))
 
 
-def _lines_below(heading: Element | None) -> Iterator[str]:
+def _lines_below(heading: Element | None, context: PageContext) -> Iterator[str]:
     """The short texts between the heading and the first paragraphs."""
     length = 0
-    for node in islice(heading.following, 400) if heading else ():
-        if isinstance(node, Text) and getattr(node.parent, "tag", "") not in NOT_TEXT:
-            line = squeeze(node.data)
-            length += len(line)
-            if length > 500:
-                return
-            if 0 < len(line) < 100:
-                yield line
+    runs = context.runs.after(heading, lambda _: False) if heading and context.runs else ()
+    for text, _ in islice(runs, 400):
+        line = squeeze(text)
+        length += len(line)
+        if length > 500:
+            return
+        if 0 < len(line) < 100:
+            yield line
 
 
 def _languages(context: PageContext, items: list[Item]) -> Iterator[Found]:

@@ -9,6 +9,7 @@ import turbohtml
 from turbohtml import Document, Element
 from w3lib.url import safe_url_string
 
+from batchscraper.extract.dom.runs import Runs
 from batchscraper.extract.dom.structured_data import Item, load_json, read_items
 from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.page import Page
@@ -42,14 +43,19 @@ class PageContext:
         return turbohtml.parse_xml(re.sub(r"""\sxmlns=("[^"]*"|'[^']*')""", "", self.page.source))
 
     @cached_property
+    def runs(self) -> Runs | None:
+        """The reader of an HTML page's visible text."""
+        return Runs(self.page.dom) if self.page.dom else None
+
+    @cached_property
     def items(self) -> list[Item]:
-        return read_items(self.page.document) if self.page.document else []
+        return read_items(self.page.dom) if self.page.dom else []
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:
         """The contents of <meta> tags, by lower-cased property or name."""
         found: dict[str, list[str]] = {}
-        for tag in self.select("meta[content]"):
+        for tag in self.page.dom.metadata["meta"] if self.page.dom else ():
             content = (tag.attr("content") or "").strip()
             for name in {tag.attr("property"), tag.attr("name")}:
                 if name and content:

@@ -2,12 +2,15 @@
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.hidden import SCREEN_READER_ONLY, is_hidden
 from batchscraper.extract.dom.text import text_of, words
 from batchscraper.extract.fields.context import PageContext
 
 _LESSER_HEADINGS = (
     'h2, h3, [itemprop="name"], [id*="title" i], [class*="title" i], [class*="name" i]'
 )
+# Labels for screen readers, such as "Details about", in the spellings that headings have.
+_LABELS = f'{SCREEN_READER_ONLY}, [class*="visually" i], [class*="sr-only"], [class*=hdn]'
 _NAVIGATION = 'nav, footer, head, :is(ol, ul, p)[class*="breadcrumb" i]'
 
 
@@ -47,8 +50,9 @@ def main_heading(context: PageContext) -> Element | None:
 
 
 def heading_text(heading: Element) -> str:
+    """The heading's text, without its hidden parts and labels for screen readers."""
     text = text_of(heading)
-    for hidden in heading.select('[hidden], [class*="hidden" i], [class*="sr-only"], [class*=hdn]'):
+    for hidden in [*filter(is_hidden, heading.iter_elements()), *heading.select(_LABELS)]:
         text = text.replace(text_of(hidden), "", 1).strip() or text
     return text
 

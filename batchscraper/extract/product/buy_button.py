@@ -4,11 +4,12 @@ import re
 
 from turbohtml import Element
 
+from batchscraper.extract.dom.hidden import is_hidden
 from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.availability import availability_in_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary
-from batchscraper.extract.product.visible_text import VisibleText, is_hidden
+from batchscraper.extract.product.visible_text import VisibleText
 
 _CONTROLS = (
     'button, input:is([type="submit" i], [type="button" i], [type="image" i]), [role="button"], '

@@ -2,103 +2,94 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element
 
 from batchscraper.extract.currency_signs import LEADING_SYMBOLS, TRAILING_SYMBOLS
-from batchscraper.extract.dom.text import BLOCKS, CENTS_MARK, NOT_TEXT, is_cents, set_of, text_of
+from batchscraper.extract.dom.hidden import is_hidden
+from batchscraper.extract.dom.runs import BREAK, Runs
+from batchscraper.extract.dom.text import CENTS_MARK, is_cents, text_of
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product.related_products import RelatedProducts
 
-MAX_NODES = 20_000
+MAX_ELEMENTS = 10_000  # looked at, and runs read, in each direction
+HEADLESS_REACH = 10_000  # characters read of a page without a heading
 
-_UNSEEN_TAGS = NOT_TEXT | set_of("head nav footer select dialog textarea iframe pre")
+_Run = tuple[str, Element]
+_SKIPPED_TAGS = frozenset({"nav", "footer", "dialog", "pre"})
+_SKIPPED_ABOVE = _SKIPPED_TAGS | {"header", "aside"}
 _SPACES = re.compile(r"[\s\u200b-\u200f]+")
 _HAS_CENTS = re.compile(rf"[.,{CENTS_MARK}]\d\d?$")
 _LONE_SIGN = re.compile(rf"\n[{LEADING_SYMBOLS}] ?\n\Z")
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]? ?\n\Z")
 _REST_OF_PRICE = re.compile(rf" ?(?:[.,{CENTS_MARK}]\d\d(?!\d)|/ ?[^\W\d]|[{TRAILING_SYMBOLS}] ?$)")
-_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
-_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide", "aok-hidden"})
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
-
-
-def is_hidden(element: Element) -> bool:
-    style = element.attr("style")
-    if element.attr("hidden") is not None or (style and _HIDING_STYLE.search(style)):
-        return True
-    classes = element.attr("class") or ""
-    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
-
-
-def _continues_price(before: str, text: str) -> bool:
-    """Layouts put a price's sign, its cents or its "/month" into blocks of their own."""
-    if text.lstrip()[:1].isdigit():
-        return bool(_LONE_SIGN.search("\n" + before))
-    return bool(_REST_OF_PRICE.match(text) and _ENDS_IN_NUMBER.search(before))
-
-
-def _is_blank(element: Element) -> bool:
-    """Galleries, icons and swatches make up much of a shop's page, and need no visit."""
-    if element.tag == "input" or next(element.stripped_strings, None):
-        return False
-    return not (len(element) and element.select_one('input[type="submit"], input[type="button"]'))
-
-
-def _shortened(text: str) -> str:
-    """A long description is no reason to stop short of the price below it."""
-    if text.isspace():
-        return " "
-    text = _SPACES.sub(" ", text)
-    if len(text) <= 250:
-        return text
-    # Cut at spaces, so that no half of a number is left.
-    return f"{text[:150].rpartition(' ')[0]} … {text[-60:].partition(' ')[2]}"
 
 
 class VisibleText:
-    """The text around the heading, a line for each block, with the element of each part."""
+    """The text around the heading, a line for each block, with the element of each part.
+
+    The heading itself is left out of `text`; `heading_end` is its place there.
+    """
 
     def __init__(self, context: PageContext, related: RelatedProducts, reach: int) -> None:
         """`reach` is the number of characters to read below the heading."""
-        heading = related.heading
         self.related = related
-        self.nearest_elements = self.related.nearest_elements
-        self._nodes_left = MAX_NODES
-        self.heading = heading
+        self.heading = related.heading
+        self.nearest_elements = related.nearest_elements
         self._parts: list[str] = []
         self._starts: list[int] = []
         self._elements: list[Element] = []
-        self._length = self.heading_end = 0
-        if heading:
-            for run in reversed(list(self._runs(heading, reach // 4, backwards=True))):
-                self._add(*run)
-            self._add("\n", heading)
-        self.heading_end = self._length
-        # Classified ads put the price into the heading.
-        for tag in heading.select('[class*="price" i]')[:4] if heading else ():
-            if not tag.select_one('[class*="price" i]') and not any(
-                map(is_hidden, self.nearest_elements(tag, 4))
-            ):
-                self._add(_shortened(text_of(tag, as_price=True)) + " ", tag)
-                self._add("\n", tag)
-        # Without a heading there is nothing to be near to, so more of the page is read.
-        start = heading or next(iter(context.select("head")), None)
-        for run in self._runs(start, reach if heading else 10_000) if start else ():
-            self._add(*run)
+        self._length = self.heading_end = self._elements_left = 0
+        if context.runs:
+            if self.heading:
+                self._read_above(context.runs, self.heading, reach // 4)
+                self._read_prices_in(self.heading)
+            self._read_below(context.runs, reach if self.heading else HEADLESS_REACH)
         self.text = "".join(self._parts)
 
     def element_at(self, position: int) -> Element:
+        """The element that holds the text at this position."""
         return self._elements[max(0, bisect_right(self._starts, position) - 1)]
 
     def shows(self, element: Element) -> bool:
+        """Whether some of the element's text is part of this text."""
         return any(inner in self._elements for inner in [element, *element.find_all(limit=5)])
 
     @cached_property
     def lines(self) -> list[tuple[int, str]]:
+        """Each line with its position."""
         return [(line.start(), line[0].strip()) for line in re.finditer(r"\S[^\n]*", self.text)]
+
+    def _read_above(self, runs: Runs, heading: Element, reach: int) -> None:
+        self._elements_left = MAX_ELEMENTS
+        above = runs.before(
+            heading, lambda element: self._skips(element, _SKIPPED_ABOVE), heading.closest("main")
+        )
+        for run in reversed(list(_within_reach(above, reach))):
+            self._add(*run)
+        self._add(BREAK, heading)
+        self.heading_end = self._length
+
+    def _read_prices_in(self, heading: Element) -> None:
+        """Classified ads put the price into the heading."""
+        for tag in heading.select('[class*="price" i]')[:4]:
+            is_innermost = not tag.select_one('[class*="price" i]')
+            if is_innermost and not any(map(is_hidden, self.nearest_elements(tag, 4))):
+                self._add(_shortened(text_of(tag, as_price=True)) + " ", tag)
+                self._add(BREAK, tag)
+
+    def _read_below(self, runs: Runs, reach: int) -> None:
+        self._elements_left = MAX_ELEMENTS
+        below = runs.after(self.heading, lambda element: self._skips(element, _SKIPPED_TAGS))
+        for run in _within_reach(below, reach):
+            self._add(*run)
+
+    def _skips(self, element: Element, tags: frozenset[str]) -> bool:
+        self._elements_left -= 1
+        return self._elements_left < 0 or element.tag in tags or self.related.starts_at(element)
 
     def _add(self, text: str, element: Element) -> None:
         if text in " \n" and self._parts and self._parts[-1][-1] in (text, "\n"):
@@ -120,46 +111,45 @@ class VisibleText:
             self._elements.append(element)
             self._length += len(text)
 
-    def _runs(
-        self, start: Element, budget: int, *, backwards: bool = False
-    ) -> Iterator[tuple[str, Element]]:
-        """Texts and line breaks from `start` outwards, each with its element."""
-        for level in [start, *start.ancestors]:
-            if not isinstance(level.parent, Element) or (backwards and level.matches("main")):
-                return
-            siblings = level.previous_siblings if backwards else level.next_siblings
-            stack: list[tuple[Element, Iterator[Node]]] = [(level.parent, siblings)]
-            while stack:
-                parent, children = stack[-1]
-                node = next(children, None)
-                self._nodes_left -= 1
-                if budget <= 0 or self._nodes_left <= (MAX_NODES * 0.7 if backwards else 0):
-                    return
-                if node is None:
-                    stack.pop()
-                    if parent.tag in BLOCKS:
-                        yield "\n", parent
-                elif isinstance(node, Text):
-                    text = _shortened(node.data)
-                    budget -= len(text) - 1
-                    if text:
-                        yield text, parent
-                elif not isinstance(node, Element) or node.tag in _UNSEEN_TAGS:
-                    continue
-                elif _is_blank(node):
-                    if node.text or node.tag in BLOCKS:
-                        yield "\n" if node.tag in BLOCKS and not is_hidden(node) else " ", node
-                elif self._is_seen(node, backwards):
-                    if len(node) == 1 and is_cents(node):
-                        yield CENTS_MARK + node.text.strip(), node
-                    else:
-                        if node.tag in BLOCKS:
-                            yield "\n", node
-                        if node.tag == "input" and node.attr("type") in ("submit", "button"):
-                            yield f"\n{node.attr('value') or ''}\n", node
-                        stack.append((node, reversed(node.children) if backwards else iter(node)))
 
-    def _is_seen(self, element: Element, is_above_heading: bool) -> bool:
-        if is_above_heading and element.tag in ("header", "aside"):
-            return False
-        return not (is_hidden(element) or self.related.starts_at(element))
+def _within_reach(runs: Iterable[_Run], reach: int) -> Iterator[_Run]:
+    """The first `reach` characters of the runs, with cents marked and buttons' labels added."""
+    for text, element in islice(runs, MAX_ELEMENTS):
+        if reach <= 0:
+            return
+        if not text:
+            if element.attr("type") in ("submit", "button"):
+                yield f"\n{element.attr('value') or ''}\n", element
+        elif text in (BREAK, " "):
+            yield text, element
+        elif cents := _cents_element(text, element):
+            yield CENTS_MARK + text.strip(), cents
+        else:
+            shortened = _shortened(text)
+            reach -= len(shortened) - 1
+            yield shortened, element
+
+
+def _cents_element(text: str, holder: Element) -> Element | None:
+    """The element that sets this text, and nothing else, as the cents of a price."""
+    found = None
+    node: object = holder if text.lstrip()[:2].isdigit() else None
+    while isinstance(node, Element) and len(node) == 1:
+        found, node = node if is_cents(node) else found, node.parent
+    return found
+
+
+def _continues_price(before: str, text: str) -> bool:
+    """Whether the text is the rest of a price whose sign, cents or "/month" has its own block."""
+    if text.lstrip()[:1].isdigit():
+        return bool(_LONE_SIGN.search("\n" + before))
+    return bool(_REST_OF_PRICE.match(text) and _ENDS_IN_NUMBER.search(before))
+
+
+def _shortened(text: str) -> str:
+    """The text with its middle cut if it is long, so that the price below it is within reach."""
+    text = _SPACES.sub(" ", text)
+    if len(text) <= 250:
+        return text
+    # Cut at spaces, so that no half of a number is left.
+    return f"{text[:150].rpartition(' ')[0]} … {text[-60:].partition(' ')[2]}"
