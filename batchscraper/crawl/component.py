@@ -24,5 +24,5 @@ class Component:
 
 
 def run_of(crawler: Crawler) -> Run:
-    """For the `from_crawler` of a class that cannot be a Component. Call it nowhere else."""
+    """For a class that cannot be a Component. Call it only while that class is being built."""
     return cast(_HasRun, crawler.spider).run

@@ -36,6 +36,8 @@ class Inbox:
 
     def put(self, batch: ActiveBatch, after: float = 0.0) -> None:
         """Add the batch now, or in `after` seconds. Of two such times, the earlier counts."""
+        if self._is_closed:
+            return
         if not after:
             self._cancel_timer(batch)
             (self._urgent if batch.stored.urgent else self._bulk)[batch] = None

@@ -35,7 +35,7 @@ from batchscraper.crawl.run import Run
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.ledger.readings import UnreadPage
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.outcomes import Outcome, Queue, Status
+from batchscraper.model.outcomes import Outcome, Status
 from batchscraper.model.reading import Reading
 
 _NOT_FETCHED = {
@@ -97,7 +97,7 @@ class Lifecycle:
     ) -> None:
         """We refused the request, for robots.txt, the address guard or a failing host."""
         # Its host was given up while it waited for a retry: its own failure says more.
-        keeps_own = bool(page.tries) and not tries and outcome.queue == Queue.DELIVERY
+        keeps_own = bool(page.tries) and not tries and outcome.is_retried
         with self._ledger.transaction():
             if not keeps_own:
                 self._ledger.attempts.record(page.id, attempt, tries)
@@ -157,7 +157,7 @@ class Lifecycle:
         retries = self._run.options.retries
         delay = retry_delay(outcome, tries, retries, headers)
         if delay is None:
-            if outcome.queue == Queue.DELIVERY and tries > retries:
+            if outcome.is_retried and tries > retries:
                 self._stats.inc_value("retry/max_reached")
             return False
         self._stats.inc_value("retry/count")

@@ -28,7 +28,7 @@ RESUME_HOURS = 12
 
 
 def plan_for(options: Options, feeds: Sequence[LocalFeed] = (), spider: str | None = None) -> Plan:
-    """Everything that can raise InputError is checked before the folder is changed."""
+    """Open the list and its folder. Whatever can raise InputError comes before any change."""
     contract = load_contract(options.contract)
     check_can_fetch(options, contract)
     with open_list(options) as urls:
@@ -68,9 +68,7 @@ def check_can_fetch(options: Options, contract: Contract) -> None:
 def change_options(ledger: Ledger, batch: Batch, options: Options, contract: str) -> None:
     """Carry on under other options. Stored pages are read again if that changes their reading."""
     before = Options.parse(batch.options)
-    reads_alike = batch.contract == contract and all(
-        getattr(before, name) == getattr(options, name) for name in ("formats", "main_content")
-    )
+    reads_alike = batch.contract == contract and before.reading == options.reading
     batch.options, withheld = storable(options)
     batch.withheld = sorted({*batch.withheld, *withheld})
     batch.contract = contract

@@ -44,7 +44,7 @@ class Run:
         if plan.batch:
             self.add(plan.batch)
 
-    def add(self, batch: ActiveBatch) -> ActiveBatch:
+    def add(self, batch: ActiveBatch) -> None:
         """Take a batch on. Its pages may be in any state, so each stage has a look."""
         self.batches[batch.id] = batch
         for tally in self.ledger.tallies.outcomes(batch.id):
@@ -53,7 +53,6 @@ class Run:
         self.wake_hosts(batch, None)
         for stage in (StageName.ADMIT, StageName.READ, StageName.LLM, StageName.EMIT):
             self.wake(stage, batch)
-        return batch
 
     def is_active(self, batch: ActiveBatch) -> bool:
         return self.batches.get(batch.id) is batch

@@ -1,4 +1,4 @@
-"""The work queue. A page goes from held to queued, fetched and settled."""
+"""The work queue. `crawl.lifecycle` describes the states of a page."""
 
 from collections.abc import Collection
 from math import inf
@@ -16,6 +16,8 @@ _FIRST_RETRY_TIME = 10**6
 
 
 class QueuedPage(NamedTuple):
+    """A page that waits to be fetched."""
+
     id: int
     url: str
     host: str
@@ -27,6 +29,8 @@ class QueuedPage(NamedTuple):
 
 
 class Pages(Queries):
+    """Queries that find queued pages, and move pages between states."""
+
     def next_host(self, batch_id: int, after: str) -> str | None:
         """The next host, in the order of names, that has queued pages."""
         host: str | None = self._db.execute(

@@ -12,10 +12,14 @@ OWN_TRIES = "tries - (next_lane IS 'browser')"
 
 
 class Escalated(NamedTuple):
+    """A page that was sent to the browser, and what its plain response gave."""
+
     plain_fields: int | None  # None for a shell
 
 
 class Renders(Queries):
+    """Queries that queue a page for the browser, or return it to its plain response."""
+
     def queue(self, page_id: int, plain_fields: int | None, outcome: Outcome) -> None:
         self._db.execute(
             "UPDATE pages SET state = 'queued', next_lane = 'browser', plain_attempt = attempt,"

@@ -31,6 +31,8 @@ WHERE l.batch = :batch AND l.line = p.first_line AND p.url IS NOT NULL AND l.sta
 
 
 class Reopening(Queries):
+    """The queries of `retry` and `reprocess`, which make rows pending again."""
+
     def for_fetching(self, batch_id: int, selection: Selection, held: bool) -> int:
         """Returns the number of rows that are pending again."""
         values = {

@@ -34,6 +34,15 @@ async def test_an_inbox_gives_urgent_batches_first_and_each_batch_once():
     assert await next_in(inbox) is None
 
 
+@pytest_twisted.ensureDeferred
+async def test_of_two_delayed_wakes_the_earlier_counts():
+    inbox, batch = Inbox(), Batch()
+    for delays in ((3600, 0.01), (0.01, 3600)):
+        for after in delays:
+            inbox.put(batch, after)
+        assert await next_in(inbox) is batch
+
+
 def test_stats_count_rows_and_retries(crawl, site):
     stats = {}
 

@@ -72,7 +72,9 @@ class Intake(Component):
             say(f"Leaving {stored.uid} ({stored.name}) as it is. {why}")
         else:
             self._left_alone.discard(batch_id)
-            self._run.add(ActiveBatch(stored)).wants_files = batch_id == self._shown_in_folder
+            batch = ActiveBatch(stored)
+            batch.wants_files = batch_id == self._shown_in_folder
+            self._run.add(batch)
 
     def _record_outage(self) -> None:
         before, self._outage = self._outage, self._run.outage

@@ -1,1 +1,1 @@
-"""The step between reading and emitting that asks a language model for fields left empty."""
+"""The client that the llm stage uses: the questions, the endpoint, and its retries."""
