@@ -166,3 +166,12 @@ def test_any_tag_soup_with_a_sentence_has_main_content(parts, is_crowded):
     html = f"<h1>Tern</h1>{paragraphs(0)}{''.join(parts)}"
     result = reading(crowded(html) if is_crowded else html, formats=("text", "tables", "links"))
     assert OPENING in result.markdown
+
+
+def test_a_layout_table_is_not_kept_whole_as_a_table_of_data_is():
+    menu = "".join(f'<a href="/{n}">Shelf {n}</a><br>' for n in range(6))
+    markdown = main_text(
+        f'<table><tr><td class="menu">{menu}<td><h1>Kettles</h1>{paragraphs(0)}</table>'
+    )
+    assert markdown.startswith("# Kettles")
+    assert "Shelf" not in markdown

@@ -124,8 +124,11 @@ def drop_script_notices(blocks: Blocks, keep: Array) -> None:
 
 
 def complete_tables_and_code(blocks: Blocks, keep: Array) -> None:
+    """A table of data or a code block is kept whole, or not at all."""
     outline = blocks.outline
     for number in np.flatnonzero(outline.tagged(("table", "pre"))).tolist():
+        if outline.elements[number].tag == "div":  # a layout table, which has been flattened
+            continue
         inside = slice(outline.first_block[number], outline.last_block[number])
         size = blocks.size[inside]
         keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()
