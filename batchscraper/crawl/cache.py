@@ -1,24 +1,12 @@
 """When another batch's fetch of a URL can stand in for ours, or spare its body."""
 
 import time
-from hashlib import sha256
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.backoff import http_timestamp
 from batchscraper.ledger.attempts import Earlier
-from batchscraper.model.options import USER_AGENT, Options
 from batchscraper.model.outcomes import Status
 from batchscraper.model.traits import Trait
-
-
-def audience_of(options: Options) -> str | None:
-    """Equal for runs that a site cannot tell apart; None for one that may be signed in."""
-    headers = options.headers
-    if any(header.is_secret for header in headers):
-        return None
-    agent = "" if options.user_agent == USER_AGENT else options.user_agent
-    proxy = (options.proxy or "").rpartition("@")[2]
-    return sha256(repr((sorted(map(repr, headers)), agent, proxy)).encode()).hexdigest()[:8]
 
 
 def stand_in(batch: ActiveBatch, earlier: list[Earlier], lane: str) -> Earlier | None:

@@ -1,11 +1,12 @@
 import json
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 from batchscraper.model.errors import InputError
-from batchscraper.model.options import Options
-from batchscraper.model.reasons import REASONS
+from batchscraper.model.options import OPTIONS, Options
+from batchscraper.model.reasons import REASON_NAMES, REASONS
 from batchscraper.model.row import ROW_KEYS
 
 
@@ -42,3 +43,10 @@ def test_the_published_schema_has_the_rows_keys_and_reasons():
     assert {case["status"]["const"]: case["reason"]["enum"] for case in published} == {
         status: list(reasons) or [None] for status, reasons in REASONS.items()
     }
+
+
+def test_the_docs_name_every_option_and_reason():
+    docs = Path(__file__).parents[2] / "docs"
+    for page, names in (("options.md", OPTIONS), ("rows.md", REASON_NAMES)):
+        text = (docs / page).read_text("utf-8")
+        assert [name for name in names if f"`{name}`" not in text] == []

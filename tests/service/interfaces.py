@@ -14,10 +14,10 @@ from batchscraper.service.app import create_app
 from batchscraper.service.mcp.server import tool_server
 
 
-def offered(folder):
+async def offered(folder):
     served = ServedFolder(folder, Policy.of({}, {}))
     schemas = create_app(served, "key", []).openapi()["components"]["schemas"]
-    tools = asyncio.run(tool_server(served).list_tools())
+    tools = await tool_server(served).list_tools()
     return (
         {command: option_flags(command) for command in COMMANDS}
         | {name: schema.get("properties") for name, schema in schemas.items()}
@@ -33,4 +33,4 @@ def option_flags(command):
 
 
 if __name__ == "__main__":
-    print(json.dumps(offered(Path(sys.argv[1]))))
+    print(json.dumps(asyncio.run(offered(Path(sys.argv[1])))))

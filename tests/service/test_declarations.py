@@ -14,16 +14,17 @@ from batchscraper.model.formats import FORMATS, READER_FORMATS, SERVED_FORMATS
 from batchscraper.model.options import OPTIONS, READING_OPTIONS, Options, options_with
 from batchscraper.model.traits import Trait
 from batchscraper.operations.served.items import read_items
-from batchscraper.operations.served.submit import SubmitRequest, _fingerprint
+from batchscraper.operations.served.request import SubmitRequest
 from batchscraper.service.api.bodies import NewBatch
 from tests.service import interfaces
+from tests.service.serving import run_async
 
 CALLER = set(options_with(Trait.CALLER))
 
 
 @pytest.fixture(scope="module")
 def offered(tmp_path_factory):
-    return interfaces.offered(tmp_path_factory.mktemp("served"))
+    return run_async(interfaces.offered(tmp_path_factory.mktemp("served")))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_stored_idempotency_fingerprints_still_match():
     """The digests are those that version 0.1.0 stored for these requests."""
     urls = ["https://shop.example/a"]
     over_http = NewBatch(items=urls, max_age=5, max_pages=3).to_request("k")
-    assert _fingerprint(over_http).startswith("314cc779f848ea79")
+    assert over_http.fingerprint().startswith("314cc779f848ea79")
     params = dict.fromkeys([*CALLER, "a_later_option"]) | {"lane": "http"}
     over_mcp = SubmitRequest(read_items(urls), None, params)
-    assert _fingerprint(over_mcp).startswith("45e99674a6a1964d")
+    assert over_mcp.fingerprint().startswith("45e99674a6a1964d")

@@ -10,13 +10,15 @@ from batchscraper.contracts import contract_from_declaration
 from batchscraper.crawl.daemon.compatibility import obstacle
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.outbox import Outbox
+from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.options import Options
 from batchscraper.operations.served.items import read_items
-from batchscraper.operations.served.ledgers import Ledgers
+from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
-from batchscraper.operations.served.submit import Submission, SubmitRequest, submit
+from batchscraper.operations.served.request import SubmitRequest
+from batchscraper.operations.served.submit import submit
 from batchscraper.operations.served.supervisor import drop_expired
 from batchscraper.operations.served.webhooks import Webhooks
 from tests.service.serving import WEBHOOK_SECRET, run_async
@@ -49,7 +51,7 @@ def of_a_command(ledger, options=None, granted=(), contract=None):
 def attempt_all(ledger, policy):
     """Makes each attempt at once, and returns the seconds that each would have waited for."""
     outbox, webhooks, waits = Outbox(ledger.database), Webhooks(policy, WEBHOOK_SECRET), []
-    with closing(Ledgers(ledger.folder)) as ledgers:
+    with closing(LedgerPool(ledger.folder)) as ledgers:
         while due := outbox.due(inf, [], 1):
             waits.append(max(0, due[0].due_at - time.time()))
             run_async(webhooks.attempt(ledgers, due[0]))

@@ -14,7 +14,8 @@ from batchscraper.contracts import Contract, restore_contract
 from batchscraper.crawl.scrapyd.egg import writing_egg
 from batchscraper.lists.source import UrlList
 from batchscraper.model.entry import Entry
-from batchscraper.model.options import Options
+from batchscraper.model.options import Options, options_with
+from batchscraper.model.traits import Trait
 
 SHARD_SPIDER = "shard"
 SWEEP_SPIDER = "sweep"
@@ -54,7 +55,7 @@ class Bundle:
 
 
 def options_to_send(options: Options) -> dict[str, Any]:
-    local = {"urls", "urls_from", "out", "resume"}
+    local = set(options_with(Trait.LOCAL))
     return options.model_dump(mode="json", exclude_unset=True, exclude=local)
 
 

@@ -16,6 +16,7 @@ from scrapy.crawler import Crawler
 from batchscraper.crawl.run import Run
 from batchscraper.export.atomic import replacing
 from batchscraper.model.errors import CommandError, ExitCode, InputError
+from batchscraper.model.options import OPTIONS
 from batchscraper.model.outcomes import Status
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Job:
         resolved = dict(arguments)
         if resolved.get("urls") == "-":
             raise InputError("A Scrapyd job has no standard input; give urls a file, or urls_from.")
-        for name in ("header", "proxy", "urls_from"):
+        for name in ("urls_from", *(name for name, each in OPTIONS.items() if each.redact)):
             if variable := _VARIABLE.fullmatch(resolved.get(name) or ""):
                 if not os.environ.get(variable[1]):
                     raise InputError(

@@ -24,6 +24,7 @@ from batchscraper.crawl.scheduler.outage import OutageDetector
 from batchscraper.crawl.scheduler.robots_cache import RobotsCache
 from batchscraper.crawl.stages.base import Stage
 from batchscraper.ledger.pages import QueuedPage
+from batchscraper.model.cache_key import cache_key
 from batchscraper.model.urls import without_credentials
 
 # How long a page waits while another batch is fetching the same URL.
@@ -59,7 +60,7 @@ class FetchStage(Stage):
         super().__init__(crawler, run)
         self._scheduler, self._outage, self._robots = scheduler, outage, robots
         self._lifecycle = Lifecycle(run, crawler.stats)
-        self._cache_key = cache.audience_of(run.options)
+        self._cache_key = cache_key(run.options)
         self._under_way: set[bytes] = set()  # hashes of URLs
 
     def work(self, batch: ActiveBatch) -> None:

@@ -111,14 +111,15 @@ def _project_for(
     identity = {
         "the list": bundle.urls.digest,
         "the contract": bundle.contract.digest,
-        "the set of formats": sorted(options.formats),
-        "main_content": options.main_content,
+        **_reading_traits(options),
     }
     why = ""
     if (work / _STATE_FILE).exists():
         state = orjson.loads((work / _STATE_FILE).read_bytes())
         last = Project(state["project"], state["shards"], is_new=False)
-        if changed := [what for what in identity if identity[what] != state["traits"][what]]:
+        # An option that is newer than the file had its default then.
+        before = _reading_traits(Options()) | state["traits"]
+        if changed := [what for what in identity if identity[what] != before[what]]:
             why = f"{changed[0]} has changed"
         elif shards not in (None, last.shards):
             why = "the number of shards has changed"
@@ -144,6 +145,12 @@ def _project_for(
         f"project {project.name}{why and f', as {why}'}."
     )
     return project
+
+
+def _reading_traits(options: Options) -> dict[str, Any]:
+    """The reading options, under the keys that project.json has for them."""
+    values = options.reading
+    return {"the set of formats": values.pop("formats"), **values}
 
 
 def _was_active(project: Project, nodes: list[Node], state_file: Path) -> bool:

@@ -16,9 +16,10 @@ from batchscraper.model.errors import InputError
 from batchscraper.operations.served import batches, results
 from batchscraper.operations.served.content import Rereader, content_of, files_or_page
 from batchscraper.operations.served.keys import webhook_secret
-from batchscraper.operations.served.ledgers import Ledgers
+from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
-from batchscraper.operations.served.submit import SubmitRequest, submit
+from batchscraper.operations.served.request import SubmitRequest
+from batchscraper.operations.served.submit import submit
 from batchscraper.operations.served.supervisor import Supervisor
 from batchscraper.operations.served.webhooks import Webhooks
 
@@ -36,7 +37,7 @@ class ServedFolder:
         """Makes the folder if need be. Raises InputError."""
         self.path, self.policy = _prepared(folder), policy
         self.webhook_secret = webhook_secret(self.path)
-        self._ledgers = Ledgers(self.path)
+        self._ledgers = LedgerPool(self.path)
         self.call = self._ledgers.call
         self._supervisor = Supervisor(
             self._ledgers, policy, Webhooks(policy, self.webhook_secret.value)

@@ -17,7 +17,7 @@ Arguments = TypeVarTuple("Arguments")
 _THREADS = 32
 
 
-class Ledgers:
+class LedgerPool:
     """A pool of threads and of connections to one ledger."""
 
     def __init__(self, folder: Path) -> None:

@@ -49,8 +49,8 @@ class Paging:
     reason: str | None
     cursor: int
     limit: int
-    characters: int  # a page ends once its rows weigh this much
-    weigh: Callable[[Result], int]
+    characters: int  # a page ends once its rows reach this size
+    size_of: Callable[[Result], int]
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,12 @@ def page_of(ledger: Ledger, uid: str, paging: Paging) -> Page:
         batch = find(ledger, uid)
         submission = ledger.submissions.of(batch.id)
         results: list[Result] = []
-        cursor, weight = paging.cursor, 0
+        cursor, size = paging.cursor, 0
         for stored in _rows(lookups, batch, paging):
-            if len(results) == paging.limit or weight >= paging.characters:
+            if len(results) == paging.limit or size >= paging.characters:
                 return Page(batch, results, cursor)
             results.append(_result(batch, stored, submission))
-            weight += paging.weigh(results[-1])
+            size += paging.size_of(results[-1])
             cursor = stored.row["line"] if by_line else stored.seq or 0
         is_last = by_line or batch.finished_at
         return Page(batch, results, None if is_last else lookups.last_seq(batch.id))
@@ -101,13 +101,13 @@ def by_hashes(
     url_hashes: Sequence[str],
     uid: str | None,
     characters: int,
-    weigh: Callable[[Result], int],
+    size_of: Callable[[Result], int],
 ) -> list[Result | None]:
-    """One for each hash, in order, until they weigh as much as `characters`."""
+    """One for each hash, in order, until their size reaches `characters`."""
     found: list[Result | None] = []
     for url_hash in url_hashes:
         found.append(each := result(ledger, url_hash, uid))
-        characters -= weigh(each) if each else 0
+        characters -= size_of(each) if each else 0
         if characters <= 0:
             break
     return found

@@ -1,20 +1,19 @@
 """Submitting a batch: every item is parsed and on disk before the caller has a receipt."""
 
-import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from hashlib import sha256
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from typing_extensions import TypedDict
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.cache import audience_of, stand_in
+from batchscraper.crawl.cache import stand_in
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.admission import ParsedEntry, parse_entry
-from batchscraper.ledger.submissions import KeyUse, Submission
+from batchscraper.ledger.submissions import KeyUse
 from batchscraper.model.batch import Batch
+from batchscraper.model.cache_key import cache_key
 from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import PageError, rejected
 from batchscraper.model.secrets import storable
@@ -22,29 +21,11 @@ from batchscraper.model.urls import mask_passwords, parse_target, without_creden
 from batchscraper.net.addresses import grants_for
 from batchscraper.operations.served.errors import RefusedError
 from batchscraper.operations.served.items import Item
-from batchscraper.operations.served.policy import ContractChoice, Policy
-
-__all__ = ["ItemReceipt", "Receipt", "Submission", "SubmitRequest", "submit"]
+from batchscraper.operations.served.policy import Policy
+from batchscraper.operations.served.request import SubmitRequest
 
 # Items for one transaction: the crawler and other callers write in between.
 _SLICE = 250
-# Fingerprints are stored, so what they hash is fixed. These options count even when not given; any
-# other counts only when it is, so that declaring a new option changes no fingerprint.
-_ALWAYS_HASHED = ("lane", "wait_for", "main_content", "max_age", "max_pages", "max_time")
-
-
-@dataclass(frozen=True)
-class SubmitRequest:
-    """A caller's request for a batch, from the API or from MCP."""
-
-    items: Sequence[Item]
-    contract: ContractChoice = None
-    params: Mapping[str, Any] = field(default_factory=dict)  # options; None means not given
-    name: str | None = None
-    force: bool = False
-    urgent: bool = False
-    submission: Submission = field(default_factory=Submission)
-    idempotency_key: str | None = None
 
 
 class ItemReceipt(TypedDict):
@@ -73,7 +54,7 @@ class Receipt:
 
 def submit(ledger: Ledger, policy: Policy, request: SubmitRequest) -> Receipt:
     submissions, key = ledger.submissions, request.idempotency_key
-    fingerprint = _fingerprint(request) if key else ""
+    fingerprint = request.fingerprint() if key else ""
     if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
         return earlier
     if request.submission.webhook is not None:
@@ -114,7 +95,7 @@ class _Draft:
         )
         self.receipts: list[ItemReceipt] = []
         self.granted: set[str] = set()  # a crawler that may not reach these must not take it on
-        self._audience = audience_of(policy.options) if self._options.max_age else None
+        self._cache_key = cache_key(policy.options) if self._options.max_age else None
         self._cached: set[str] = set()
 
     def parse(self, items: Sequence[Item]) -> list[ParsedEntry]:
@@ -158,25 +139,18 @@ class _Draft:
 
     def _reuse(self, parsed: list[ParsedEntry]) -> None:
         """Look the pages up in the cache now, so that the receipt stays true while it waits."""
-        if not self._audience:
+        if not self._cache_key:
             return
         ledger, batch = self._ledger, ActiveBatch(self.batch)
         targets = (each.target for each in parsed if each.target and not each.refusal)
         hashes = [each.hash for each in targets if without_credentials(each.url) == each.url]
         for page_id, url_hash in ledger.admission.known_elsewhere(batch.id, hashes):
-            earlier = ledger.attempts.earlier(bytes.fromhex(url_hash), batch.id, self._audience)
+            earlier = ledger.attempts.earlier(bytes.fromhex(url_hash), batch.id, self._cache_key)
             # A page that is still being read says nothing yet against the success before it.
             with_rows = [each for each in earlier if each.status]
             if reusable := stand_in(batch, with_rows, self._options.fetch_lane):
                 ledger.attempts.reuse(page_id, reusable.attempt_id)
                 self._cached.add(url_hash)
-
-
-def _fingerprint(request: SubmitRequest) -> str:
-    fields = vars(replace(request, idempotency_key=None))
-    params = fields.pop("params").items()
-    fields["wishes"] = {k: v for k, v in params if v is not None or k in _ALWAYS_HASHED}
-    return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
 def _earlier_receipt(ledger: Ledger, key: str, fingerprint: str) -> Receipt | None:

@@ -18,7 +18,7 @@ from batchscraper.ledger.lock import is_busy, lock_supervisor
 from batchscraper.ledger.pruning import Pruning
 from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.errors import CommandError
-from batchscraper.operations.served.ledgers import Ledgers
+from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
 from batchscraper.operations.served.webhooks import Webhooks
 
@@ -36,7 +36,7 @@ _DRAFT_SECONDS = 3600
 class Supervisor:
     """Runs the crawler and restarts it, delivers webhooks, and drops expired batches."""
 
-    def __init__(self, ledgers: Ledgers, policy: Policy, webhooks: Webhooks) -> None:
+    def __init__(self, ledgers: LedgerPool, policy: Policy, webhooks: Webhooks) -> None:
         self._ledgers, self._policy, self._webhooks = ledgers, policy, webhooks
         self._folder = ledgers.folder
         self._failures = 0  # of the crawler, each soon after the last

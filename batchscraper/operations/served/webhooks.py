@@ -15,7 +15,7 @@ from batchscraper.ledger.outbox import Event
 from batchscraper.model.capture import iso_time
 from batchscraper.model.outcomes import PageError
 from batchscraper.net.client import Client
-from batchscraper.operations.served.ledgers import Ledgers
+from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class Webhooks:
         self._client = Client(options, policy.guard)
         self._signer = Webhook(secret)
 
-    async def keep_delivering(self, ledgers: Ledgers) -> NoReturn:
+    async def keep_delivering(self, ledgers: LedgerPool) -> NoReturn:
         under_way: dict[int, asyncio.Task[None]] = {}
         try:
             while True:
@@ -48,7 +48,7 @@ class Webhooks:
             for task in under_way.values():
                 task.cancel()
 
-    async def attempt(self, ledgers: Ledgers, event: Event) -> None:
+    async def attempt(self, ledgers: LedgerPool, event: Event) -> None:
         """It is noted only afterwards, so one that a crash cuts short is made again."""
         url, body = await ledgers.call(_message, event)
         error = await in_daemon_thread(self._post, url, event.event, body)

@@ -14,7 +14,7 @@ from batchscraper.model.options import options_with
 from batchscraper.model.traits import Trait
 from batchscraper.operations.served.items import Item, read_items, read_list
 from batchscraper.operations.served.policy import ContractChoice, Policy
-from batchscraper.operations.served.submit import Submission, SubmitRequest
+from batchscraper.operations.served.request import Submission, SubmitRequest
 from batchscraper.service import params
 from batchscraper.service.api.fields import BudgetFields, CallerFields, ReadingFields, Strict
 from batchscraper.service.params import Word

@@ -3,12 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    create_model,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, create_model, model_validator
 
 from batchscraper.model.options import READING_OPTIONS, options_with
 from batchscraper.model.traits import Trait
@@ -47,11 +42,14 @@ def _with_options(names: Iterable[str]) -> type[Strict]:
 
 if TYPE_CHECKING:
 
-    class ReadingFields(Strict): ...
+    class ReadingFields(Strict):
+        """The reading options that are open to callers."""
 
-    class CallerFields(Strict): ...
+    class CallerFields(Strict):
+        """All the options that are open to callers."""
 
-    class BudgetFields(Strict): ...
+    class BudgetFields(Strict):
+        """The options that only a batch takes."""
 
 else:
     ReadingFields = _with_options(n for n in READING_OPTIONS if n in options_with(Trait.CALLER))

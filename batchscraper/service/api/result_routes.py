@@ -28,8 +28,10 @@ async def get_items(
 ) -> Response:
     """Rows in the order of their completion. Following the cursor gives each exactly once, also
     while the batch runs; a page may then be empty and still have a cursor."""
-    limit, weigh = min(query.limit, _MAX_ITEMS), partial(_weight, query.markdown)
-    paging = results.Paging(query.status, query.reason, query.cursor, limit, _MAX_PAGE_BYTES, weigh)
+    limit, size_of = min(query.limit, _MAX_ITEMS), partial(_size, query.markdown)
+    paging = results.Paging(
+        query.status, query.reason, query.cursor, limit, _MAX_PAGE_BYTES, size_of
+    )
     page = await served.call(results.page_of, batch_id, paging)
     view = views.ItemPage(
         id=page.batch.uid,
@@ -46,8 +48,8 @@ async def get_items(
 @router.post("/results", response_model=views.ResultList)
 async def get_results(body: bodies.ManyResults, served: Served) -> Response:
     """The rows of up to 1,000 URLs, by the url_hash that their receipts gave."""
-    hashes, weigh = body.url_hashes, partial(_weight, body.markdown)
-    found = await served.call(results.by_hashes, hashes, body.batch_id, _MAX_PAGE_BYTES, weigh)
+    hashes, size_of = body.url_hashes, partial(_size, body.markdown)
+    found = await served.call(results.by_hashes, hashes, body.batch_id, _MAX_PAGE_BYTES, size_of)
     view = views.ResultList(
         items=[await _item(served, result, body.markdown) for result in found if result],
         unknown=[url_hash for url_hash, result in zip(hashes, found, strict=False) if not result],
@@ -114,7 +116,7 @@ async def _item(served: ServedFolder, result: Result, with_markdown: bool) -> vi
     return item
 
 
-def _weight(with_markdown: bool, result: Result) -> int:
+def _size(with_markdown: bool, result: Result) -> int:
     if not with_markdown:
         result.row["markdown"] = None  # a thousand long pages need not be in memory
     return len(orjson.dumps(result.row))

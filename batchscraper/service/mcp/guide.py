@@ -13,7 +13,7 @@ INSTRUCTIONS = (
 _GUIDE = """\
 {instructions}
 
-A batch takes up to {max_items:,} URLs and carries on between calls. Rows that are done can be read
+A batch takes up to {max_items:,} URLs and runs on between calls. Rows that are done can be read
 while it runs. A reply with a cursor has more rows; one with next_offset has more of its page.
 A success under {max_age:g} s old is reused and marked cached: pass force, or another max_age.
 Results are kept for {days:g} days. robots.txt is obeyed, and blocks are reported, never evaded.

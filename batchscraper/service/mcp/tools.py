@@ -10,7 +10,8 @@ from batchscraper.model.formats import READER_FORMATS
 from batchscraper.operations.served import batches, results
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.items import read_items
-from batchscraper.operations.served.submit import SubmitRequest, submit
+from batchscraper.operations.served.request import SubmitRequest
+from batchscraper.operations.served.submit import submit
 from batchscraper.service import params
 from batchscraper.service.mcp import replies
 from batchscraper.service.mcp.guide import guide
@@ -52,7 +53,7 @@ class Tools:
         self, batch_id: Word, timeout_seconds: _Seconds = 30
     ) -> Annotated[CallToolResult, replies.Progress]:
         """Wait until a batch is completed, and get its counts. If the time runs out first, the
-        reply says why it waits and when to ask again; the batch carries on."""
+        reply says why it waits and when to ask again; the batch keeps running."""
         await self._served.wait(batch_id, timeout_seconds)
         return replies.Progress.of(await self._served.call(batches.status, batch_id)).as_result()
 
@@ -133,7 +134,7 @@ class Tools:
         return replies.Progress.of(status, rows).as_result()
 
     async def cancel_batch(self, batch_id: Word) -> Annotated[CallToolResult, replies.Progress]:
-        """Stop a batch. Finished rows stay, and retry_batch can carry on with the rest."""
+        """Stop a batch. Finished rows stay, and retry_batch can fetch the rest."""
         return replies.Progress.of(await self._served.call(batches.cancel, batch_id)).as_result()
 
     async def help(self) -> str:
