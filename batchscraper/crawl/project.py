@@ -1,7 +1,8 @@
 """The Scrapy project that a crawl runs in: batchscraper's own, or the user's."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.spiderloader import get_spider_loader
@@ -21,6 +22,13 @@ class Project(NamedTuple):
 
     settings: Settings
     spider: type[BatchSpider] = BatchSpider
+
+    def crawl_settings(self, overrides: Mapping[str, Any]) -> Settings:
+        """As its spider will have them, under the given values of -s."""
+        settings = self.settings.copy()
+        self.spider.update_settings(settings)
+        settings.setdict(dict(overrides), "cmdline")
+        return settings
 
 
 def own_project() -> Project:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scrapy.http import Headers
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from batchscraper.model.errors import InputError
 from batchscraper.model.headers import TRANSPORT_HEADERS, Header
@@ -31,7 +31,7 @@ def option_defaults(settings: BaseSettings) -> dict[str, Any]:
 
 def with_default_headers(options: Options, settings: BaseSettings | dict[str, Any]) -> Options:
     """Add DEFAULT_REQUEST_HEADERS to the option `header`, whose rules for secrets then hold."""
-    settings = settings if isinstance(settings, BaseSettings) else Settings(settings)
+    settings = settings if isinstance(settings, BaseSettings) else BaseSettings(settings)
     given = {header.name.lower() for header in options.headers if not header.host}
     added = [line for name, line in _default_headers(settings) if name not in given]
     return options.model_copy(update={"header": (*added, *options.header)}) if added else options
@@ -41,7 +41,11 @@ def _default_headers(settings: BaseSettings) -> Iterator[tuple[str, str]]:
     """Each one's lower-cased name, and its line."""
     if not _is_set(settings, "DEFAULT_REQUEST_HEADERS"):
         return
-    for key, value in Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).items():
+    try:
+        headers = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))
+    except (ValueError, TypeError):
+        raise InputError("DEFAULT_REQUEST_HEADERS takes a dict of names and values.") from None
+    for key, value in headers.items():
         name = key.decode()
         if value and name.lower() not in TRANSPORT_HEADERS:
             line = f"{name}: {b', '.join(value).decode()}"

@@ -14,6 +14,7 @@ from batchscraper.crawl.opening import change_options, check_can_fetch
 from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.process import crawl_plan
 from batchscraper.crawl.project import Project, current_project
+from batchscraper.crawl.setting_options import with_default_headers
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.reopening import Selection
 from batchscraper.model.batch import Batch
@@ -50,6 +51,7 @@ def retry(
         batch = ledger.latest_batch()
         project = current_project(batch.spider)
         options = _options_to_retry(batch, overrides)
+        options = with_default_headers(options, project.crawl_settings(settings))
         require_secrets(batch.withheld, options)
         ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
         check_header_hosts(options.headers, ledger.pages.has_several_hosts(batch.id))

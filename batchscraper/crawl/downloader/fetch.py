@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
@@ -118,23 +118,6 @@ class Fetch:
         self.ticket.leave_host()
         if not self.answer.done():
             self.answer.set_result(answer)
-
-    # MOVING: begin
-    if True:
-
-        def __getattr__(self, name: str) -> Any:
-            if name == "awaited_origin":
-                return self.ticket.waited_at_hop == self.chain.hop
-            name = "lane" if name == "lane_used" else name
-            return getattr(self.chain if hasattr(Chain, name) else self.ticket, name)
-
-        def __setattr__(self, name: str, value: Any) -> None:
-            if name == "awaited_origin":
-                self.ticket.waited_at_hop = self.chain.hop
-            else:
-                object.__setattr__(self.ticket if hasattr(Ticket, name) else self, name, value)
-
-    # MOVING: end
 
 
 # By identity, not in meta, which middlewares copy to requests of their own.

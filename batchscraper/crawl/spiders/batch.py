@@ -11,7 +11,6 @@ from typing import IO, Any, Self, cast
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import SETTINGS_PRIORITIES
 
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.command import running_command
@@ -23,6 +22,7 @@ from batchscraper.crawl.opening import check_can_fetch, plan_for, plan_for_list
 from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.scrapyd.job import Job
+from batchscraper.crawl.setting_options import option_defaults, with_default_headers
 from batchscraper.crawl.stages.emit import EmitStage
 from batchscraper.lists.source import open_items, write_items
 from batchscraper.model.errors import CommandError, ExitCode
@@ -30,16 +30,6 @@ from batchscraper.model.options import Options
 
 ADDON = "batchscraper.crawl.addon.Addon"
 _THIS_MODULE = "batchscraper.crawl.spiders.batch"
-
-# Scrapy's own settings give the default of the option that takes their place.
-_SETTING_OF_OPTION = {
-    "concurrency": "CONCURRENT_REQUESTS",
-    "per_host": "CONCURRENT_REQUESTS_PER_DOMAIN",
-    "delay": "DOWNLOAD_DELAY",
-    "timeout": "DOWNLOAD_TIMEOUT",
-    "retries": "RETRY_TIMES",
-    "user_agent": "USER_AGENT",
-}
 
 
 class BatchSpider(Spider):
@@ -143,7 +133,7 @@ class BatchSpider(Spider):
             return self._open_list(given)
 
     def _open_list(self, given: dict[str, Any]) -> Plan:
-        options = Options.parse(given)
+        options = with_default_headers(Options.parse(given), self.settings)
         feeds = check_feeds(self.crawler, options.urls)
         if not self._items:
             return plan_for(options, feeds, self.name)
@@ -153,11 +143,6 @@ class BatchSpider(Spider):
             return plan_for_list(urls, contract, options, feeds, self.name)
 
     def _default_options(self) -> dict[str, Any]:
-        from_settings = {
-            option: self.settings[setting]
-            for option, setting in _SETTING_OF_OPTION.items()
-            if (self.settings.getpriority(setting) or 0) > SETTINGS_PRIORITIES["command"]
-        }
         names = [name for name in Options.model_fields if hasattr(self, name)]
         from_class = {name: getattr(self, name) for name in names}
         if self.start_urls:
@@ -165,7 +150,7 @@ class BatchSpider(Spider):
         # A list that is given takes the place of the class's, whichever option names it.
         if self._arguments.keys() & {"urls", "urls_from"}:
             from_class |= {"urls": None, "urls_from": None}
-        return from_settings | from_class
+        return option_defaults(self.settings) | from_class
 
 
 def spider_of(crawler: Crawler) -> BatchSpider:

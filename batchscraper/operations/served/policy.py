@@ -43,6 +43,11 @@ class Policy:
     ) -> Self:
         """Raises InputError for anything that would keep the crawler from working."""
         options = Options.parse({"max_age": MAX_AGE, **given})
+        if "DEFAULT_REQUEST_HEADERS" in settings:
+            # It loads Scrapy, which this process otherwise does without.
+            from batchscraper.crawl.setting_options import with_default_headers
+
+            options = with_default_headers(options, dict(settings))
         if not 0 < keep_days <= 36_500:
             raise InputError("--keep-days takes a number above 0, and up to 36500.")
         if hostless := [each.name for each in options.headers if each.is_secret and not each.host]:
