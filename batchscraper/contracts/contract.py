@@ -42,7 +42,7 @@ class Contract:
             return [name for name in empty if name not in exemption.fields]
         return empty
 
-    def judge(self, data: dict[str, Any], now: float) -> tuple[Outcome, list[Note]]:
+    def validate(self, data: dict[str, Any], now: float) -> tuple[Outcome, list[Note]]:
         """The data's outcome and every violation, the schema's first."""
         malformed = self._schema_violations(data)
         broken = broken_rules(self.definition["rules"], data)

@@ -48,7 +48,7 @@ class ValidationPipeline:
         if not _is_new_row(item) or item["status"] not in (Status.SUCCESS, Status.PARTIAL):
             return item
         row = ItemAdapter(item.kept)
-        outcome, errors = item.batch.contract.judge(row["data"] or {}, time.time())
+        outcome, errors = item.batch.contract.validate(row["data"] or {}, time.time())
         row["errors"] = [*row["errors"], *errors]
         if errors and row["status"] == Status.SUCCESS:
             set_outcome(item.kept, outcome)

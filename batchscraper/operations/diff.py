@@ -24,7 +24,6 @@ from batchscraper.operations.differences import Difference, differences, text_di
 
 # They describe the request, not the page.
 _NEVER_A_CHANGE = ("observed_at", "source_url")
-_PARSERS_OF_TEXT = ("page", "article")
 
 
 class Kind(StrEnum):
@@ -147,7 +146,7 @@ class Comparison:
             batch = self.before.ledger.batches.get(batch_id) or self.before.batch
             old, new = restore_contract(batch.contract), self._contract
             names = [n for n in new.fields if n in old.fields and n not in _NEVER_A_CHANGE]
-            of_text = any(each.definition["parser"] in _PARSERS_OF_TEXT for each in (old, new))
+            of_text = any(each.base and each.base.compares_text for each in (old, new))
             self._compared[batch_id] = names, of_text or not names
         return self._compared[batch_id]
 

@@ -129,7 +129,7 @@ def try_contract(contract: Contract, capture: Capture, now: float | None = None)
     reading = read(capture, ReadSpec(contract.stored))
     outcome, errors = reading.outcome, reading.errors
     if outcome.status is Status.SUCCESS and reading.data is not None:
-        outcome, violations = contract.judge(reading.data, time.time() if now is None else now)
+        outcome, violations = contract.validate(reading.data, time.time() if now is None else now)
         errors = errors + violations
     return Trial(
         outcome, reading.data, reading.sources, errors, reading.warnings, reading.wants_browser

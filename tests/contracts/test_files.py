@@ -89,7 +89,7 @@ def test_a_schemas_own_references_are_followed(tmp_path):
     schema = {"$defs": {"n": count}, "properties": {"a": {"$ref": "#/$defs/n"}}}
     contract = load_contract(write(tmp_path, {"row.json": json.dumps(schema)}))
     assert contract.definition["fields"]["a"]["shape"] == {"type": "integer", "nullable": True}
-    assert contract.judge({"a": "x"}, 0)[0].reason == "schema_violation"
+    assert contract.validate({"a": "x"}, 0)[0].reason == "schema_violation"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ OBSERVED = "2001-09-09T01:46:40.000Z"
 
 
 def violations(contract, data, now=NOW):
-    outcome, notes = contract.judge(data, now)
+    outcome, notes = contract.validate(data, now)
     return outcome.queue, [(note["path"], note["code"]) for note in notes]
 
 

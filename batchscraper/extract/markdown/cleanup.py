@@ -2,23 +2,25 @@
 
 import re
 
+from batchscraper.extract.currency_signs import LEADING_SYMBOLS
+
 _MARKERS = r"[ >]*(?:(?:[-*+]|\d+[.)]) [ >]*)*"
 _FENCE = re.compile(rf"{_MARKERS}(`{{3,}})[^`]*")
 _BARE_MARKER = re.compile(rf"{_MARKERS}(?:[-*+]|\d+\.)")
 _IN_PLACE_OF_TAG = {"br": " ", "strong": "", "em": ""}  # the others strike text out
 _EXCESS = re.compile(
-    r"""
+    rf"""
     `(?P<ticks>`*+).+?(?<!`)`(?P=ticks)(?!`)            # code, which stays as it is
   | <(?P<tag>/?(?:strong|em|del|s|strike|br)>)                 # markup that Markdown cannot place
   | \\(?:
         (?P<plain>
             (?<=[^\W_]\\)_(?=[^\W_])                    # snake_case
           | (?<=\S\ \\)\*(?=\ )                         # a * b
-          | (?<=[\s(]\\)~(?=[\w$€£])                    # ~5 km
-          | [-+.\#](?=[\w$€£])                          # -20%, +1, 4.5, #1 at a line's start
+          | (?<=[\s(]\\)~(?=[\w{LEADING_SYMBOLS}])      # ~5 km
+          | [-+.\#](?=[\w{LEADING_SYMBOLS}])            # -20%, +1, 4.5, #1 at a line's start
           | <(?=\d)                                     # <20 kg
         )
-      | \[(?P<bracketed>[^][\\`<]{1,80})\\\](?![(:\[])  # [1]
+      | \[(?P<bracketed>[^][\\`<]{{1,80}})\\\](?![(:\[])  # [1]
       | .
     )
     """,

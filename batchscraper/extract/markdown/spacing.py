@@ -3,6 +3,7 @@
 import numpy as np
 from turbohtml import Text
 
+from batchscraper.extract.currency_signs import LEADING_SYMBOLS
 from batchscraper.extract.dom.outline import Array, Outline
 
 _WITHIN_WORDS = frozenset({"sup", "sub", "mi", "mn", "mo", "mtext"})
@@ -34,5 +35,6 @@ def _are_apart(before: str, after: str) -> bool:
     if first.isdigit():  # "$" and "19." are the start of a price
         return last.isalpha() or last in ":)%" or (last.isdigit() and len(before) + len(after) > 2)
     if last.isdigit():
-        return first.isalpha() or first in "($€£¥"
-    return len(before) > 1 and (first.isupper() or first in "$€£¥") and last not in "([“‘\"'/-@#"
+        return first.isalpha() or first in "(" + LEADING_SYMBOLS
+    starts_label = first.isupper() or first in LEADING_SYMBOLS
+    return len(before) > 1 and starts_label and last not in "([“‘\"'/-@#"

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from batchscraper.extract.currency_signs import SIGN
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.outline import Block, Outline
 from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, size_of
@@ -13,8 +14,7 @@ _TITLE_PARTS = re.compile(r" [-–—/] |[|·•»｜_]|::?\s|\s::")
 _QUOTATION = re.compile(
     r"[\"“„«「『][^\"“”«»「」『』]{1,200}[\"”“»」』]|(?<!\w)['‘][^'‘’]{1,200}['’](?!\w)"
 )
-_CURRENCY = r"(?:[$€£¥₹₽₩₺฿円元원]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|руб|TL)\b)"
-PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+PRICE = re.compile(rf"{SIGN}\s?\d|\d\s?{SIGN}")
 _NUMBERED_PAGE = re.compile(r"page \d+")  # "Page 404" follows "Page 403"
 _HOST_NAME = re.compile(r"[\w.-]{1,60}\.(?:com|net|org|info|[a-z]{2})", re.IGNORECASE)
 _MAX_SENTENCE = 600

@@ -29,4 +29,4 @@ def test_a_comment_lends_no_author_or_date():
 def test_a_document_without_a_title_honours_the_page_contract():
     data = parsed("Plain words.", "page", content_type="text/plain").data
     assert data == {"title": None, "description": None, "language": None}
-    assert load_contract("page").judge(data, 0) == (SUCCESS, [])
+    assert load_contract("page").validate(data, 0) == (SUCCESS, [])

@@ -276,5 +276,5 @@ PAGES = {
 @pytest.mark.parametrize(("body", "head", "price", "queue"), PAGES.values(), ids=PAGES)
 def test_the_queue_of_an_awkward_page(body, head, price, queue):
     data = parsed(html(body, head), "product").data
-    outcome, _ = load_contract("product").judge(data, 1e9)
+    outcome, _ = load_contract("product").validate(data, 1e9)
     assert (data["price"], outcome.queue) == (price, queue)
