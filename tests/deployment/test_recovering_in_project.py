@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from batchscraper.ledger import Ledger
-from tests.support.runs import BATCHSCRAPER, SCRAPY, Folder, write_list
+from tests.support.runs import BATCHSCRAPER, SCRAPY, Folder, read_jsonl, write_list
 from tests.support.site import Reply, article, in_turn
 
 FILES = {
@@ -41,6 +41,11 @@ from batchscraper import BatchSpider
 
 class Teapots(BatchSpider):
     name = "teapots"
+    unwanted = "/sample"
+    custom_settings = {"ITEM_PIPELINES": {"shop.parts.Picky": 300}}
+
+    def __init__(self, page):
+        super().__init__(urls=page, out="out")
 
 class Kettles(BatchSpider):
     name = "kettles"
@@ -96,6 +101,15 @@ def test_they_use_the_project_and_the_spider_that_ran_the_batch(project, site):
     outside = run(project.parent, *BATCHSCRAPER, "reprocess", "project/out")
     assert "the spider kettles ran this batch and is not found" in outside.stderr
     assert out.outcomes == ["success", "success"]
+
+
+def test_a_spider_that_requires_arguments_and_a_feed_on_the_command_line(project, site):
+    page = site.url("/sample")
+    assert run(project, *SCRAPY, "crawl", "teapots", "-a", f"page={page}").returncode == 0
+    feeds = 'FEEDS={"rows.jsonl": {"format": "jsonlines", "overwrite": true}}'
+    assert run(project, *BATCHSCRAPER, "reprocess", "out", "-s", feeds).returncode == 0
+    (row,) = read_jsonl(project / "rows.jsonl")
+    assert "not for teapots" in row["detail"]
 
 
 def test_run_does_not_use_the_project(project, site):
