@@ -45,7 +45,7 @@ class Ledger:
             # It holds pages read with the user's credentials, and passwords written in URLs.
             path.touch(mode=0o600)
         self.folder = folder
-        self.database = self._db = db = Database(path)
+        self._db = db = Database(path)
 
         # The crawl, in the order that a page meets them.
         self.batches = Batches(db)

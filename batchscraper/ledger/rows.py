@@ -66,14 +66,6 @@ class Rows(Queries):
         ).get
         return count
 
-    def first_line(self, batch_id: int, url_hash: str) -> int | None:
-        """The first eligible line with this key."""
-        line: int | None = self._db.execute(
-            "SELECT first_line FROM pages WHERE hash = unhex(?) AND batch = ? AND url IS NOT NULL",
-            (url_hash, batch_id),
-        ).get
-        return line
-
     def commit(self, batch_id: int, rows: Sequence[Row]) -> None:
         with self._db.transaction():
             last = self._db.execute(

@@ -9,7 +9,6 @@ import pytest
 from batchscraper.contracts import contract_from_declaration
 from batchscraper.crawl.daemon.compatibility import obstacle
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.outbox import Outbox
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
@@ -50,7 +49,7 @@ def of_a_command(ledger, options=None, granted=(), contract=None):
 
 def attempt_all(ledger, policy):
     """Makes each attempt at once, and returns the seconds that each would have waited for."""
-    outbox, webhooks, waits = Outbox(ledger.database), Webhooks(policy, WEBHOOK_SECRET), []
+    outbox, webhooks, waits = ledger.outbox, Webhooks(policy, WEBHOOK_SECRET), []
     with closing(LedgerPool(ledger.folder)) as ledgers:
         while due := outbox.due(inf, [], 1):
             waits.append(max(0, due[0].due_at - time.time()))
@@ -64,14 +63,14 @@ def test_a_webhook_is_tried_five_times_in_half_an_hour(ledger, receiver):
     assert sum(attempt_all(ledger, POLICY)) == pytest.approx(30 * 60, abs=60)
     assert [event["delivery_attempt"] for event in receiver.events] == [f"{n}/5" for n in "12345"]
     assert len({event["id"] for event in receiver.events}) == 1
-    assert "302" in Outbox(ledger.database).latest(batch.id).error
+    assert "302" in ledger.outbox.latest(batch.id).error
 
 
 def test_the_address_guard_holds_at_delivery_too(ledger, receiver):
     batch = submitted(ledger, time.time(), receiver.url)
     attempt_all(ledger, Policy.of({}, {}))
     assert not receiver.posts
-    assert Outbox(ledger.database).latest(batch.id).error.startswith("private_address")
+    assert ledger.outbox.latest(batch.id).error.startswith("private_address")
 
 
 def test_retention_drops_only_what_was_submitted_and_is_long_finished(ledger, receiver):
@@ -85,14 +84,12 @@ def test_retention_drops_only_what_was_submitted_and_is_long_finished(ledger, re
     drafts = [Batch("draft", "", "", "", {}) for _ in range(2)]
     for draft in drafts:
         ledger.batches.draft(draft)
-    ledger.database.execute("UPDATE batches SET created_at = 0 WHERE id != ?", (drafts[1].id,))
+    ledger._db.execute("UPDATE batches SET created_at = 0 WHERE id != ?", (drafts[1].id,))
     assert ledger.batches.latest().id == commands.id
     assert list(ledger.batches.unfinished()) == [running.id]
 
     drop_expired(ledger.folder, 7 * DAY)
-    left = [
-        batch_id for (batch_id,) in ledger.database.execute("SELECT id FROM batches ORDER BY 1")
-    ]
+    left = [batch_id for (batch_id,) in ledger._db.execute("SELECT id FROM batches ORDER BY 1")]
     assert left == [batch.id for batch in (commands, owing, recent, running, drafts[1])]
 
 

@@ -15,8 +15,6 @@ from batchscraper.crawl.console import say
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.lock import is_busy, lock_supervisor
-from batchscraper.ledger.pruning import Pruning
-from batchscraper.ledger.submissions import Submissions
 from batchscraper.model.errors import CommandError
 from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
@@ -88,8 +86,8 @@ class Supervisor:
 def drop_expired(folder: Path, keep_seconds: float) -> None:
     """Drop submitted batches that finished long ago. Those of commands are left to `prune`."""
     with Ledger(folder) as ledger:
-        submissions, now = Submissions(ledger.database), time.time()
-        pruning = Pruning(ledger.database)
+        submissions, now = ledger.submissions, time.time()
+        pruning = ledger.pruning
         pruning.drop(submissions.drafts_before(now - _DRAFT_SECONDS))
         pruning.drop(submissions.each_finished_before(now - keep_seconds))
 
