@@ -19,7 +19,7 @@ _PROXIED_LOOKUP_SECONDS = 2
 
 
 class Route(NamedTuple):
-    """What to connect to: the target's checked addresses, best first, or the proxy's host."""
+    """What to connect to: the target's checked addresses, best first, or the proxy's."""
 
     addresses: list[str]
     port: int
@@ -35,7 +35,8 @@ class Router:
     async def route(self, host: str, port: int, proxy: Proxy | None = None) -> Route:
         if proxy:
             await self.check(host)
-            return _to_proxy(proxy)
+            name, port = _address_of(proxy)
+            return Route([name], port)
         lookup = self._resolver.lookup(host)
         await _wait_for(lookup, None)
         return self._direct(host, port, lookup)
@@ -44,7 +45,8 @@ class Router:
         lookup = self._resolver.lookup(host)
         if proxy:
             self._check_all(host, lookup)
-            return _to_proxy(proxy)
+            name, port = _address_of(proxy)
+            return Route(self._resolver.lookup(name).result(), port)
         return self._direct(host, port, lookup)
 
     async def check(self, host: str) -> None:
@@ -67,12 +69,13 @@ class Router:
                 self._guard.permitted(host, [address])
 
 
-def _to_proxy(proxy: Proxy) -> Route:
+def _address_of(proxy: Proxy) -> tuple[str, int]:
     parts = urlsplit(proxy.url)
-    return Route([parts.hostname or ""], parts.port or 80)
+    return parts.hostname or "", parts.port or 80
 
 
 async def _wait_for(lookup: Future[list[str]], seconds: float | None) -> None:
     if not lookup.done():
         with suppress(PageError, TimeoutError):
-            await asyncio.wait_for(asyncio.wrap_future(lookup), seconds)
+            async with asyncio.timeout(seconds):
+                await asyncio.wrap_future(lookup)

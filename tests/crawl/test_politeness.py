@@ -68,7 +68,7 @@ def test_a_list_sorted_by_host_and_a_stuck_host_hold_up_nobody(crawl, new_site):
 
 
 def test_more_hosts_than_are_open_at_once_all_get_their_turn(crawl, new_site, monkeypatch):
-    monkeypatch.setattr("batchscraper.crawl.scheduler.scheduler._HOSTS_AT_ONCE", 2)
+    monkeypatch.setattr("batchscraper.crawl.scheduler.host_scan._HOSTS_AT_ONCE", 2)
     monkeypatch.setattr("batchscraper.crawl.stages.admit._LINES_PER_SLICE", 5)
     sites = [new_site() for _ in range(12)]
     urls = [site.url(f"/p{n}") for n in range(3) for site in reversed(sites)]

@@ -21,7 +21,10 @@ from batchscraper.crawl.component import Component
 from batchscraper.crawl.downloader.fetch import TURN_KEY, Fetch, fetch_of
 from batchscraper.crawl.downloader.requests import request_for
 from batchscraper.crawl.run import Run
+from batchscraper.crawl.scheduler.alarm import Alarm
+from batchscraper.crawl.scheduler.capacity import Capacity
 from batchscraper.crawl.scheduler.host_queue import HostQueue
+from batchscraper.crawl.scheduler.host_scan import HostScan
 from batchscraper.crawl.scheduler.hosts import Host, Work
 from batchscraper.crawl.scheduler.outage import OutageDetector
 from batchscraper.crawl.scheduler.robots_cache import RobotsCache
@@ -30,14 +33,7 @@ from batchscraper.crawl.stages.fetch import FetchStage
 
 logger = logging.getLogger(__name__)
 
-# Hosts of a batch that are taken in turn; more are opened whenever none of these is due.
-_HOSTS_AT_ONCE = 1000
-# Urgent requests may go beyond `concurrency` by this many.
-_URGENT_RESERVE = 16
 _TURNS_PER_CALL = 200
-# A single scrape needs dozens of turns of the event loop, so a service keeps them short: it starts
-# only this many bulk requests in a turn, and only one while a scrape is under way.
-_BULK_STARTS_AT_ONCE = 8
 _WAKE_UP = Request("about:wake-up")
 
 
@@ -56,18 +52,18 @@ class LedgerScheduler(Component, BaseScheduler):
         obey_robots = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._robots = RobotsCache(run, self.send, self._outage, obey_robots)
         self._stage = FetchStage(crawler, run, self, self._outage, self._robots)
-        self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._wake_soon)
-        self._in_flight = 0
-        self._bulk_starts = 0  # in this turn of the event loop
-        self._bulk_limit = inf
-        # For each batch with hosts not opened yet, the last one opened.
-        self._unopened: dict[ActiveBatch, str] = {}
-        self._to_scan_again: set[ActiveBatch] = set()
-        self._alarm: asyncio.TimerHandle | None = None
-        self._alarm_at = inf
+        self._alarm = Alarm(self._wake_engine)
+        self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._alarm.ring_soon)
+        self._capacity = Capacity(run.options.concurrency)
+        self._scan = HostScan(self._queue, run.ledger.pages.next_host, self._may_open_hosts)
 
     def has_pending_requests(self) -> bool:
         return not self._run.stopped
+
+    def pages_queued(self, batch: ActiveBatch, hosts: Iterable[str] | None) -> None:
+        """Called by the fetch stage. None means that any host may have new pages."""
+        self._scan.add(batch, hosts, time.monotonic())
+        self._alarm.ring_soon()
 
     def send(self, fetch: Fetch) -> None:
         self.enqueue_request(request_for(fetch))
@@ -96,30 +92,25 @@ class LedgerScheduler(Component, BaseScheduler):
 
     def _next_request(self) -> Request | None:
         now = time.monotonic()
-        self._open_hosts(now, needed=False)
+        self._scan.advance(now, is_idle=False)
         for _ in range(_TURNS_PER_CALL):
-            if turn := self._queue.next_turn(now, self._may_go):
+            if turn := self._queue.next_turn(now, self._capacity.allows):
                 request = self._take(*turn, now)
                 self._queue.reschedule(turn[0], now)
                 if request:
-                    self._count_start(turn[1].batch)
+                    self._capacity.count_start(turn[1].batch)
+                    if self._capacity.is_cycle_full:
+                        self._alarm.ring_soon()
                     return request
-            elif not self._tabs.resume_one() and not self._open_hosts(now, needed=True):
-                self._wake_at(self._queue.next_time)
+            elif not self._tabs.resume_one() and not self._scan.advance(now, is_idle=True):
+                self._alarm.ring_at(self._queue.next_time)
                 return None
-        self._wake_soon()
+        self._alarm.ring_soon()
         return None
 
-    def _count_start(self, batch: ActiveBatch) -> None:
-        self._bulk_starts += not batch.stored.urgent
-        if self._bulk_starts >= self._bulk_limit:
-            self._wake_soon()
-
-    def _may_go(self, batch: ActiveBatch) -> bool:
-        if self._bulk_starts >= self._bulk_limit and not batch.stored.urgent:
-            return False
-        reserve = _URGENT_RESERVE if batch.stored.urgent else 0
-        return batch.has_room and self._in_flight < self._run.options.concurrency + reserve
+    def _may_open_hosts(self, batch: ActiveBatch) -> bool:
+        is_held = self._tabs.is_crowded(batch) or self._outage.holds_back(batch)
+        return self._capacity.allows(batch) and not is_held
 
     def _take(self, host: Host, work: Work, now: float) -> Request | None:
         """Use a host's turn. Returns the request, if there is one for the downloader."""
@@ -160,7 +151,7 @@ class LedgerScheduler(Component, BaseScheduler):
         if not fetch.ticket.refusal:
             host.start(work, now, crawl_delay)
             fetch.ticket.host, fetch.ticket.tries = host, 1
-        self._in_flight += 1
+        self._capacity.in_flight += 1
         fetch.ticket.leave = partial(self._request_ended, fetch, fetch.ticket.host, now)
         return True
 
@@ -197,76 +188,20 @@ class LedgerScheduler(Component, BaseScheduler):
         self.enqueue_request(request)
 
     def _request_ended(self, fetch: Fetch, host: Host | None, started: float) -> None:
-        self._in_flight -= 1
+        self._capacity.in_flight -= 1
         if host:
             fetch.ticket.seconds_used += time.monotonic() - started
             host.end()
             self._reschedule(host)
 
-    def pages_queued(self, batch: ActiveBatch, hosts: Iterable[str] | None) -> None:
-        """Called by the fetch stage. None means that any host may have new pages."""
-        now = time.monotonic()
-        has_unopened = hosts is None
-        for name in hosts or ():
-            if name in self._queue.hosts or len(self._queue.hosts) < _HOSTS_AT_ONCE:
-                self._open(batch, name, now)
-            else:
-                has_unopened = True
-        if has_unopened and batch in self._unopened:
-            self._to_scan_again.add(batch)
-        elif has_unopened:
-            self._unopened[batch] = ""
-        self._wake_soon()
-
-    def _open_hosts(self, now: float, needed: bool) -> bool:
-        """Open one more host for each batch that should have one. Returns whether any looked."""
-        if not self._unopened:
-            return False
-        has_space = needed or len(self._queue.hosts) < _HOSTS_AT_ONCE
-        batches = [
-            batch
-            for batch in self._unopened
-            if self._may_go(batch)
-            and (has_space or not self._queue.is_due(batch))
-            and not self._tabs.is_crowded(batch)
-            and not self._outage.holds_back(batch)
-        ]
-        for batch in batches:
-            if name := self._run.ledger.pages.next_host(batch.id, self._unopened[batch]):
-                self._unopened[batch] = name
-                self._open(batch, name, now)
-            elif batch in self._to_scan_again:
-                self._to_scan_again.remove(batch)
-                self._unopened[batch] = ""
-            else:
-                del self._unopened[batch]
-        return bool(batches)
-
-    def _open(self, batch: ActiveBatch, name: str, now: float) -> None:
-        host = self._queue.host(name)
-        host.work_of(batch).pages_at = 0.0
-        self._queue.reschedule(host, now)
-
     def _reschedule(self, host: Host) -> None:
         self._queue.reschedule(host, time.monotonic())
-        self._wake_soon()
+        self._alarm.ring_soon()
 
-    def _wake_soon(self) -> None:
-        self._wake_at(0.0)
-
-    def _wake_at(self, when: float) -> None:
+    def _wake_engine(self) -> None:
         """Left alone, the engine would ask again only at its next heartbeat, in five seconds."""
-        if when < self._alarm_at:
-            if self._alarm:
-                self._alarm.cancel()
-            delay = max(0.0, when - time.monotonic())
-            self._alarm = asyncio.get_running_loop().call_later(delay, self._wake)
-            self._alarm_at = when
-
-    def _wake(self) -> None:
-        self._alarm, self._alarm_at = None, inf
         if self._run.stays_open:
             has_urgent = any(batch.stored.urgent for batch in self._run.batches.values())
-            self._bulk_starts, self._bulk_limit = 0, 1 if has_urgent else _BULK_STARTS_AT_ONCE
+            self._capacity.begin_short_cycle(has_urgent)
         if not self._run.stopped:
             self._crawler.engine.crawl(_WAKE_UP)

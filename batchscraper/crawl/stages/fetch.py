@@ -26,12 +26,12 @@ from batchscraper.crawl.stages.base import Stage
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.model.cache_key import cache_key
 from batchscraper.model.urls import without_credentials
+from batchscraper.net.failures import HTTPS_UNAVAILABLE
 
 # How long a page waits while another batch is fetching the same URL.
 _SAME_URL_WAIT_SECONDS = 0.1
 # Further tries that cost no retry. They are few, as the page itself may be what crashes it.
 _TRIES_AFTER_CRASH = 2
-_HTTPS_UNAVAILABLE = frozenset({"connection_error", "tls_error", "timeout"})
 
 
 class Scheduler(Protocol):
@@ -154,4 +154,4 @@ def _lacks_https(fetch: Fetch, answer: Answer) -> bool:
     if isinstance(answer.error, RenderError):
         return False  # a slow page is no reason to send the user's session unencrypted
     was_silent = not answer.response and not fetch.chain.last_status
-    return was_silent and _reason(answer) in _HTTPS_UNAVAILABLE
+    return was_silent and _reason(answer) in HTTPS_UNAVAILABLE
