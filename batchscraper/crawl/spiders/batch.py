@@ -9,14 +9,12 @@ from importlib import import_module
 from tempfile import TemporaryFile
 from typing import IO, Any, Self, cast
 
-from scrapy import Request, Spider
+from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from batchscraper.contracts import load_contract
 from batchscraper.crawl.command import running_command
 from batchscraper.crawl.console import say
-from batchscraper.crawl.downloader.fetch import Fetch
-from batchscraper.crawl.downloader.requests import request_for
 from batchscraper.crawl.feeds.check import check_feeds
 from batchscraper.crawl.opening import check_can_fetch, plan_for, plan_for_list
 from batchscraper.crawl.plan import Plan
@@ -105,9 +103,6 @@ class BatchSpider(Spider):
         except Exception as error:
             self.run.abort(error)
 
-    def request_for(self, fetch: Fetch) -> Request:
-        return request_for(fetch)
-
     def _open(self) -> None:
         if job_id := getattr(self, "_job", None):
             self.job = Job(job_id, self.crawler)
@@ -151,10 +146,6 @@ class BatchSpider(Spider):
         if self._arguments.keys() & {"urls", "urls_from"}:
             from_class |= {"urls": None, "urls_from": None}
         return option_defaults(self.settings) | from_class
-
-
-def spider_of(crawler: Crawler) -> BatchSpider:
-    return cast(BatchSpider, crawler.spider)
 
 
 @contextmanager
