@@ -64,9 +64,9 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         f"{_CRAWL}.middlewares.blocks.BlocksMiddleware": 60,
         f"{_CRAWL}.middlewares.rendering.RenderingMiddleware": 65,
-        f"{_CRAWL}.middlewares.redirects.RedirectsMiddleware": 70,
         f"{_CRAWL}.middlewares.errors.ErrorsMiddleware": 80,
         f"{_CRAWL}.middlewares.headers.HeadersMiddleware": 500,
+        f"{_CRAWL}.middlewares.redirects.RedirectsMiddleware": 600,
         f"{_CRAWL}.middlewares.cookies.ChainCookiesMiddleware": 700,
         f"{_CRAWL}.middlewares.decoding.DecodingMiddleware": 840,
     },

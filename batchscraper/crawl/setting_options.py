@@ -8,17 +8,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from batchscraper.model.errors import InputError
 from batchscraper.model.headers import TRANSPORT_HEADERS, Header
-from batchscraper.model.options import Options
+from batchscraper.model.options import OPTIONS, Options
 
 # Scrapy's own settings give the default of the option that takes their place.
-_SETTING_OF_OPTION = {
-    "concurrency": "CONCURRENT_REQUESTS",
-    "per_host": "CONCURRENT_REQUESTS_PER_DOMAIN",
-    "delay": "DOWNLOAD_DELAY",
-    "timeout": "DOWNLOAD_TIMEOUT",
-    "retries": "RETRY_TIMES",
-    "user_agent": "USER_AGENT",
-}
+_SETTING_OF_OPTION = {name: each.setting for name, each in OPTIONS.items() if each.setting}
 
 
 def option_defaults(settings: BaseSettings) -> dict[str, Any]:

@@ -49,9 +49,11 @@ class HandlerDispatcher:
     async def download_request_async(self, request: Request) -> Response:
         fetch, target = fetch_of(request), urlparse_cached(request)
         is_ours = target.scheme in self._our_schemes
-        if fetch and fetch.is_page and "download_maxsize" in request.meta:
-            wanted = request.meta["download_maxsize"] or MAX_BODY_BYTES
-            request.meta["download_maxsize"] = min(wanted, MAX_BODY_BYTES)
+        if fetch and fetch.is_page:
+            fetch.chain.note_secrets(request)
+            if "download_maxsize" in request.meta:
+                wanted = request.meta["download_maxsize"] or MAX_BODY_BYTES
+                request.meta["download_maxsize"] = min(wanted, MAX_BODY_BYTES)
         with self._proxy_for(request, fetch):
             # Our handler checks the addresses that it connects to. Anyone else resolves the name.
             if target.hostname and (request.meta.get("proxy") or not is_ours):
@@ -60,8 +62,8 @@ class HandlerDispatcher:
                 response = await self._handlers_by_scheme.download_request_async(request)
             else:
                 response = await self._download_with_projects(request, fetch)
-        if fetch and response.status in (429, 503):
-            fetch.chain.pushback = response
+        if fetch:
+            fetch.chain.response = response
         return response
 
     async def _check_target(self, host: str) -> None:
@@ -88,8 +90,9 @@ class HandlerDispatcher:
             raise
         finally:
             download.cancel()
+        max_bytes = request.meta.get("download_maxsize", self._max_bytes)
         # scrapy-zyte-api returns None for a body over DOWNLOAD_MAXSIZE.
-        if response is None or (fetch.is_page and len(response.body) > self._max_bytes):
+        if response is None or (fetch.is_page and len(response.body) > max_bytes):
             raise DownloadCancelledError
         return response
 

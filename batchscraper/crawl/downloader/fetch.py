@@ -1,10 +1,10 @@
 """A fetch: one chain of requests, from the first URL through its redirects to one answer."""
 
 import asyncio
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
-from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.http import Response
@@ -17,6 +17,7 @@ from batchscraper.model.outcomes import Outcome, PageError
 if TYPE_CHECKING:
     from batchscraper.ledger.attempts import Earlier
 
+_TIE_KEY = "batchscraper_fetch"
 # A future, on a request that a browser will send: the scheduler sets it when the turn has come.
 TURN_KEY = "batchscraper_turn"
 
@@ -120,17 +121,26 @@ class Fetch:
             self.answer.set_result(answer)
 
 
-# By identity, not in meta, which middlewares copy to requests of their own.
-_FETCHES: WeakKeyDictionary[Request, Fetch] = WeakKeyDictionary()
+class _Tie:
+    """Ties one request to its fetch. A request with a copy of its meta is not tied."""
+
+    __slots__ = ("fetch", "request")
+
+    def __init__(self, request: Request, fetch: Fetch) -> None:
+        self.request, self.fetch = weakref.ref(request), fetch
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 def attach(request: Request, fetch: Fetch) -> None:
-    _FETCHES[request] = fetch
+    request.meta[_TIE_KEY] = _Tie(request, fetch)
 
 
 def fetch_of(request: Request) -> Fetch | None:
     """None for a request that other code sent straight to the downloader."""
-    return _FETCHES.get(request)
+    tie: _Tie | None = request.meta.get(_TIE_KEY)
+    return tie.fetch if tie and tie.request() is request else None
 
 
 def headers_of(response: Response) -> dict[str, str]:

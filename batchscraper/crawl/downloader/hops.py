@@ -5,6 +5,7 @@ from scrapy import Request
 from batchscraper.crawl.downloader.fetch import Fetch
 from batchscraper.crawl.downloader.requests import as_hop_of
 from batchscraper.crawl.middlewares.blocks import note_response
+from batchscraper.crawl.middlewares.cookies import keep_cookies
 from batchscraper.model.headers import Header
 from batchscraper.model.outcomes import PageError, failed, rejected
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
@@ -18,6 +19,10 @@ REDIRECT_KEY = "batchscraper_redirect"
 def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
     """The request for the scheduler in place of `returned`. Raises PageError."""
     is_redirect = returned.meta.pop(REDIRECT_KEY, False)
+    if response := fetch.chain.response:
+        keep_cookies(fetch, previous, response)
+        if response.status in (429, 503):  # a middleware has hidden it from BlocksMiddleware
+            note_response(fetch, response)
     if not is_redirect:
         _count_replacement(fetch)
     hop = returned.replace(url=_valid_url(returned.url))
@@ -32,8 +37,6 @@ def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
 
 def _count_replacement(fetch: Fetch) -> None:
     chain = fetch.chain
-    if chain.pushback:  # the middleware has hidden it from BlocksMiddleware
-        note_response(fetch, chain.pushback)
     chain.replacements += 1
     # Most often it is a retry, which the time of the failed try must not doom.
     chain.timed_from = None

@@ -1,4 +1,4 @@
-"""Cookies: those of `request.cookies`, and those that the redirects of one fetch have set."""
+"""Cookies: those of `request.cookies`, and those that the earlier hops of a fetch have set."""
 
 from typing import Self
 

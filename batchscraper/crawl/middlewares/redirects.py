@@ -11,7 +11,6 @@ from w3lib.url import safe_url_string
 
 from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
 from batchscraper.crawl.downloader.hops import REDIRECT_KEY
-from batchscraper.crawl.middlewares.cookies import keep_cookies
 from batchscraper.model.compression import peek
 from batchscraper.model.limits import MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
@@ -60,7 +59,6 @@ def _follow(request: Request, response: Response, fetch: Fetch, location: str | 
         raise PageError(rejected("invalid_url", detail)) from None
     if "#" not in url and (fragment := urldefrag(here).fragment):
         url += f"#{fragment}"
-    keep_cookies(fetch, request, response)
     hop = request.replace(url=without_credentials(url))
     if hop.method != "GET" and response.status not in (307, 308):
         hop = hop.replace(method="GET", body=b"")

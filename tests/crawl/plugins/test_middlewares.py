@@ -1,8 +1,11 @@
 """A project's own downloader middlewares: new requests, decoded responses and IgnoreRequest."""
 
+import gc
 import gzip
 import sqlite3
+import weakref
 from contextlib import closing
+from copy import deepcopy
 
 from scrapy import Request, signals
 from scrapy.exceptions import IgnoreRequest
@@ -11,6 +14,7 @@ from scrapy.http import HtmlResponse
 from batchscraper import BatchSpider
 from batchscraper.crawl.downloader.hops import MAX_REPLACEMENTS
 from batchscraper.ledger import LEDGER_NAME
+from tests.support.browsers import fill, needs_browser, shell
 from tests.support.site import HANG, Reply, article, in_turn, redirect
 
 
@@ -121,18 +125,20 @@ def test_secrets_do_not_follow_a_copied_request_to_another_origin(site, new_site
     assert not any(out.contains(secret) for secret in ("crumb-77", "own-77", "given-77"))
 
 
-def test_a_page_fetched_with_cookies_is_not_reused(site, crawl):
+def test_a_page_fetched_with_a_middlewares_secrets_is_not_reused(site, crawl):
     def process_request(request):
         if request.url.endswith("/p0"):
             request.cookies = [
                 {"name": "session", "value": 7},
                 {"name": "foreign", "value": "x", "domain": "shop.example"},
             ]
+        if request.url.endswith("/p2"):
+            request.headers["X-Key"] = "own"
 
-    crawl(site.urls(2), using(process_request=process_request))
-    assert crawl(site.urls(2), max_age=600).outcomes == ["success"] * 2
+    crawl(site.urls(3), using(process_request=process_request))
+    assert crawl(site.urls(3), max_age=600).outcomes == ["success"] * 3
     assert [hit.headers["Cookie"] for hit in site.hits("/p0")] == ["session=7", None]
-    assert len(site.hits("/p1")) == 1
+    assert (len(site.hits("/p1")), len(site.hits("/p2"))) == (1, 2)
 
 
 def test_a_middleware_sees_decoded_responses_of_the_usual_class(site, crawl):
@@ -230,3 +236,38 @@ def test_a_middlewares_side_request_does_not_answer_for_the_row(site, crawl):
     out = crawl(site.urls(1), {"DOWNLOADER_MIDDLEWARES": {Token: 550}})
     assert (out.outcomes, out.row["final_url"]) == (["success"], site.url("/p0"))
     assert site.hits("/p0")[0].headers["X-Token"] == "t-1"
+
+
+def test_a_middleware_at_550_sees_no_redirect_and_its_retry_keeps_cookies(site, crawl):
+    site.routes["/p0"] = redirect("/gate")
+    site.routes["/gate"] = in_turn(Reply("Wait", 202, {"Set-Cookie": "pass=1"}), article())
+    statuses = []
+
+    def process_response(request, response):
+        statuses.append(response.status)
+        return request.replace(meta=deepcopy(request.meta)) if response.status == 202 else response
+
+    out = crawl(site.urls(1), using(process_response=process_response))
+    assert (out.outcomes, statuses) == (["success"], [404, 202, 200])
+    assert [hit.headers["Cookie"] for hit in site.hits("/gate")] == [None, "pass=1"]
+
+
+def test_finished_requests_are_freed(site, crawl):
+    requests = weakref.WeakSet()
+    out = crawl(site.urls(10), using(process_request=lambda request: requests.add(request)))
+    assert out.outcomes == ["success"] * 10
+    gc.collect()
+    assert len(requests) < 3
+
+
+@needs_browser
+def test_a_middlewares_cookies_and_hop_reach_the_browser(site, crawl):
+    site.routes["/app"] = shell(fill(extra="document.cookie"))
+
+    def process_request(request):
+        request.cookies = {"currency": "EUR"}
+        return Request(site.url("/app")) if request.url.endswith("/p0") else None
+
+    row = crawl(site.urls(1), using(process_request=process_request), lane="browser").row
+    assert (row["status"], row["final_url"]) == ("success", site.url("/app"))
+    assert "currency=EUR" in row["markdown"]
