@@ -10,7 +10,7 @@ from scrapy.utils.conf import closest_scrapy_cfg
 from scrapy.utils.project import ENVVAR, get_project_settings
 
 from batchscraper.crawl.console import say
-from batchscraper.crawl.spiders.batch import BatchSpider
+from batchscraper.crawl.spiders.batch import ADDON, BatchSpider
 from batchscraper.model.errors import InputError
 
 _OWN_SETTINGS = "batchscraper.settings"
@@ -56,7 +56,9 @@ def current_project(spider_name: str | None) -> Project:
     module = os.environ.get(ENVVAR, _OWN_SETTINGS)  # Scrapy has set it from scrapy.cfg
     if module == _OWN_SETTINGS:
         return _without_project(spider_name)
-    # They may hold other runs' items by now, which writing this batch again would destroy.
+    # The spider would add it too late to keep Scrapy's debug log off the terminal.
+    settings["ADDONS"].setdefault(ADDON, 0)
+    # A project's feeds may hold other runs' items by now, which this batch would replace.
     settings.setdict({"FEEDS": {}, "FEED_URI": None}, _BELOW_COMMAND_LINE)
     if spider_name is None and len(spiders) == 1:
         (spider_name,) = spiders

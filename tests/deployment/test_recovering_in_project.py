@@ -84,6 +84,7 @@ def test_they_use_the_project_and_the_spider_that_ran_the_batch(project, site):
 
     retried = run(project / "shop", *BATCHSCRAPER, "retry", "../out")
     assert "shop.settings and the spider kettles" in retried.stderr
+    assert "INFO" not in retried.stderr
     assert (retried.returncode, out.outcomes) == (0, ["success", "rule_violation"])
     assert [hit.headers["X-Signed"] for hit in site.hits("/late")] == ["shop", "shop"]
 
