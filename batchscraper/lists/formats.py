@@ -72,24 +72,32 @@ def _read_decoded(
     text.seek(0)
     if len(_CONTROL.findall(head)) > 2 + len(head) // 50:
         raise ListError("it is not text; save it as UTF-8 text, CSV, XLSX or JSON")
-    prologue = _PROLOGUE.match(head)
-    if root := _ROOT.match(head, prologue.end() if prologue else 0):
-        if root[1] == "urlset":
-            return read_sitemap(text)
-        if root[1] == "sitemapindex":
-            raise read_index(text)
-        if _BOOKMARKS.search(head):
-            return read_bookmarks(text)
-        if root[1].lower() in ("html", "head", "body") or suffix in (".html", ".htm"):
-            raise ListError("it is a web page, not a list, a sitemap or a bookmark export")
-        if suffix == ".xml" or head.lstrip().startswith("<?xml"):
-            raise ListError(f"it is XML that starts with <{root[1][:40]}>, not a sitemap")
+    if (entries := _read_markup(text, head, suffix)) is not None:
+        return entries
     if (suffix in (".json", ".jsonl", ".ndjson") and head.strip()) or _JSON.match(head):
         return read_json(text, suffix, url_column)
     if is_long:
         refuse_too_many_lines(text)
         text.seek(0)
     return read_text(text, suffix, url_column)
+
+
+def _read_markup(text: TextIO, head: str, suffix: str) -> Iterator[Entry] | None:
+    """The entries of a sitemap or a bookmark file. None if the text is neither XML nor HTML."""
+    prologue = _PROLOGUE.match(head)
+    if not (root := _ROOT.match(head, prologue.end() if prologue else 0)):
+        return None
+    if root[1] == "urlset":
+        return read_sitemap(text)
+    if root[1] == "sitemapindex":
+        raise read_index(text)
+    if _BOOKMARKS.search(head):
+        return read_bookmarks(text)
+    if root[1].lower() in ("html", "head", "body") or suffix in (".html", ".htm"):
+        raise ListError("it is a web page, not a list, a sitemap or a bookmark export")
+    if suffix == ".xml" or head.lstrip().startswith("<?xml"):
+        raise ListError(f"it is XML that starts with <{root[1][:40]}>, not a sitemap")
+    return None
 
 
 @contextmanager

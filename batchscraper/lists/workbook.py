@@ -71,10 +71,7 @@ class _Workbook:
         )
 
     def entries(self, url_column: str | None) -> Iterator[Entry]:
-        sheets = self._sheets
-        for name, path in self._sheets.items():
-            if url_column and url_column.startswith(f"{name}!"):
-                sheets, url_column = {name: path}, url_column.removeprefix(f"{name}!") or None
+        sheets, url_column = self._sheets_named_by(url_column)
         found, errors = [], []
         for name, path in sheets.items():
             try:
@@ -91,6 +88,14 @@ class _Workbook:
             yield from found[0].table.entries(self._rows(found[0].path, {found[0].table.url}))
         elif errors:
             raise errors[0]
+
+    def _sheets_named_by(self, url_column: str | None) -> tuple[dict[str, str], str | None]:
+        """The sheets to look in, and the column's name: `Prices!Link` names both."""
+        sheets = self._sheets
+        for name, path in self._sheets.items():
+            if url_column and url_column.startswith(f"{name}!"):
+                sheets, url_column = {name: path}, url_column.removeprefix(f"{name}!") or None
+        return sheets, url_column
 
     def _with_layout(self, name: str, path: str, url_column: str | None) -> list[_Sheet]:
         """The sheet with its table's layout, or nothing if it is empty.
