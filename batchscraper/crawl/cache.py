@@ -9,7 +9,7 @@ from batchscraper.model.outcomes import Status
 from batchscraper.model.traits import Trait
 
 
-def stand_in(batch: ActiveBatch, earlier: list[Earlier], lane: str) -> Earlier | None:
+def lookup(batch: ActiveBatch, earlier: list[Earlier], lane: str) -> Earlier | None:
     """A success younger than max_age, or one fetched while this batch was waiting for it."""
     if batch.stored.force or not earlier or earlier[0].status != Status.SUCCESS:
         return None

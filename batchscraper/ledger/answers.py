@@ -8,7 +8,7 @@ from batchscraper.ledger.values import from_json, outcome_to_json, to_json
 from batchscraper.model.outcomes import Outcome
 
 
-class AskingPage(NamedTuple):
+class LlmPage(NamedTuple):
     """A page that waits for a language model."""
 
     id: int
@@ -25,13 +25,13 @@ class Answers(Queries):
             (outcome_to_json(outcome), page_id),
         )
 
-    def waiting(self, batch_id: int, count: int, skip: Collection[int]) -> list[AskingPage]:
+    def waiting(self, batch_id: int, count: int, skip: Collection[int]) -> list[LlmPage]:
         found = self._db.execute(
             "SELECT id, raw_sha256, may_fetch FROM pages JOIN readings ON page = id WHERE batch = ?"
             " AND state = 'asking' AND id NOT IN (SELECT value FROM json_each(?)) LIMIT ?",
             (batch_id, to_json(list(skip)), count),
         )
-        return [AskingPage(*page) for page in found]
+        return [LlmPage(*page) for page in found]
 
     def give_up(self, batch_id: int, outcome: Outcome, skip: Collection[int]) -> None:
         """End the waiting pages, but for those that are only being read again."""

@@ -73,7 +73,7 @@ class Lookups(Queries):
         ).get
         return Postponed(found[0], found[1], outcome_from_json(found[2])) if found else None
 
-    def untried_twins(self, batch_id: int) -> list[tuple[int, int, str]]:
+    def queued_elsewhere(self, batch_id: int) -> list[tuple[int, int, str]]:
         """Other batches' queued pages for this batch's successes: batch, page and host."""
         found = self._db.execute(
             "SELECT o.batch, o.id, o.host FROM lines l CROSS JOIN pages p ON p.id = l.page"

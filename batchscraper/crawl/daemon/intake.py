@@ -92,7 +92,7 @@ class Intake(Component):
 
     def _hurry_same_url(self, scrape: ActiveBatch) -> None:
         """A batch that waits for the scraped URL takes the result now, not when its turn comes."""
-        for batch_id, page_id, host in self._ledger.lookups.untried_twins(scrape.id):
+        for batch_id, page_id, host in self._ledger.lookups.queued_elsewhere(scrape.id):
             if (batch := self._run.batches.get(batch_id)) and not batch.stored.force:
                 self._ledger.pages.postpone(page_id, time.time())  # what is due goes first
                 self._run.wake_hosts(batch, [host])

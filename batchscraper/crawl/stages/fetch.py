@@ -96,7 +96,7 @@ class FetchStage(Stage):
                 return None
         key = self._key_for(page.url, lane)
         earlier = self._ledger.attempts.earlier(page.hash, batch.id, key) if key else []
-        if hit := cache.stand_in(batch, earlier, lane):
+        if hit := cache.lookup(batch, earlier, lane):
             self._lifecycle.on_cache_hit(batch, page, hit.attempt_id)
             return None
         being_read = any(e.in_progress and e.batch_id in self._run.batches for e in earlier)

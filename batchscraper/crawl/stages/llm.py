@@ -17,7 +17,7 @@ from batchscraper.crawl.llm.endpoint import ModelError
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
 from batchscraper.extract.pool import ReaderPool
-from batchscraper.ledger.answers import AskingPage
+from batchscraper.ledger.answers import LlmPage
 from batchscraper.model.reading import Note, Question, Reading
 
 _QUESTIONS_PER_BATCH = 4
@@ -26,7 +26,7 @@ _QUESTIONS_PER_BATCH = 4
 @dataclass(slots=True)
 class _Job:
     batch: ActiveBatch
-    page: AskingPage
+    page: LlmPage
     request: asyncio.Task[dict[str, Any]] | None = None
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.cache import stand_in
+from batchscraper.crawl.cache import lookup
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.admission import ParsedEntry, parse_entry
 from batchscraper.ledger.submissions import KeyUse
@@ -148,7 +148,7 @@ class _Draft:
             earlier = ledger.attempts.earlier(bytes.fromhex(url_hash), batch.id, self._cache_key)
             # A page that is still being read says nothing yet against the success before it.
             with_rows = [each for each in earlier if each.status]
-            if reusable := stand_in(batch, with_rows, self._options.fetch_lane):
+            if reusable := lookup(batch, with_rows, self._options.fetch_lane):
                 ledger.attempts.reuse(page_id, reusable.attempt_id)
                 self._cached.add(url_hash)
 
