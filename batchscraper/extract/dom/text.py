@@ -11,11 +11,6 @@ from turbohtml import Element, Node, Text
 
 from batchscraper.extract.dom.tags import LINE_TAGS
 
-
-def set_of(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 _SPACED_TAGS = (*LINE_TAGS, "option")
 _CODE_TAGS = ("script", "style", "template", "noscript", "svg")
 # Stands for the decimal point that a shop draws by setting the cents small: 19<sup>99</sup>.
@@ -23,6 +18,11 @@ CENTS_MARK = "\u2396"
 
 _CENTS_CLASS = re.compile(r"cents?\b|fraction|decimal|penn(?:y|ies)|pence|\bsup", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_\u3040-\u9fff]+")
+
+
+def set_of(names: str) -> frozenset[str]:
+    """The words of a table that is written as one string."""
+    return frozenset(names.split())
 
 
 def squeeze(text: str) -> str:

@@ -134,8 +134,11 @@ def _cents_element(text: str, holder: Element) -> Element | None:
     """The element that sets this text, and nothing else, as the cents of a price."""
     found = None
     node: object = holder if text.lstrip()[:2].isdigit() else None
-    while isinstance(node, Element) and len(node) == 1:
-        found, node = node if is_cents(node) else found, node.parent
+    # len(node) would count all the children of a long list, for each of them.
+    while isinstance(node, Element) and node[0].next_sibling is None:
+        if is_cents(node):
+            found = node
+        node = node.parent
     return found
 
 
