@@ -8,7 +8,7 @@ from http import HTTPStatus
 from batchscraper.model.reasons import REASONS, Queue, Status
 
 __all__ = [
-    "HTTP_STATUSES", "PENDING", "REASONS", "REDIRECT_STATUSES", "SUCCESS", "WITH_CONTENT",
+    "HTTP_STATUSES", "PENDING", "REDIRECT_STATUSES", "SUCCESS", "WITH_CONTENT",
     "Outcome", "PageError", "Queue", "Status", "blocked", "failed", "http_error",
     "outcome_of_status", "rejected",
 ]  # fmt: skip

@@ -20,19 +20,16 @@ from batchscraper.ledger.reopening import Selection
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import ExitCode, InputError
 from batchscraper.model.headers import check_header_hosts
-from batchscraper.model.options import Options
-from batchscraper.model.outcomes import REASONS, PageError, Queue
+from batchscraper.model.options import Options, options_with
+from batchscraper.model.outcomes import PageError, Queue
+from batchscraper.model.reasons import REASON_NAMES
 from batchscraper.model.secrets import require_secrets
+from batchscraper.model.traits import Trait
 from batchscraper.model.urls import parse_target
 from batchscraper.operations.folders import locked_ledger
 from batchscraper.operations.trial import changed_contract_file
 
 __all__ = ["Recovery", "Selection", "reopen_to_reprocess", "reopen_to_retry", "reprocess", "retry"]
-
-# These say what the folder holds, or whose a network is. Other overrides are for one retry.
-_LASTING = ("formats", "main_content", "allow_private")
-_ADDED_TO = ("header", "allow_private")
-_KNOWN_REASONS = sorted({reason for reasons in REASONS.values() for reason in reasons if reason})
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ def retry(
             rows = reopen_to_retry(ledger, batch, selection, options, "ramp" in overrides)
             plan = Plan(ledger, options, ActiveBatch(batch), ledger.batches.granted(batch))
             # The run has taken its options; the batch goes back to its own.
-            lasting = options.model_dump(mode="json", include={*_LASTING} & {*overrides})
+            lasting = options.model_dump(
+                mode="json", include={*options_with(Trait.LASTING)} & {*overrides}
+            )
             batch.options, batch.withheld = own | lasting, withheld
             ledger.batches.save_settings(batch)
         say(_retry_message(ledger, batch, rows, selection))
@@ -114,7 +113,9 @@ def _warn_of_changed_contract(folder: Path, batch: Batch) -> None:
 def _options_to_retry(batch: Batch, overrides: Mapping[str, Any]) -> Options:
     """The batch's own, overridden. Headers and private networks add to those it has."""
     stored, given = Options.parse(batch.options), Options.parse(overrides)
-    added = {name: getattr(stored, name) + getattr(given, name) for name in _ADDED_TO}
+    added = {
+        name: getattr(stored, name) + getattr(given, name) for name in options_with(Trait.ADDITIVE)
+    }
     unique = {name: list(dict.fromkeys(values)) for name, values in added.items()}
     return Options.parse(batch.options | dict(overrides) | unique)
 
@@ -160,7 +161,7 @@ def _recover(plan: Plan, batch: Batch, settings: Mapping[str, Any], project: Pro
 def _checked(selection: Selection) -> Selection:
     for kind, given, known in (
         ("queue", selection.queues, [queue.value for queue in Queue]),
-        ("reason", selection.reasons, _KNOWN_REASONS),
+        ("reason", selection.reasons, REASON_NAMES),
     ):
         if unknown := [name for name in given if name not in known]:
             raise InputError(f"Unknown {kind} {unknown[0]}; choose from {', '.join(known)}.")
