@@ -1,4 +1,4 @@
-"""When another batch's fetch of a URL can stand in for ours, or spare its body."""
+"""The cache: when another batch's response can be reused, or revalidated with the server."""
 
 import time
 
@@ -33,6 +33,7 @@ def to_revalidate(batch: ActiveBatch, earlier: list[Earlier]) -> Earlier | None:
 
 
 def validators(earlier: Earlier) -> dict[str, str]:
+    """The headers of a conditional request."""
     stored, asked = earlier.headers, {}
     if "etag" in stored:
         asked["If-None-Match"] = stored["etag"]

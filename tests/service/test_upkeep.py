@@ -1,4 +1,4 @@
-"""Webhook attempts, retention and obstacles, on a ledger with no crawler."""
+"""Webhook attempts, retention and compatibility, on a ledger with no crawler."""
 
 import time
 from contextlib import closing
@@ -7,7 +7,7 @@ from math import inf
 import pytest
 
 from batchscraper.contracts import contract_from_declaration
-from batchscraper.crawl.daemon.compatibility import obstacle
+from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
@@ -105,9 +105,9 @@ def test_retention_drops_only_what_was_submitted_and_is_long_finished(ledger, re
 )
 def test_a_batch_is_left_alone_if_it_would_be_fetched_otherwise(ledger, options, granted, cause):
     batch = of_a_command(ledger, options, granted)
-    assert cause in obstacle(ledger, batch, POLICY.options)
+    assert cause in why_incompatible(ledger, batch, POLICY.options)
     alike = Options.parse({"allow_private": "127.0.2.0/24"} | options)
-    assert bool(obstacle(ledger, batch, alike)) == ("lane" in options)
+    assert bool(why_incompatible(ledger, batch, alike)) == ("lane" in options)
 
 
 def test_a_batch_is_left_alone_if_another_model_would_be_asked(ledger):
@@ -118,5 +118,5 @@ def test_a_batch_is_left_alone_if_another_model_would_be_asked(ledger):
         ({"model_url": "http://127.0.1.2/v1"}, "--model-url http://127.0.1.1/v1"),
         ({"model_name": "large"}, "--model-name small"),
     ]:
-        assert cause in obstacle(ledger, batch, Options.parse(own | change))
-    assert obstacle(ledger, batch, Options.parse(own)) is None
+        assert cause in why_incompatible(ledger, batch, Options.parse(own | change))
+    assert why_incompatible(ledger, batch, Options.parse(own)) is None

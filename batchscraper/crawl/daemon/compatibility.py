@@ -12,7 +12,7 @@ from batchscraper.model.secrets import require_secrets
 from batchscraper.net.addresses import AddressGuard
 
 
-def obstacle(ledger: Ledger, batch: Batch, service: Options) -> str | None:
+def why_incompatible(ledger: Ledger, batch: Batch, service: Options) -> str | None:
     """Why a crawler with the service's options cannot carry the batch on, and what to do."""
     own = Options.parse(batch.options)
     if own.lane == "my-browser":

@@ -11,7 +11,7 @@ from batchscraper.crawl import signals
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.component import Component
 from batchscraper.crawl.console import say
-from batchscraper.crawl.daemon.compatibility import obstacle
+from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.export.folder import write_folder
@@ -65,7 +65,8 @@ class Intake(Component):
         stored = self._ledger.batches.get(batch_id)
         assert stored
         # One that is stopped fetches nothing more, so anyone may give it its last rows.
-        why = None if stored.stop_reason else obstacle(self._ledger, stored, self._run.options)
+        options = self._run.options
+        why = None if stored.stop_reason else why_incompatible(self._ledger, stored, options)
         self._ledger.batches.set_waiting(stored, why)
         if why:
             self._left_alone.add(batch_id)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from batchscraper.contracts import restore_contract
-from batchscraper.crawl.daemon.compatibility import obstacle
+from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.export.report import Report, build_counts
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.outbox import Event
@@ -110,7 +110,7 @@ def _to_reopen(ledger: Ledger, policy: Policy, uid: str) -> Batch:
         raise ConflictError(
             "batch_in_progress", f"{uid} is not finished; wait for it, or cancel it first."
         )
-    if why := obstacle(ledger, batch, policy.options):
+    if why := why_incompatible(ledger, batch, policy.options):
         raise ConflictError("batch_not_runnable", f"This service cannot reopen {uid}. {why}")
     return batch
 
