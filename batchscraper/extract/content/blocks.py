@@ -1,6 +1,6 @@
 """The measures of a page's blocks that the model and the rules share."""
 
-from itertools import count, repeat
+from itertools import count
 
 import numpy as np
 
@@ -53,8 +53,7 @@ class Blocks:
             self.total((bits >> ROLE_ROW["link"] & 1) * self.characters.size) / self.size
         )
 
-        tags = map(outline.tags.__getitem__, outline.owner.tolist())
-        self.tag = np.fromiter(map(TAG_RANK.get, tags, repeat(len(TAG_RANK))), int, len(outline))
+        self.tag = outline.by_tag(TAG_RANK, len(TAG_RANK))[outline.owner]
         self.is_heading = self.tag < len(HEADING_TAGS)
         seen: dict[str, int] = {}
         self.first_copy = np.fromiter(

@@ -25,10 +25,8 @@ class Hints:
         for meta in dom.metadata["meta"]:
             if meta.attr("property") == "og:type":
                 words.append(f"og:{meta.attr('content')}".lower())
-        for script in dom.metadata["script"]:
-            if script.attr("type") == "application/ld+json":
-                types = _SCHEMA_TYPE.findall(script.text, 0, _LONGEST_SCHEMA)
-                words += [f"@{name}" for name in types]
+        for data in dom.linked_data:
+            words += [f"@{name}" for name in _SCHEMA_TYPE.findall(data, 0, _LONGEST_SCHEMA)]
         return cls(dom.title[:_LONGEST_TITLE], words)
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from batchscraper.extract.content import words
 from batchscraper.extract.dom.outline import Array, Outline
+from batchscraper.extract.dom.tags import HEADING_TAGS
 
 _LONGEST_NAME = 200
 # The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
-_NAMED = "[id]:not(h1, h2, h3, h4, h5, h6, section), [role]"
+_TITLED = frozenset([*HEADING_TAGS, "section"])
 
 # What an element is to the page, as told by any of these words in its name or an ancestor's.
 ROLES = {
@@ -98,10 +99,11 @@ class Names:
 def _other_names(outline: Outline) -> dict[int, str]:
     """By element: its id, its role, and whether it is hidden."""
     body, number = outline.elements[0], outline.number
-    names = {
-        number[element]: f"{element.attr('id', '')} {element.attr('role', '')}"[:_LONGEST_NAME]
-        for element in body.select(_NAMED)
-    }
+    ids, tags = outline.ids, outline.tags
+    names = {at: name[:_LONGEST_NAME] for at, name in ids.items() if tags[at] not in _TITLED}
+    for with_role in body.select("[role]"):
+        at = number[with_role]
+        names[at] = f"{ids.get(at, '')} {with_role.attr('role', '')}"[:_LONGEST_NAME]
     aria_hidden = map(number.__getitem__, body.select("[aria-hidden=true]"))
     for word, marked in (("<hidden", sorted(outline.hidden)), ("<unseen", aria_hidden)):
         for element in marked:

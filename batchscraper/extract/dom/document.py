@@ -54,6 +54,12 @@ class Dom:
         return next(filter(None, (" ".join(title.text.split()) for title in titles)), "")
 
     @cached_property
+    def linked_data(self) -> list[str]:
+        """The text of each JSON-LD script."""
+        scripts = self.metadata["script"]
+        return [tag.text for tag in scripts if "ld+json" in (tag.attr("type") or "").lower()]
+
+    @cached_property
     def elements(self) -> list[Element]:
         """The document's own elements, by their number in the outline. Never to be changed."""
         left_out: set[Element] = set()

@@ -4,10 +4,10 @@ Elements are numbered in document order, so a subtree is a range of numbers and 
 subtrees or ancestors are running sums. That keeps the work in numpy and out of Python loops.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import compress, count, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,19 @@ from batchscraper.extract.dom.hidden import MAY_BE_HIDDEN, hiding_classes, is_hi
 from batchscraper.extract.dom.tags import BLOCK_TAGS, FIELD_TAGS, LINE_TAGS
 
 Array = NDArray[Any]
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 def _flags(values: list[bool]) -> Array:
     """The quickest way from Python's booleans to numpy's."""
     return np.frombuffer(bytearray(values), bool)
+
+
+def _distinct(keys: Iterable[_Key]) -> tuple[list[_Key], Array]:
+    """The distinct keys, and the place of each key among those."""
+    first_use: dict[_Key, int] = {}
+    uses = np.fromiter(map(first_use.setdefault, keys, count()), np.intp)
+    return list(first_use), (uses == np.arange(len(uses))).cumsum()[uses] - 1
 
 
 class Outline:
@@ -35,55 +43,52 @@ class Outline:
         """`body` comes from `Dom.copy_body`. Its form fields are numbered and then taken out."""
         nodes: list[Any] = [body, *body.descendants]
         are_elements = [type(node) is Element for node in nodes]
-        is_element = _flags(are_elements)
+        self._add_elements(list(compress(nodes, are_elements)))
+        self._add_pieces(nodes, _flags(are_elements))
+        self._add_blocks()
 
-        # By element.
-        self.elements: list[Element] = list(compress(nodes, are_elements))
-        self.number: dict[Element, int] = dict(zip(self.elements, count()))
-        self.tags: list[str] = [element.tag for element in self.elements]
+    def _add_elements(self, elements: list[Element]) -> None:
+        self.elements = elements
+        self.own = np.arange(len(elements))
+        self.number: dict[Element, int] = dict(zip(elements, count()))
+        self.parent = np.concatenate([[0], self._parents(elements[1:])])
+        self.end = self._subtree_ends()  # the number after its last descendant
+        self.tags = [element.tag for element in elements]
         # A shape is a tag with a class attribute. Pages repeat them, so each is looked at once.
-        shapes = zip(
-            self.tags, [element.attr("class") or "" for element in self.elements], strict=True
-        )
-        first_use: dict[tuple[str, str], int] = {}
-        uses = np.fromiter(map(first_use.setdefault, shapes, count()), np.intp, len(self.tags))
-        self.shapes = list(first_use)
-        self.own = np.arange(len(self.elements))
-        self.shape = (uses == self.own).cumsum()[uses] - 1
-        self.parent = np.concatenate([[0], self._parents(self.elements[1:])])
-        self.end = self._subtree_ends()
-        self.is_block = self.tagged(BLOCK_TAGS)
+        classes = [element.attr("class") or "" for element in elements]
+        self.shapes, self.shape = _distinct(zip(self.tags, classes, strict=True))
+        self._distinct_tags, tag_of_shape = _distinct([tag for tag, _ in self.shapes])
+        self._tag = tag_of_shape.take(self.shape)
         self.hidden = self._hidden()  # the elements that hide themselves
+        self.ids = {self.number[e]: e.attr("id") or "" for e in elements[0].select("[id]")}
         self.fields: list[int] = np.flatnonzero(self.tagged(FIELD_TAGS)).tolist()
         for field in self.fields:
-            self.elements[field].extract()
+            elements[field].extract()
 
-        # By piece.
-        texts = compress(nodes, (~is_element).tobytes())
-        self.raw_strings = list(body.strings)  # of all text nodes, as written
+    def _add_pieces(self, nodes: list[Any], is_element: Array) -> None:
+        self.raw_strings = list(self.elements[0].strings)  # of all text nodes, as written
         strings = list(map(str.strip, self.raw_strings))
-        self.pieces: list[Text] = list(compress(texts, strings))
+        self.pieces: list[Text] = list(compress(compress(nodes, (~is_element).tobytes()), strings))
         self.strings: list[str] = list(filter(None, strings))
         self.piece_parent = self._parents(self.pieces)
-        # Its place among all text nodes.
+        # Its place among all text nodes, and the last element opened before it.
         self.piece_rank = np.fromiter(compress(count(), strings), np.intp, len(self.strings))
-        # The last element opened before it.
         self.piece_opened = is_element.cumsum()[~is_element][self.piece_rank] - 1
-        self.block_around = self.nearest(self.is_block)  # by element
-        owner = self.block_around[self.piece_parent]
-        starts = self._starts(self.is_block, owner)
-        self.piece_block = starts.cumsum() - 1
 
+    def _add_blocks(self) -> None:
+        is_block = self.tagged(BLOCK_TAGS)
+        self.block_around = self.nearest(is_block)  # by element
+        owner = self.block_around[self.piece_parent]
+        starts = self._starts(is_block, owner)
+        self.piece_block = starts.cumsum() - 1
         # By block.
         self.first_piece = np.flatnonzero(starts)
         self.owner = owner[self.first_piece]  # the block-level element around it
         self.holder = self.piece_parent[self.first_piece]  # the element around its first piece
         self.opened = self.piece_opened[self.first_piece]
-
-        # By element again: the range of blocks that start inside it.
-        holds = np.bincount(self.holder, minlength=len(self.elements))
+        # By element: the range of blocks that start inside it.
         self.first_block = np.searchsorted(self.opened, self.own)
-        self.block_count = self.below(holds)
+        self.block_count = self.below(np.bincount(self.holder, minlength=len(self.elements)))
         self.last_block = self.first_block + self.block_count
 
     def __len__(self) -> int:
@@ -112,7 +117,17 @@ class Outline:
 
     def tagged(self, tags: Container[str]) -> Array:
         """For each element, whether it has one of these tags."""
-        return _flags([tag in tags for tag, _ in self.shapes]).take(self.shape)
+        return np.asarray(_flags([tag in tags for tag in self._distinct_tags]).take(self._tag))
+
+    def by_tag(self, values: Mapping[str, int], default: int) -> Array:
+        """For each element, the value of its tag."""
+        return np.asarray(
+            np.take([values.get(tag, default) for tag in self._distinct_tags], self._tag)
+        )
+
+    def has_name(self, part: str) -> bool:
+        """Whether any element's class or id has this in it."""
+        return part in " ".join([classes for _, classes in self.shapes] + list(self.ids.values()))
 
     def segments(self, breaks: Array) -> Array:
         """For each piece, the number of its segment, if the text is cut around marked elements."""

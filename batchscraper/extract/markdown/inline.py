@@ -19,9 +19,9 @@ _EMPHASIS = {"b": _BOLD, "strong": _BOLD, "i": _ITALIC, "em": _ITALIC}
 
 def tidy_inline(body: Element) -> None:
     _replace_odd_spaces(body)
-    for label in body.select(SCREEN_READER_ONLY):
+    for label in body.select(f"span[class]:is({SCREEN_READER_ONLY})"):
         # "Opens in a new window" helps nobody here, but a tick's only label does.
-        if label.tag == "span" and _has_visible_neighbour(label):
+        if _has_visible_neighbour(label):
             label.replace_with(Text(" "))
     for element in list(body.iter_elements(("sup", "math", "code"))):
         if element.tag == "sup":

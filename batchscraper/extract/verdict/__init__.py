@@ -19,7 +19,7 @@ def classify(page: Page) -> Outcome:
     by_status = outcome_of_status(status, headers)
     if by_status and status in (404, 410):
         return by_status
-    found = examine(page, page.document) if page.document else error_message(page.kind, page.source)
+    found = examine(page, page.dom) if page.dom else error_message(page.kind, page.source)
     if by_status:
         if found and _explains(found, status):
             return Finding(found.kind, f"status {status}, and {found.evidence}").outcome()

@@ -2,8 +2,9 @@
 
 import re
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
+from batchscraper.extract.dom import Dom
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import (
     dead_ends,
@@ -35,9 +36,9 @@ _FEW_LINKS = 15  # a page with fewer is not set in a site's menus
 _LINK = re.compile(r"\[[^\[\]]{0,300}\]\([^()\s]{0,2000}\)")
 
 
-def examine(page: Page, document: Document) -> Finding | None:
+def examine(page: Page, dom: Dom) -> Finding | None:
     route = Route(page.capture)
-    found = _wall_in(page, document, route) or _wall_in_main(page, document, route)
+    found = _wall_in(page, dom, route) or _wall_in_main(page, dom, route)
     detour = route.detour
     if not found and detour and (route.means_to_return or detour.kind == "soft_404"):
         found = detour
@@ -48,63 +49,62 @@ def examine(page: Page, document: Document) -> Finding | None:
     return found
 
 
-def _wall_in(page: Page, document: Document, route: Route) -> Finding | None:
+def _wall_in(page: Page, dom: Dom, route: Route) -> Finding | None:
     content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
     # Most short pages end within any limit, which then need not be worked out.
     walked = _PLENTY if content < _SHORT else 0
-    outline = _outline(page, walked) if walked else None
-    if not outline and (max_text := _most_text_of_wall(page, document, route, content)) > walked:
-        outline = _outline(page, max_text)
+    outline = _outline(page, dom, walked) if walked else None
+    if not outline and (max_text := _most_text_of_wall(page, dom, route, content)) > walked:
+        outline = _outline(page, dom, max_text)
     if not outline:
         return None
     speech = Speech(outline)
     if speech.size > _LONGEST_WALL:
-        return paywalls.paywall_in(speech, document)
-    markup = vendors.markup_of(document) if speech.size <= _THIN else ""
-    template = Template(document, route)
+        return paywalls.paywall_in(speech, dom)
+    markup = vendors.markup_of(dom.document) if speech.size <= _THIN else ""
+    template = Template(dom, route)
     return (
-        _declared_wall(document, speech, route, template, markup)
-        or _wordless_wall(page, document, speech, route, markup, content)
+        _declared_wall(dom, speech, route, template, markup)
+        or _wordless_wall(page, dom, speech, route, markup, content)
         or dead_ends.dead_end(speech, route, template)
     )
 
 
-def _wall_in_main(page: Page, document: Document, route: Route) -> Finding | None:
+def _wall_in_main(page: Page, dom: Dom, route: Route) -> Finding | None:
     """A notice that has the main element to itself, however much the site puts around it."""
-    main = document.find("main") if len(page.markdown) >= _SHORT else None
+    has_main = len(page.markdown) >= _SHORT and "main" in dom.outline.tags
+    main = dom.body.find("main") if has_main else None
     if not main or len(main.find_all("p", limit=_FEW_PARAGRAPHS)) == _FEW_PARAGRAPHS:
         return None
     if not main.find("h1") or len(main.to_text()) > _SHORT:
         return None
-    if not (outline := _outline(page, _SHORT, only=main)):
+    if not (outline := _outline(page, dom, _SHORT, only=main)):
         return None
     speech = Speech(outline)
-    return notices.notice_in(speech, Template(document, route)) or paywalls.demand_in(speech)
+    return notices.notice_in(speech, Template(dom, route)) or paywalls.demand_in(speech)
 
 
-def _outline(page: Page, max_text: int, only: Element | None = None) -> Outline | None:
-    if page.dom is None:
-        return None
+def _outline(page: Page, dom: Dom, max_text: int, only: Element | None = None) -> Outline | None:
     rendered = page.capture.lane != "http"
-    return outline_of(page.dom, rendered=rendered, max_text=max_text, only=only)
+    return outline_of(dom, rendered=rendered, max_text=max_text, only=only)
 
 
-def _most_text_of_wall(page: Page, document: Document, route: Route, content: int) -> int:
+def _most_text_of_wall(page: Page, dom: Dom, route: Route, content: int) -> int:
     """How much text the page could hold and yet be a wall, going by a glance at it."""
-    if paywalls.has_barrier(document) or paywalls.ends_at_barrier(page.markdown):
+    if paywalls.has_barrier(dom) or paywalls.ends_at_barrier(page.markdown):
         return _LONGEST_OPENING
-    if route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, document)):
+    if route.detour or (content < _LONGEST_WALL and _may_be_long_wall(page, dom)):
         return _LONGEST_WALL
     # A wall's main content can be anything, such as a script's long input.
-    if content < _PLENTY or len(document.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
+    if content < _PLENTY or len(dom.body.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
         return _PLENTY
     return 0
 
 
-def _may_be_long_wall(page: Page, document: Document) -> bool:
-    if page.markdown[:_PLENTY].lower().count("cookie") > 1 or paywalls.is_declared(document):
+def _may_be_long_wall(page: Page, dom: Dom) -> bool:
+    if page.markdown[:_PLENTY].lower().count("cookie") > 1 or paywalls.is_declared(dom):
         return True
-    headlines = [element.text[:300] for tag in ("title", "h1") if (element := document.find(tag))]
+    headlines = [dom.title[:300], *(h1.text[:300] for h1 in dom.body.find_all("h1", limit=1))]
     return any(
         part.amounts_to(match.phrase.kind, "says", "titles")
         for headline in headlines
@@ -115,7 +115,7 @@ def _may_be_long_wall(page: Page, document: Document) -> bool:
 
 
 def _declared_wall(
-    document: Document, speech: Speech, route: Route, template: Template, markup: str
+    dom: Dom, speech: Speech, route: Route, template: Template, markup: str
 ) -> Finding | None:
     """A wall that its markup, its words or its form give away."""
     bare = speech.size <= _SHORT and not speech.heading and not speech.outline.title
@@ -127,14 +127,14 @@ def _declared_wall(
     notice = notices.notice_in(speech, template)
     if notice and notice.kind in ("bot_challenge", "access_denied", "rate_limit"):
         return notice._replace(kind="captcha") if forms.has_captcha(speech, markup) else notice
-    paywall = paywalls.paywall_in(speech, document)
+    paywall = paywalls.paywall_in(speech, dom)
     if paywall and (paywall.partial or not notice or notice.kind == "login_wall"):
         return paywall
     return notice or logins.login_form(speech, route) or forms.lone_captcha(speech, markup)
 
 
 def _wordless_wall(
-    page: Page, document: Document, speech: Speech, route: Route, markup: str, content: int
+    page: Page, dom: Dom, speech: Speech, route: Route, markup: str, content: int
 ) -> Finding | None:
     """A wall that shows in what the page lacks."""
     detour = route.detour
@@ -142,7 +142,7 @@ def _wordless_wall(
         return detour
     if content > _SHORT and shells.has_fallback(speech):
         return None
-    shell = shells.shell_or_empty(speech, document, rendered=page.capture.lane != "http")
+    shell = shells.shell_or_empty(speech, dom.document, rendered=page.capture.lane != "http")
     if shell and shell.kind == "needs_browser" and not forms.speaks_of_consent(speech):
         return shells.cookie_test(speech, markup, page.source) or shell
     return forms.consent_form(speech, route) or shell or troubles.trouble_in(speech)

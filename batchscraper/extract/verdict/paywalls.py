@@ -3,14 +3,12 @@
 import re
 from itertools import islice, takewhile
 
-from turbohtml import Document
-
+from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.outline import Block
 from batchscraper.extract.verdict.phrasebook import find_phrases, fold
 from batchscraper.extract.verdict.statements import PRICE, Speech, Statement, statements_of
-from batchscraper.extract.verdict.templates import linked_data
 
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s{0,9}:\s{0,9}"?[Ff]alse')
 _BARRIER = 'div[class*="aywall"], div[id*="aywall"], section[class*="aywall"]'  # P or p
@@ -28,14 +26,14 @@ _MAX_PREAMBLE = 8
 _HEADLINE_WORDS = 5
 
 
-def is_declared(document: Document) -> bool:
+def is_declared(dom: Dom) -> bool:
     """Whether schema.org markup says that this is an article, and not a free one."""
-    return any(_NOT_FREE.search(data) and _ARTICLE.search(data) for data in linked_data(document))
+    return any(_NOT_FREE.search(data) and _ARTICLE.search(data) for data in dom.linked_data)
 
 
-def has_barrier(document: Document) -> bool:
+def has_barrier(dom: Dom) -> bool:
     """A quick look for an element that is called a paywall and speaks like one."""
-    barriers = document.select(_BARRIER)[:20]
+    barriers = dom.document.select(_BARRIER)[:20] if dom.outline.has_name("aywall") else []
     lines = {line for barrier in barriers for line in islice(barrier.stripped_strings, 12)}
     blocks = [Block(line, Zone.BODY) for line in lines if len(line) < _MAX_NOTICE]
     return any(s.uses("paywall", "says") for s in statements_of(blocks))
@@ -51,7 +49,7 @@ def demand_in(speech: Speech) -> Finding | None:
     return _stopped_by(notice, speech) if notice else None
 
 
-def paywall_in(speech: Speech, document: Document) -> Finding | None:
+def paywall_in(speech: Speech, dom: Dom) -> Finding | None:
     if notice := _demand(speech):
         return _stopped_by(notice, speech)
     for part in speech.title:
@@ -61,12 +59,12 @@ def paywall_in(speech: Speech, document: Document) -> Finding | None:
     text = _text_size(paragraphs)
     if not speech.heading or text > 2 * _MAX_TEASER or speech.names_a_price:
         return None
-    declared = is_declared(document)
+    declared = is_declared(dom)
     cut_off = any(block.text.endswith(("...", "…", "[…]")) for block in paragraphs[:4])
     dialog = statements_of(speech.outline.within(Zone.OVERLAY)[:20])
     if declared and text <= _MAX_TEASER:
         evidence = "its markup says isAccessibleForFree: false, and the text is short"
-    elif cut_off and (declared or document.select_one(_BARRIER)):
+    elif cut_off and (declared or dom.document.select_one(_BARRIER)):
         evidence = "the text breaks off, and the markup holds a paywall"
     elif text <= _MAX_TEASER and (question := _asked_after_opening(speech)):
         evidence = f"the text is short, and an offer under it asks {quoted(question.text)}"

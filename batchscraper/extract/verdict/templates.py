@@ -3,8 +3,7 @@
 import re
 from functools import cached_property
 
-from turbohtml import Document
-
+from batchscraper.extract.dom import Dom
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.finding import quoted
 from batchscraper.extract.verdict.phrasebook import fold
@@ -20,11 +19,11 @@ _PRODUCT = re.compile(r'"@type"\s{0,9}:\s{0,9}"Product"')
 class Template:
     """Facts from a page's markup and URL, each looked up on first use, as most are not needed."""
 
-    def __init__(self, document: Document | None = None, route: Route | None = None) -> None:
-        self._document, self._route = document, route
+    def __init__(self, dom: Dom | None = None, route: Route | None = None) -> None:
+        self._dom, self._route = dom, route
         self.clues: dict[str, str] = {}  # a kind of wall, and the evidence for it
-        if document and route:
-            if missing := _marked_as_missing(document, route):
+        if dom and route:
+            if missing := _marked_as_missing(dom, route):
                 self.clues["soft_404"] = missing
             # A garage has a /maintenance page too.
             if route.detour and route.detour.kind != "maintenance":
@@ -41,7 +40,7 @@ class Template:
 
     @cached_property
     def product(self) -> bool:
-        data = linked_data(self._document) if self._document else []
+        data = self._dom.linked_data if self._dom else []
         return self._has('[itemtype$="schema.org/Product"]') or any(map(_PRODUCT.search, data))
 
     @cached_property
@@ -51,19 +50,14 @@ class Template:
         return frozenset(fold("".join(last)).split())
 
     def _has(self, selector: str) -> bool:
-        return bool(self._document and self._document.select_one(selector))
+        return bool(self._dom and self._dom.document.select_one(selector))
 
 
-def linked_data(document: Document) -> list[str]:
-    return [script.text for script in document.find_all("script", type="application/ld+json")]
-
-
-def _marked_as_missing(document: Document, route: Route) -> str | None:
-    body = document.find("body")
-    names = f"{body.attr('class') or ''} {body.attr('id') or ''}"[:2000] if body else ""
+def _marked_as_missing(dom: Dom, route: Route) -> str | None:
+    names = f"{dom.body.attr('class') or ''} {dom.body.attr('id') or ''}"[:2000]
     if name := _ERROR_CLASS.search(names.lower()):
         return f"its body is marked {quoted(name[0])}"
-    canonical = document.select_one('link[rel="canonical"]')
+    canonical = dom.document.select_one('link[rel="canonical"]')
     address = _ERROR_ADDRESS.search((canonical.attr("href") or "")[-40:]) if canonical else None
     if address and not _ERROR_ADDRESS.search(route.asked.path):
         return f"its canonical address ends in {quoted(address[0])}"
