@@ -72,15 +72,16 @@ FAILURES: tuple[tuple[str, str, tuple[str, ...]], ...] = (
             "OpenSSL.SSL.ZeroReturnError",
         ),
     ),
+    ("connection_error", "cut the body short", (f"{_SCRAPY}.ResponseDataLossError",)),
     (
         "connection_error",
-        "cut the body short",
-        ("http.client.IncompleteRead", f"{_SCRAPY}.ResponseDataLossError"),
+        "sent a body that is cut short or damaged",
+        ("http.client.IncompleteRead", "zlib.error"),
     ),
     (
         "connection_error",
         "sent no valid HTTP response",
-        ("http.client.HTTPException", "zlib.error", f"{_SCRAPY}.DownloadFailedError"),
+        ("http.client.HTTPException", f"{_SCRAPY}.DownloadFailedError"),
     ),
 )
 _BY_NAME = {name: (reason, what) for reason, what, names in FAILURES for name in names}
