@@ -22,22 +22,26 @@ def main_products(context: PageContext, related: RelatedProducts) -> list[Item]:
     products = [p for p in products if not (p.element and related.contains(p.element))]
     titles = [*page_titles(context), *([related.heading.text] if related.heading else [])]
     fits = [_match_score(product, titles, context, related) for product in products]
-    best = max(fits, default=0)
-    names = {first_text(product.properties.get("name")) for product in products} - {None}
-    if best >= 0.5:
-        # A product without a name or an address can only be taken for the page's own.
-        chosen = [
-            product
-            for product, fit in zip(products, fits, strict=True)
-            if fit >= best - 0.1
-            or (fit >= 0.5 and sum(p.syntax == product.syntax for p in products) == 1)
-            or _is_same(product, products[fits.index(best)])
-        ]
-    else:
-        chosen = products if len(names) <= 1 and best >= 0 else []
+    chosen = _best_matches(products, fits)
     if not any("offers" in p.properties or "hasVariant" in p.properties for p in chosen):
         chosen += _loose_offers(own, related)
     return chosen
+
+
+def _best_matches(products: list[Item], fits: list[float]) -> list[Item]:
+    """The product with the best score, and the other descriptions of it."""
+    best = max(fits, default=0)
+    if best < 0.5:
+        # A product without a name or an address can only be taken for the page's own.
+        names = {first_text(product.properties.get("name")) for product in products} - {None}
+        return products if len(names) <= 1 and best >= 0 else []
+    return [
+        product
+        for product, fit in zip(products, fits, strict=True)
+        if fit >= best - 0.1
+        or (fit >= 0.5 and sum(p.syntax == product.syntax for p in products) == 1)
+        or _is_same(product, products[fits.index(best)])
+    ]
 
 
 def _is_product(item: Item) -> bool:

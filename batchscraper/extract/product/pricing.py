@@ -32,14 +32,19 @@ def presented_offers(offers: list[Offer], shown: VisiblePrices) -> list[Offer]:
     priced = [offer for offer in offers if offer.price or offer.low] or offers
     offers = [offer for offer in priced if not offer.is_used] or priced
     best = shown.best
-    if len({offer.currency for offer in offers} - {None}) > 1:
-        sign = (best and best.amount.sign) or ""
-        currencies = [offer.currency for offer in offers if offer.currency]
-        currency = next((code for code in currencies if may_mean(sign, code)), currencies[0])
-        offers = [offer for offer in offers if offer.currency == currency]
+    offers = _in_one_currency(offers, (best and best.amount.sign) or "")
     if best and best.score >= MIN_SCORE and not (best.is_minimum or best.up_to or shown.runner_up):
         offers = [offer for offer in offers if offer.price == best.value] or offers
     return [offer for offer in offers if offer.availability not in CANNOT_BE_ORDERED] or offers
+
+
+def _in_one_currency(offers: list[Offer], sign: str) -> list[Offer]:
+    """Of offers in several currencies, those in the currency of the sign, or else the first."""
+    currencies = [offer.currency for offer in offers if offer.currency]
+    if len(set(currencies)) <= 1:
+        return offers
+    currency = next((code for code in currencies if may_mean(sign, code)), currencies[0])
+    return [offer for offer in offers if offer.currency == currency]
 
 
 def choose_price(

@@ -17,20 +17,22 @@ def find_availability(
     offers: list[Offer], visible: VisibleText, context: PageContext
 ) -> Found | None:
     """The availability: from the markup, else the page's words, else its buy button."""
-    if stated := [offer for offer in offers if offer.availability]:
-        # One variant on sale is enough.
-        offer = next((o for o in stated if o.availability in CAN_BE_ORDERED), stated[0])
-        # Some templates write InStock whatever the stock is.
-        if len(stated) == 1 and offer.availability == "InStock":
-            said = _statements(visible)
-            if (
-                said
-                and said[0][1]
-                and not _any_in_stock(said)
-                and not has_buy_button(visible, context)
-            ):
-                return said[0][0], "page text"
-        return offer.availability, offer.source
+    stated = [offer for offer in offers if offer.availability]
+    return _from_markup(stated, visible, context) if stated else _from_page(visible, context)
+
+
+def _from_markup(offers: list[Offer], visible: VisibleText, context: PageContext) -> Found:
+    # One variant on sale is enough.
+    offer = next((o for o in offers if o.availability in CAN_BE_ORDERED), offers[0])
+    # Some templates write InStock whatever the stock is.
+    if len(offers) == 1 and offer.availability == "InStock":
+        said = _statements(visible)
+        if said and said[0][1] and not (_any_in_stock(said) or has_buy_button(visible, context)):
+            return said[0][0], "page text"
+    return offer.availability, offer.source
+
+
+def _from_page(visible: VisibleText, context: PageContext) -> Found | None:
     said = _statements(visible) or _named_stock(visible, context)
     has_button = has_buy_button(visible, context)
     for availability, is_notice in said:
@@ -77,15 +79,8 @@ def _statements(visible: VisibleText) -> list[tuple[str, bool]]:
     found = []
     for start, line in visible.lines:
         offset = start - visible.heading_end
-        if len(line) > 120 or line.endswith("?") or not -NEAR_BEFORE * 4 < offset < NEAR_AFTER * 2:
-            continue
-        availability, lowered = availability_in_text(line), line.lower()
-        if not availability or vocabulary.STOCK_PROMPT.match(lowered):
-            continue
-        if availability in CANNOT_BE_ORDERED and vocabulary.OTHER_UNAVAILABLE.search(lowered):
-            continue
-        # "We don't know when it will be in stock again" is no promise.
-        if availability in CAN_BE_ORDERED and not availability_in_text(" ".join(line.split()[:5])):
+        is_near = -NEAR_BEFORE * 4 < offset < NEAR_AFTER * 2
+        if not (is_near and (availability := _stated_in(line))):
             continue
         element = visible.element_at(start)
         names = " ".join(map(names_of, visible.nearest_elements(element, 3)))
@@ -99,3 +94,16 @@ def _statements(visible: VisibleText) -> list[tuple[str, bool]]:
             distance = offset if offset >= 0 else -3 * offset
             found.append((is_choice, distance, availability, is_notice and not is_choice))
     return [(availability, is_notice) for *_, availability, is_notice in sorted(found)]
+
+
+def _stated_in(line: str) -> str | None:
+    """The availability that a line states of the product, unless it only asks or mentions it."""
+    if len(line) > 120 or line.endswith("?"):
+        return None
+    availability, lowered = availability_in_text(line), line.lower()
+    if not availability or vocabulary.STOCK_PROMPT.match(lowered):
+        return None
+    if availability in CANNOT_BE_ORDERED:
+        return None if vocabulary.OTHER_UNAVAILABLE.search(lowered) else availability
+    # "We don't know when it will be in stock again" is no promise.
+    return availability if availability_in_text(" ".join(line.split()[:5])) else None
