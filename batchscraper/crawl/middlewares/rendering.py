@@ -74,9 +74,9 @@ class RenderingMiddleware(Component):
             if name.lower() not in _OF_TRANSFER:
                 headers.appendlist(name, value.encode("latin-1", "replace"))
         usual = responsetypes.from_args(headers=headers, url=fetch.chain.url, body=page.body)
-        answer = usual(fetch.chain.url, page.status, headers, page.body)
-        # A snapshot is UTF-8, whatever the page declares.
-        return answer.replace(encoding="utf-8") if usual is HtmlResponse else answer
+        if usual is HtmlResponse:  # a snapshot is UTF-8, whatever the page declares
+            return HtmlResponse(fetch.chain.url, page.status, headers, page.body, encoding="utf-8")
+        return usual(fetch.chain.url, page.status, headers, page.body)
 
     def _job(self, request: Request, fetch: Fetch, first: Document | None) -> Job:
         loop, before = asyncio.get_running_loop(), list(fetch.chain.redirects)
