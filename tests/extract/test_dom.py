@@ -93,3 +93,8 @@ def test_a_page_without_text_has_no_passages(source):
     dom = Dom(source)
     assert list(Passages(dom)) == []
     assert read(Runs(dom).after(None, never)) == ""
+
+
+def test_a_processing_instruction_does_not_shift_the_texts():
+    dom = Dom("<p>Kettle<?php echo 1 ?></p><h2>Care</h2>")
+    assert [(p.text, p.heading) for p in Passages(dom)] == [("Kettle", 0), ("Care", 2)]

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from turbohtml import Element, Text
+from turbohtml import Element, ProcessingInstruction, Text
 
 from batchscraper.extract.dom.hidden import MAY_BE_HIDDEN, hiding_classes, is_hidden
 from batchscraper.extract.dom.tags import BLOCK_TAGS, FIELD_TAGS, LINE_TAGS
@@ -43,6 +43,10 @@ class Outline:
         """`body` comes from `Dom.copy_body`. Its form fields are numbered and then taken out."""
         nodes: list[Any] = [body, *body.descendants]
         are_elements = [type(node) is Element for node in nodes]
+        self.raw_strings = list(body.strings)  # of all text nodes, as written
+        if sum(are_elements) + len(self.raw_strings) < len(nodes):  # a stray <?php ... ?>
+            nodes = [node for node in nodes if type(node) is not ProcessingInstruction]
+            are_elements = [type(node) is Element for node in nodes]
         self._add_elements(list(compress(nodes, are_elements)))
         self._add_pieces(nodes, _flags(are_elements))
         self._add_blocks()
@@ -66,7 +70,6 @@ class Outline:
             elements[field].extract()
 
     def _add_pieces(self, nodes: list[Any], is_element: Array) -> None:
-        self.raw_strings = list(self.elements[0].strings)  # of all text nodes, as written
         strings = list(map(str.strip, self.raw_strings))
         self.pieces: list[Text] = list(compress(compress(nodes, (~is_element).tobytes()), strings))
         self.strings: list[str] = list(filter(None, strings))
