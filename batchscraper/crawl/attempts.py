@@ -17,12 +17,12 @@ def attempt_of(fetch: Fetch, answer: Answer, cache_key: str | None) -> Attempt:
         lane=chain.lane if was_sent else None,
         robots_decision=fetch.ticket.robots_decision,
         cache_key=None if chain.is_signed_in else cache_key,
-        redirects=chain.redirects,
+        redirects=[{**each, "url": chain.shown(each["url"])} for each in chain.redirects],
         screenshot=chain.screenshot,
     )
     response = answer.response
     if response or (chain.last_status or 0) in HTTP_STATUSES:
-        attempt.final_url = without_credentials(chain.url)
+        attempt.final_url = chain.shown(chain.url)
         attempt.http_status = response.status if response else chain.last_status
     if not response:
         return attempt

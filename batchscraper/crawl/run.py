@@ -14,6 +14,7 @@ from batchscraper.ledger.errors import LedgerError, disk_error
 from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
+from batchscraper.net.router import Router
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,7 @@ class Run:
         self.job_id = job_id  # under Scrapyd
         self.on_exit = on_exit  # given the exit code, once the folder is written
         self.guard = AddressGuard(plan.options.allow_private, plan.granted)
+        self.router = Router(self.guard)
         self.proxies = Proxies(plan.options.proxy)
         self.batches: dict[int, ActiveBatch] = {}
         self.exported = plan.batch if plan.exports else None  # shown by the folder and the feeds

@@ -4,23 +4,24 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.core.downloader.handlers import DownloadHandlers
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
-from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import load_object
 
-from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
+from batchscraper.crawl.downloader.fetch import Fetch, attach, fetch_of
 from batchscraper.crawl.downloader.handler import GuardedDownloadHandler
+from batchscraper.crawl.downloader.hops import remove_copied_headers, rewritten_hop
+from batchscraper.crawl.downloader.turns import wait_for_turn
 from batchscraper.crawl.run import Run
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import origin_of
 from batchscraper.net.proxies import basic_authorization
-from batchscraper.net.router import Router
 
 _PROXY_AUTHORIZATION = b"Proxy-Authorization"
 
@@ -32,9 +33,11 @@ class TargetRefusedError(PageError, IgnoreRequest):
 class HandlerDispatcher:
     """Wraps Scrapy's DownloadHandlers with the proxy, the address guard and the limits."""
 
-    def __init__(self, crawler: Crawler, run: Run, handlers: DownloadHandlers) -> None:
+    def __init__(
+        self, crawler: Crawler, run: Run, handlers: DownloadHandlers, under_way: set[Request]
+    ) -> None:
         self._run, self._handlers_by_scheme = run, handlers
-        self._router = Router(run.guard)
+        self._crawler, self._under_way = crawler, under_way
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         named = crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
         self._our_schemes = {
@@ -47,7 +50,23 @@ class HandlerDispatcher:
         return getattr(self._handlers_by_scheme, name)
 
     async def download_request_async(self, request: Request) -> Response:
-        fetch, target = fetch_of(request), urlparse_cached(request)
+        if not (fetch := fetch_of(request)):
+            remove_copied_headers(request, self._under_way)
+            return await self._download(request, None)
+        hop = request
+        if request.url != fetch.chain.sent_url:
+            hop = rewritten_hop(fetch, request)
+            await wait_for_turn(self._crawler, fetch)
+        try:
+            with fetch.chain.outside_middlewares():
+                return await self._download(hop, fetch)
+        finally:
+            if hop is not request:
+                request.meta.update(hop.meta)
+                attach(request, fetch)
+
+    async def _download(self, request: Request, fetch: Fetch | None) -> Response:
+        target = urlsplit(request.url)
         is_ours = target.scheme in self._our_schemes
         if fetch and fetch.is_page:
             fetch.chain.note_secrets(request)
@@ -68,7 +87,7 @@ class HandlerDispatcher:
 
     async def _check_target(self, host: str) -> None:
         try:
-            await self._router.check(host)
+            await self._run.router.check(host)
         except PageError as error:
             raise TargetRefusedError(error.outcome) from None
 

@@ -11,14 +11,20 @@ from scrapy import Request, Spider
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred, fail
+from twisted.python.failure import Failure
 
 from batchscraper.crawl.component import run_of
 from batchscraper.crawl.downloader.dispatch import HandlerDispatcher
 from batchscraper.crawl.downloader.fetch import Answer, Fetch, RefusalError, fetch_of
 from batchscraper.crawl.downloader.hops import next_hop
-from batchscraper.crawl.downloader.requests import ignored
+from batchscraper.crawl.downloader.requests import as_hop_of, ignored
+from batchscraper.crawl.downloader.turns import wait_for_turn
+from batchscraper.crawl.downloader.watchdog import Watchdog
 from batchscraper.crawl.run import Run
+
+_Result = Response | Request | Failure
 
 
 class FetchDownloader(Downloader):
@@ -27,8 +33,9 @@ class FetchDownloader(Downloader):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         run: Run = run_of(crawler)  # Scrapy builds a downloader without from_crawler
-        dispatcher: Any = HandlerDispatcher(crawler, run, self.handlers)
+        dispatcher: Any = HandlerDispatcher(crawler, run, self.handlers, self.active)
         self.handlers = dispatcher
+        self._crawler, self._timeout = crawler, run.options.timeout
 
     def needs_backout(self) -> bool:
         return False  # the scheduler keeps the limits
@@ -39,17 +46,36 @@ class FetchDownloader(Downloader):
         if fetch.ticket.refusal:
             # No middleware sees it, so none can retry it or blame a proxy.
             return fail(RefusalError(fetch.ticket.refusal))
-        fetch.chain.note_sent(fetch.ticket.seconds_used)
-        return super().fetch(request).addCallback(_tie_to_fetch, request, fetch)
+        fetch.chain.note_sent(request.url, fetch.ticket.seconds_used)
+        fetch.chain.depth += 1
+        is_again = request in self.active
+        download: Deferred[Any] = super().fetch(request)
+        Watchdog(download, fetch, self._timeout)
+        return download.addBoth(self._tie_to_fetch, request, fetch, is_again)
 
-
-def _tie_to_fetch(result: Response | Request, request: Request, fetch: Fetch) -> Response | Request:
-    if isinstance(result, Response):
-        result.request = request  # Scrapy calls back the request that the response names
+    def _tie_to_fetch(self, result: _Result, request: Request, fetch: Fetch, is_again: bool) -> Any:
+        fetch.chain.depth -= 1
+        if is_again:
+            self.active.add(request)  # for the outer call to remove
+        as_hop_of(fetch, request)  # a middleware may have changed its callbacks
+        if isinstance(result, Request):
+            hop = next_hop(fetch, request, result)
+            if fetch.chain.depth:  # engine.download_async() would send it past the scheduler
+                return deferred_from_coro(self._once_allowed(fetch, hop))
+            asyncio.get_running_loop().call_soon(_end_if_dropped, fetch, fetch.ticket.leave)
+            return hop
+        if isinstance(result, Response):
+            result.request = request  # Scrapy calls back the request that the response names
+        if fetch.chain.is_adopted and fetch.is_page:
+            fetch.chain.is_adopted = False
+            return deferred_from_coro(self._once_allowed(fetch, result))
         return result
-    hop = next_hop(fetch, request, result)
-    asyncio.get_running_loop().call_soon(_end_if_dropped, fetch, fetch.ticket.leave)
-    return hop
+
+    async def _once_allowed(self, fetch: Fetch, result: _Result) -> _Result:
+        await wait_for_turn(self._crawler, fetch)
+        if isinstance(result, Failure):
+            result.raiseException()
+        return result
 
 
 def _end_if_dropped(fetch: Fetch, place: object) -> None:

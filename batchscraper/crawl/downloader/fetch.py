@@ -44,6 +44,10 @@ class RenderError(PageError):
     """The page failed in the browser, which says nothing about its host or the network."""
 
 
+class MiddlewareTimeoutError(PageError):
+    """A middleware held the request too long, which says nothing about the host or the network."""
+
+
 class BrowserLostError(RenderError):
     """The browser, its driver or the tab died, most likely through no fault of this page."""
 
@@ -62,7 +66,8 @@ class Answer:
     @property
     def is_silence(self) -> bool:
         """A request went out, and no whole response came back."""
-        if not self.error or self.response or isinstance(self.error, RefusalError | RenderError):
+        is_local = isinstance(self.error, RefusalError | RenderError | MiddlewareTimeoutError)
+        if not self.error or self.response or is_local:
             return False
         return self.error.outcome.reason in _SILENT
 
@@ -141,6 +146,12 @@ def fetch_of(request: Request) -> Fetch | None:
     """None for a request that other code sent straight to the downloader."""
     tie: _Tie | None = request.meta.get(_TIE_KEY)
     return tie.fetch if tie and tie.request() is request else None
+
+
+def fetch_in_meta(request: Request) -> Fetch | None:
+    """The fetch of this request, or of the one whose meta it copied."""
+    tie: _Tie | None = request.meta.get(_TIE_KEY)
+    return tie.fetch if tie else None
 
 
 def headers_of(response: Response) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """The next hop of a fetch: after a redirect, or when a project's middleware returns a request."""
 
+from collections.abc import Iterable
+
 from scrapy import Request
 
-from batchscraper.crawl.downloader.fetch import Fetch
+from batchscraper.crawl.downloader.fetch import Fetch, fetch_in_meta
 from batchscraper.crawl.downloader.requests import as_hop_of
 from batchscraper.crawl.middlewares.blocks import note_response
 from batchscraper.crawl.middlewares.cookies import keep_cookies
@@ -28,11 +30,40 @@ def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
     hop = returned.replace(url=_valid_url(returned.url))
     if "@" in returned.url and (credentials := basic_authorization(returned.url)):
         hop.headers["Authorization"] = credentials
-    if origin_of(hop.url) != origin_of(previous.url):
-        _remove_secrets(hop, previous, is_redirect)
+    if origin_of(hop.url) != origin_of(fetch.chain.sent_url):
+        remove_secrets(hop, previous, is_redirect)
+    if not is_redirect:
+        fetch.chain.note_chosen(hop.url)
     fetch.chain.undo_additions(hop)
     fetch.chain.move_to(hop.url)
     return as_hop_of(fetch, hop)
+
+
+def rewritten_hop(fetch: Fetch, request: Request) -> Request:
+    """The request to send for one whose URL a middleware changed in place. Raises PageError."""
+    chain, url = fetch.chain, _valid_url(request.url)
+    if origin_of(url) != origin_of(chain.sent_url):
+        for name in chain.origin_headers(request):
+            del request.headers[name]
+    chain.note_chosen(url)
+    chain.move_to(url)
+    chain.sent_url = url
+    hop = request.replace(url=url)  # a copy, as Scrapy has cached the parts of the old URL
+    if "@" in request.url and (credentials := basic_authorization(request.url)):
+        hop.headers["Authorization"] = credentials
+    return as_hop_of(fetch, hop)
+
+
+def remove_copied_headers(own: Request, under_way: Iterable[Request]) -> None:
+    """Take off a plugin's own request the headers that we added for another origin."""
+    foreign: set[str] = set()
+    allowed: set[str] = set()
+    origin = origin_of(own.url)
+    for fetch in filter(None, map(fetch_in_meta, [own, *under_way])):
+        names = allowed if origin_of(fetch.chain.sent_url) == origin else foreign
+        names.update(fetch.chain.origin_headers(own))
+    for name in foreign - allowed:
+        del own.headers[name]
 
 
 def _count_replacement(fetch: Fetch) -> None:
@@ -53,7 +84,7 @@ def _valid_url(url: str) -> str:
         raise PageError(rejected("invalid_url", detail)) from None
 
 
-def _remove_secrets(hop: Request, previous: Request, is_redirect: bool) -> None:
+def remove_secrets(hop: Request, previous: Request, is_redirect: bool) -> None:
     """Those copied from the previous hop; only credentials, if a middleware chose the URL."""
     for name in list(hop.headers):
         header = Header(None, name.decode("latin-1"), "")

@@ -21,7 +21,6 @@ from batchscraper.crawl.downloader.endpoints import (
     SharedTrust,
 )
 from batchscraper.crawl.downloader.fetch import fetch_of
-from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.router import Router
 
 _MAX_IDLE_CONNECTIONS = 512
@@ -36,13 +35,11 @@ class HttpClient:
     target of a request with a proxy is the caller's to check, with `router.check`.
     """
 
-    def __init__(
-        self, crawler: Crawler, guard: AddressGuard, per_host: int, timeout: float
-    ) -> None:
+    def __init__(self, crawler: Crawler, router: Router, per_host: int, timeout: float) -> None:
         from twisted.internet import reactor
 
         compat.accept_all_host_names()
-        self.router = Router(guard)
+        self._router = router
         self._crawler, self._reactor = crawler, reactor
         self._connect_seconds = timeout + 1  # the attempt's own deadline is the one that counts
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
@@ -78,7 +75,7 @@ class HttpClient:
 
     def _agent(self, bind_address: BindAddress) -> Agent:
         endpoints = GuardedEndpoints(
-            self._reactor, self.router, self._tls, self._connect_seconds, bind_address
+            self._reactor, self._router, self._tls, self._connect_seconds, bind_address
         )
         pool = BoundPool(self._pool, bind_address)
         agent: Agent = Agent.usingEndpointFactory(self._reactor, endpoints, pool)

@@ -10,11 +10,11 @@ from w3lib.html import get_meta_refresh
 from w3lib.url import safe_url_string
 
 from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
-from batchscraper.crawl.downloader.hops import REDIRECT_KEY
+from batchscraper.crawl.downloader.hops import REDIRECT_KEY, remove_secrets
 from batchscraper.model.compression import peek
 from batchscraper.model.limits import MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
-from batchscraper.model.urls import parse_target, without_credentials
+from batchscraper.model.urls import origin_of, parse_target, without_credentials
 from batchscraper.net.robots import MAX_ROBOTS_REDIRECTS
 
 # A later refresh is no redirect: the page has something to be read first.
@@ -27,8 +27,9 @@ class RedirectsMiddleware:
     """Turns a redirect or a quick refresh into the next request, and records it."""
 
     def process_response(self, request: Request, response: Response) -> Response | Request:
-        fetch = fetch_of(request)
-        if not fetch or fetch.chain.lane != "http":  # a browser has followed its own
+        if not (fetch := fetch_of(request)):
+            return _follow_for_plugin(request, response)
+        if fetch.chain.lane != "http":  # a browser has followed its own
             return response
         _note_final_url(fetch, request, response)
         if response.status in REDIRECT_STATUSES and (location := response.headers.get("Location")):
@@ -39,19 +40,49 @@ class RedirectsMiddleware:
 
 
 def _note_final_url(fetch: Fetch, request: Request, response: Response) -> None:
-    """A project's handler may have followed redirects itself: the row must say where they led."""
+    """A project's handler may have followed redirects, or a middleware fetched another URL."""
     if response.url.partition("#")[0] != request.url.partition("#")[0]:
         with suppress(PageError):
-            fetch.chain.url = without_credentials(parse_target(response.url).url)
+            chain, url = fetch.chain, without_credentials(parse_target(response.url).url)
+            if not chain.response or chain.response.url != response.url:
+                chain.note_chosen(url)
+            chain.is_adopted |= url != chain.url
+            chain.url = url
+
+
+def _follow_for_plugin(request: Request, response: Response) -> Response | Request:
+    """For `engine.download_async()`, with the meta keys of Scrapy's own middleware."""
+    meta, location = request.meta, response.headers.get("Location")
+    is_handled = response.status in meta.get("handle_httpstatus_list", ())
+    wants_it = is_handled or meta.get("handle_httpstatus_all") or meta.get("dont_redirect")
+    if wants_it or response.status not in REDIRECT_STATUSES or not location:
+        return response
+    visited = [*meta.get("redirect_urls", ()), request.url]
+    _check_length(len(visited), MAX_REDIRECTS)
+    hop = _redirected(request, response, request.url, location)
+    hop.meta.update(redirect_urls=visited, redirect_times=len(visited))
+    if origin_of(hop.url) != origin_of(request.url):
+        remove_secrets(hop, request, is_redirect=True)
+    return hop
 
 
 def _follow(request: Request, response: Response, fetch: Fetch, location: str | bytes) -> Request:
     here = without_credentials(fetch.chain.url)
     fetch.chain.redirects.append({"url": here, "status": response.status})
     limit = MAX_REDIRECTS if fetch.is_page else MAX_ROBOTS_REDIRECTS
-    if len(fetch.chain.redirects) > limit:
+    _check_length(len(fetch.chain.redirects), limit)
+    hop = _redirected(request, response, here, location)
+    hop.meta[REDIRECT_KEY] = True
+    return hop
+
+
+def _check_length(redirects: int, limit: int) -> None:
+    if redirects > limit:
         detail = f"The URL redirects more than {limit} times; check it in a browser."
         raise PageError(failed("too_many_redirects", detail))
+
+
+def _redirected(request: Request, response: Response, here: str, location: str | bytes) -> Request:
     try:
         url = parse_target(urljoin(here, safe_url_string(location))).url
     except (PageError, ValueError):
@@ -63,7 +94,6 @@ def _follow(request: Request, response: Response, fetch: Fetch, location: str | 
     if hop.method != "GET" and response.status not in (307, 308):
         hop = hop.replace(method="GET", body=b"")
         hop.headers.pop(b"Content-Type", None)
-    hop.meta[REDIRECT_KEY] = True
     return hop
 
 

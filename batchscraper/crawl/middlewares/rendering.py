@@ -62,7 +62,8 @@ class RenderingMiddleware(Component):
         before = list(fetch.chain.redirects)
         rendering = self._renderer.render(self._job(request, fetch, first))
         fetch.answer.add_done_callback(lambda _: rendering.cancel())
-        await asyncio.wait([rendering])
+        with fetch.chain.outside_middlewares():
+            await asyncio.wait([rendering])
         if rendering.cancelled():
             raise RenderError(failed("browser_unavailable", "The render was called off."))
         page = rendering.result()

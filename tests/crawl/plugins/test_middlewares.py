@@ -57,7 +57,7 @@ def test_a_new_request_is_the_rows_next_hop_under_the_same_rules(site, new_site,
         "too_many_redirects",
         "success",
     ]
-    assert (out.rows[0]["url"], out.rows[0]["final_url"]) == (urls[0], mirror.url("/open"))
+    assert (out.rows[0]["url"], out.rows[0]["final_url"]) == (urls[0], urls[0])
     assert (mirror.paths, private.log) == (["/open"], [])
     assert len(site.hits("/loop")) == 1 + MAX_REPLACEMENTS
 
