@@ -1,4 +1,4 @@
-"""A page's life: its states, and every decision about the next one.
+"""A page's life: its states, and the decisions about a single page's next one.
 
     from      to        when
     (entry)   settled   the entry is invalid or not eligible
@@ -23,20 +23,23 @@ The first four move many pages at once, in `ledger.admission` and `crawl.ramp`. 
 import time
 from collections.abc import Collection, Mapping
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from scrapy.statscollectors import StatsCollector
+from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.backoff import retry_delay
 from batchscraper.crawl.browser.escalation import Escalation, fields_in, is_worse
 from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.llm.questions import needs_model
-from batchscraper.crawl.run import Run
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.ledger.readings import UnreadPage
 from batchscraper.model.attempt import Attempt
 from batchscraper.model.outcomes import Outcome, Status
 from batchscraper.model.reading import Reading
+
+if TYPE_CHECKING:
+    from batchscraper.crawl.run import Run
 
 _NOT_FETCHED = {
     "time": "The time budget ran out first; retry carries on.",
@@ -60,8 +63,8 @@ class State(StrEnum):
 class Lifecycle:
     """The state machine. A stage reports what happened; this moves the page and wakes the next."""
 
-    def __init__(self, run: Run, stats: StatsCollector) -> None:
-        self._run, self._ledger, self._stats = run, run.ledger, stats
+    def __init__(self, run: "Run", crawler: Crawler) -> None:
+        self._run, self._ledger, self._crawler = run, run.ledger, crawler
         self._escalation = Escalation()
 
     # From queued
@@ -158,10 +161,10 @@ class Lifecycle:
         delay = retry_delay(outcome, tries, retries, headers)
         if delay is None:
             if outcome.is_retried and tries > retries:
-                self._stats.inc_value("retry/max_reached")
+                self._crawler.stats.inc_value("retry/max_reached")
             return False
-        self._stats.inc_value("retry/count")
-        self._stats.inc_value(f"retry/reason_count/{outcome.reason}")
+        self._crawler.stats.inc_value("retry/count")
+        self._crawler.stats.inc_value(f"retry/reason_count/{outcome.reason}")
         self._ledger.pages.requeue(page.id, outcome, time.time() + delay)
         self._wake_host(batch, page.host)
         return True

@@ -6,9 +6,12 @@ import time
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
 
+from scrapy.crawler import Crawler
+
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.feeds.lineset import LineSet
 from batchscraper.crawl.inbox import Inbox, StageName
+from batchscraper.crawl.lifecycle import Lifecycle
 from batchscraper.crawl.plan import Plan
 from batchscraper.ledger.errors import LedgerError, disk_error
 from batchscraper.model.errors import CommandError, ExitCode
@@ -25,7 +28,9 @@ _PROGRESS_SECONDS = 0.02
 class Run:
     """The in-memory state that the crawl's components share. Only the spider builds one."""
 
-    def __init__(self, plan: Plan, job_id: str | None, on_exit: Callable[[ExitCode], None]) -> None:
+    def __init__(
+        self, crawler: Crawler, plan: Plan, job_id: str | None, on_exit: Callable[[ExitCode], None]
+    ) -> None:
         self.ledger = plan.ledger
         self.options = plan.options
         self.resources = plan.resources
@@ -34,6 +39,7 @@ class Run:
         self.guard = AddressGuard(plan.options.allow_private, plan.granted)
         self.router = Router(self.guard)
         self.proxies = Proxies(plan.options.proxy)
+        self.lifecycle = Lifecycle(self, crawler)
         self.batches: dict[int, ActiveBatch] = {}
         self.exported = plan.batch if plan.exports else None  # shown by the folder and the feeds
         self.stays_open = plan.batch is None  # the daemon waits for batches yet to come

@@ -17,7 +17,6 @@ from batchscraper.crawl.console import say
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
 from batchscraper.crawl.run import Run
 from batchscraper.model.outcomes import PageError, failed
-from batchscraper.net.router import Router
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ class Pool:
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self._crawler, self._run = crawler, run
-        self._router = Router(run.guard)
+        self._router = run.router
         # By whether it is the user's own.
         self._current: dict[bool, _Browser] = {}
         self._starting = {False: asyncio.Lock(), True: asyncio.Lock()}

@@ -109,7 +109,7 @@ class BatchSpider(Spider):
         plan = self.make_plan()
         with ExitStack() as undo:
             undo.push(plan.resources)
-            self.run = Run(plan, job_id, self.set_exit_code)
+            self.run = Run(self.crawler, plan, job_id, self.set_exit_code)
             undo.pop_all()
         if self.job:
             self.job.follow(self.run)

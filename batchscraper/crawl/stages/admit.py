@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from batchscraper.crawl import ramp
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.inbox import StageName
-from batchscraper.crawl.lifecycle import Lifecycle, State
+from batchscraper.crawl.lifecycle import State
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
 
@@ -26,7 +26,7 @@ class AdmitStage(Stage):
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         super().__init__(crawler, run)
-        self._lifecycle = Lifecycle(run, crawler.stats)
+        self._lifecycle = run.lifecycle
 
     def work(self, batch: ActiveBatch) -> None:
         if not batch.admitted:

@@ -18,7 +18,6 @@ from batchscraper.crawl.downloader.fetch import (
     RenderError,
 )
 from batchscraper.crawl.inbox import StageName
-from batchscraper.crawl.lifecycle import Lifecycle
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.scheduler.outage import OutageDetector
 from batchscraper.crawl.scheduler.robots_cache import RobotsCache
@@ -59,7 +58,7 @@ class FetchStage(Stage):
     ) -> None:
         super().__init__(crawler, run)
         self._scheduler, self._outage, self._robots = scheduler, outage, robots
-        self._lifecycle = Lifecycle(run, crawler.stats)
+        self._lifecycle = run.lifecycle
         self._cache_key = cache_key(run.options)
         self._under_way: set[bytes] = set()  # hashes of URLs
 

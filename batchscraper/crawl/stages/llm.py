@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.inbox import StageName
-from batchscraper.crawl.lifecycle import Lifecycle, not_answered
+from batchscraper.crawl.lifecycle import not_answered
 from batchscraper.crawl.llm.client import ModelClient
 from batchscraper.crawl.llm.endpoint import ModelError
 from batchscraper.crawl.run import Run
@@ -37,7 +37,7 @@ class LlmStage(Stage):
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         super().__init__(crawler, run)
-        self._lifecycle = Lifecycle(run, crawler.stats)
+        self._lifecycle = run.lifecycle
         self._client = ModelClient(run, self._wake_all)
         self._model = run.options.model_name or ""
         self._pool: ReaderPool | None = None

@@ -7,7 +7,6 @@ from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.inbox import StageName
-from batchscraper.crawl.lifecycle import Lifecycle
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
 from batchscraper.extract.pool import ReaderPool
@@ -26,7 +25,7 @@ class ReadStage(Stage):
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         super().__init__(crawler, run)
-        self._lifecycle = Lifecycle(run, crawler.stats)
+        self._lifecycle = run.lifecycle
         self._pools: list[ReaderPool] = []
         self._in_pool: set[int] = set()
         self._finished: list[tuple[ActiveBatch, UnreadPage, Reading, dict[str, str]]] = []
