@@ -16,7 +16,8 @@ import trafilatura
 from batchscraper.extract.loader import load_page
 from batchscraper.extract.verdict import classify
 from batchscraper.model.capture import Capture
-from batchscraper.model.outcomes import WITH_CONTENT, Outcome, PageError, Status
+from batchscraper.model.outcomes import WITH_CONTENT, Outcome, PageError
+from batchscraper.model.reasons import Status
 from benchmarks import wcxb
 
 # The reasons that are right for each kind of wall in walls/index.jsonl.

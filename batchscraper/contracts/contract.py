@@ -9,8 +9,9 @@ from typing import Any
 from batchscraper.contracts.builtin import base_of
 from batchscraper.contracts.definition import Definition
 from batchscraper.contracts.rules import broken_rules, staleness
-from batchscraper.model.outcomes import SUCCESS, Outcome, Status
+from batchscraper.model.outcomes import SUCCESS, Outcome
 from batchscraper.model.reading import Note
+from batchscraper.model.reasons import Status
 
 
 class Contract:

@@ -5,7 +5,7 @@ import time
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.backoff import http_timestamp
 from batchscraper.ledger.attempts import Earlier
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 from batchscraper.model.traits import Trait
 
 

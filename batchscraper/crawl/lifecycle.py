@@ -35,8 +35,9 @@ from batchscraper.crawl.llm.questions import needs_model
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.ledger.readings import UnreadPage
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.outcomes import Outcome, Status
+from batchscraper.model.outcomes import Outcome
 from batchscraper.model.reading import Reading
+from batchscraper.model.reasons import Status
 
 if TYPE_CHECKING:
     from batchscraper.crawl.run import Run

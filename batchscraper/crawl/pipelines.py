@@ -13,8 +13,9 @@ from batchscraper.crawl.component import run_of
 from batchscraper.crawl.items import RowItem
 from batchscraper.crawl.stages.emit import EmitStage
 from batchscraper.ledger.errors import LedgerError
-from batchscraper.model.outcomes import Outcome, Status, failed
+from batchscraper.model.outcomes import Outcome, failed
 from batchscraper.model.reading import Note
+from batchscraper.model.reasons import Status
 from batchscraper.model.row import set_outcome
 
 logger = logging.getLogger(__name__)

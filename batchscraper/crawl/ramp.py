@@ -5,7 +5,7 @@ from batchscraper.crawl.console import say
 from batchscraper.export.report import sum_by
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import StageResult
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 
 
 def advance(ledger: Ledger, batch: ActiveBatch) -> bool:

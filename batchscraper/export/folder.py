@@ -20,7 +20,7 @@ from batchscraper.ledger.rows import StoredRow
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import CommandError, InputError
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import Queue, Status
+from batchscraper.model.reasons import Queue, Status
 
 _FIXED_FILES = (
     "results.jsonl",

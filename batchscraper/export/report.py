@@ -13,7 +13,7 @@ from batchscraper.ledger import Ledger
 from batchscraper.ledger.tallies import Tally
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 
 SAME_TEXT_URLS = 5
 

@@ -8,7 +8,7 @@ from batchscraper.export.report import Report
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import Queue, Status
+from batchscraper.model.reasons import Queue, Status
 from batchscraper.model.terminal import without_controls
 
 _ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:]+?)\.?$")

@@ -13,15 +13,9 @@ from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import classify
 from batchscraper.model.capture import Capture
 from batchscraper.model.compression import unpack
-from batchscraper.model.outcomes import (
-    SUCCESS,
-    WITH_CONTENT,
-    Outcome,
-    PageError,
-    Status,
-    outcome_of_status,
-)
+from batchscraper.model.outcomes import SUCCESS, WITH_CONTENT, Outcome, PageError, outcome_of_status
 from batchscraper.model.reading import Reading, ReadSpec
+from batchscraper.model.reasons import Status
 
 EXTRACTOR = f"batchscraper/{__version__}"
 MAX_EVIDENCE_CHARACTERS = 100_000

@@ -15,7 +15,8 @@ from batchscraper.ledger.values import (
 )
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
-from batchscraper.model.outcomes import PENDING, WITH_CONTENT, Status
+from batchscraper.model.outcomes import PENDING, WITH_CONTENT
+from batchscraper.model.reasons import Status
 from batchscraper.model.row import Row, markdown_file, set_outcome
 from batchscraper.model.urls import mask_passwords
 

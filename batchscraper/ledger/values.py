@@ -5,7 +5,8 @@ from typing import Any
 import orjson
 
 from batchscraper.model.compression import zstd
-from batchscraper.model.outcomes import Outcome, Queue, Status
+from batchscraper.model.outcomes import Outcome
+from batchscraper.model.reasons import Queue, Status
 
 
 def to_json(value: Any) -> str:

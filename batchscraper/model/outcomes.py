@@ -7,12 +7,6 @@ from http import HTTPStatus
 
 from batchscraper.model.reasons import REASONS, Queue, Status
 
-__all__ = [
-    "HTTP_STATUSES", "PENDING", "REDIRECT_STATUSES", "SUCCESS", "WITH_CONTENT",
-    "Outcome", "PageError", "Queue", "Status", "blocked", "failed", "http_error",
-    "outcome_of_status", "rejected",
-]  # fmt: skip
-
 HTTP_STATUSES = range(100, 1000)
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 WITH_CONTENT = frozenset({Status.SUCCESS, Status.PARTIAL, Status.INVALID})

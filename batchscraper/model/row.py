@@ -4,8 +4,9 @@ import re
 from typing import Any, TypedDict
 
 from batchscraper.model.capture import Redirect
-from batchscraper.model.outcomes import WITH_CONTENT, Outcome, Status
+from batchscraper.model.outcomes import WITH_CONTENT, Outcome
 from batchscraper.model.reading import Note
+from batchscraper.model.reasons import Status
 
 _NOT_IN_FILE_NAMES = re.compile(r"[^a-z0-9]+")
 

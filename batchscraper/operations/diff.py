@@ -18,7 +18,7 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords
 from batchscraper.operations.differences import Difference, differences, text_difference
 

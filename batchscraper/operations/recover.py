@@ -21,8 +21,8 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.errors import ExitCode, InputError
 from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options, options_with
-from batchscraper.model.outcomes import PageError, Queue
-from batchscraper.model.reasons import REASON_NAMES
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.reasons import REASON_NAMES, Queue
 from batchscraper.model.secrets import require_secrets
 from batchscraper.model.traits import Trait
 from batchscraper.model.urls import parse_target

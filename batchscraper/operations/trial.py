@@ -27,8 +27,9 @@ from batchscraper.model.capture import Capture
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.options import Options
-from batchscraper.model.outcomes import Outcome, PageError, Status
+from batchscraper.model.outcomes import Outcome, PageError
 from batchscraper.model.reading import Note, ReadSpec
+from batchscraper.model.reasons import Status
 from batchscraper.model.secrets import storable
 from batchscraper.model.urls import mask_passwords, parse_target, without_credentials
 

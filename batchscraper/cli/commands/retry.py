@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from batchscraper.cli import flags
 from batchscraper.model.errors import ExitCode
 from batchscraper.model.options import OPTIONS, options_with
-from batchscraper.model.outcomes import Queue
+from batchscraper.model.reasons import Queue
 from batchscraper.model.traits import Trait
 from batchscraper.operations.recover import Selection, retry
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from batchscraper.crawl.browser.discovery import find_browser, how_to_get_one
 from batchscraper.crawl.console import say
 from batchscraper.ledger.renders import Escalated
-from batchscraper.model.outcomes import WITH_CONTENT, Queue
+from batchscraper.model.outcomes import WITH_CONTENT
 from batchscraper.model.reading import Note, Reading
+from batchscraper.model.reasons import Queue
 
 # Renders in a row that add nothing before a host gets no more; longer where one has helped.
 _MISSES = 5

@@ -9,7 +9,7 @@ from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.component import Component
 from batchscraper.crawl.meter import meter
 from batchscraper.crawl.run import Run
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 
 _TICK_SECONDS = 0.2
 

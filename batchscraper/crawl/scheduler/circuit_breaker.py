@@ -6,7 +6,8 @@ from math import inf
 
 from batchscraper.crawl.backoff import MAX_RETRY_AFTER, retry_after
 from batchscraper.crawl.downloader.fetch import Answer, Fetch, RefusalError, headers_of
-from batchscraper.model.outcomes import Outcome, Queue
+from batchscraper.model.outcomes import Outcome
+from batchscraper.model.reasons import Queue
 
 _OPEN_SECONDS = 300
 _UNANSWERED_BEFORE_PROBE = 5

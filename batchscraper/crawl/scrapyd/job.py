@@ -17,7 +17,7 @@ from batchscraper.crawl.run import Run
 from batchscraper.export.atomic import replacing
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 from batchscraper.model.options import OPTIONS
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 
 logger = logging.getLogger(__name__)
 

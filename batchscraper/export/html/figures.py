@@ -8,7 +8,7 @@ from batchscraper.export.report import Report, hosts
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.tallies import Tally
 from batchscraper.model.batch import Batch
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 
 _MAX_HOSTS = 12
 _MAX_WARNINGS = 10

@@ -17,8 +17,9 @@ from batchscraper.extract.fields.parsed import Parsed
 from batchscraper.extract.fields.scripts import needs_rendering
 from batchscraper.extract.fields.values import UnreadableError, read_value
 from batchscraper.extract.page import Page
-from batchscraper.model.outcomes import Outcome, Status
+from batchscraper.model.outcomes import Outcome
 from batchscraper.model.reading import Note
+from batchscraper.model.reasons import Status
 
 
 def parse(page: Page, contract: str, answers: Mapping[str, Any] | None = None) -> Parsed:

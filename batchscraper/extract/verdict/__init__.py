@@ -5,8 +5,8 @@ from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.messages import error_message
 from batchscraper.extract.verdict.pages import examine
 from batchscraper.extract.verdict.vendors import by_headers
-from batchscraper.model.outcomes import SUCCESS, Outcome, Status, outcome_of_status
-from batchscraper.model.reasons import REASONS
+from batchscraper.model.outcomes import SUCCESS, Outcome, outcome_of_status
+from batchscraper.model.reasons import REASONS, Status
 
 __all__ = ["classify"]
 

@@ -61,7 +61,7 @@ def dead_end(speech: Speech, route: Route, template: Template) -> Finding | None
     if not built:
         return None
     spoken = list(_signs_in_words(notice))
-    untitled = bool(speech.outline.title) and bool(speech.heading) and not speech.has_subject
+    untitled = bool(speech.page_text.title) and bool(speech.heading) and not speech.has_subject
     # One title for every page and noindex go together on a site in the making, so they count once.
     if sum(sign.points for sign in built + spoken) + (untitled or template.noindex) < _ENOUGH:
         return None
@@ -89,9 +89,9 @@ def _is_asked_for(lead: Statement, template: Template) -> bool:
 
 
 def _signs_in_markup(speech: Speech, notice: list[Statement], route: Route) -> Iterator[_Sign]:
-    outline = speech.outline
-    start, end = outline.blocks.index(notice[0].block), outline.blocks.index(notice[-1].block)
-    near = [(at, part) for at, part in outline.parts if start - 1 <= at <= end + 2][:30]
+    page_text = speech.page_text
+    start, end = page_text.blocks.index(notice[0].block), page_text.blocks.index(notice[-1].block)
+    near = [(at, part) for at, part in page_text.parts if start - 1 <= at <= end + 2][:30]
     text = " ".join(s.text for s in notice)
 
     if _IP_ADDRESS.search(text) and _REFERENCE.search(text):
@@ -99,7 +99,7 @@ def _signs_in_markup(speech: Speech, notice: list[Statement], route: Route) -> I
 
     addresses = [part.attr("src") or part.attr("action") or "" for _, part in near]
     files = [file[1] for address in addresses if (file := _FILE_NAME.search(address[-200:]))]
-    for points, names in ((3, outline.names_around(notice[0].block)), (2, " ".join(files))):
+    for points, names in ((3, page_text.names_around(notice[0].block)), (2, " ".join(files))):
         name = _NAME.search(names.lower().replace("_", "-"))
         # A garage's page on maintenance, or item 404, is named after its subject.
         if name and fold(name[name.lastgroup or 0]) not in fold(f"{text} {route.asked.path}"):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from batchscraper.model.outcomes import Outcome, Status
-from batchscraper.model.reasons import REASONS
+from batchscraper.model.outcomes import Outcome
+from batchscraper.model.reasons import REASONS, Status
 
 CHALLENGES = frozenset({"cloudflare_challenge", "captcha", "bot_challenge"})
 

@@ -50,14 +50,14 @@ def speaks_of_consent(speech: Speech) -> bool:
 
 def consent_form(speech: Speech, route: Route) -> Finding | None:
     """A page that talks of nothing but cookies and consent, and waits for an answer."""
-    dialog = statements_of(speech.outline.within(Zone.OVERLAY)) if not speech.size else []
+    dialog = statements_of(speech.page_text.within(Zone.OVERLAY)) if not speech.size else []
     statements = speech.body or dialog
     about = {s.block for s in statements if s.uses("consent_wall")}
     if not about or route.asks_for_policy or speech.is_explanatory or speech.names_a_price:
         return None
     rest = {s.block for s in statements} - about
     on_its_own = (
-        speech.heading in rest and speech.has_subject and (speech.outline.title or len(rest) > 1)
+        speech.heading in rest and speech.has_subject and (speech.page_text.title or len(rest) > 1)
     )
     if on_its_own and sum(block.size for block in about) < _BANNER:
         return None  # a small page under a banner
@@ -68,7 +68,7 @@ def consent_form(speech: Speech, route: Route) -> Finding | None:
         return None
     if any(s.uses("policy") for s in (*speech.title, *speech.lead) if s.block.heading):
         return None
-    if not speech.outline.fields and not any(block.control for block in speech.outline.blocks):
+    if not speech.page_text.fields and not any(block.control for block in speech.page_text.blocks):
         return None
     return Finding("consent_wall", "the page holds nothing but a request for consent")
 
@@ -86,7 +86,7 @@ def _copies_image(fields: list[Element]) -> bool:
 def typed_fields(speech: Speech) -> list[Element]:
     return [
         field
-        for field in speech.outline.fields
+        for field in speech.page_text.fields
         if type_of(field) not in _NOT_TYPED_IN and not _SEARCH.search(field.html[:1000])
     ]
 

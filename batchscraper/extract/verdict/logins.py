@@ -59,7 +59,7 @@ def login_form(speech: Speech, route: Route) -> Finding | None:
 
 
 def _links_to_login(speech: Speech) -> bool:
-    links = [part for _, part in speech.outline.parts if part.tag == "a"]
+    links = [part for _, part in speech.page_text.parts if part.tag == "a"]
     return any(names_login(link.attr("href") or "") for link in links[:30])
 
 
@@ -77,12 +77,12 @@ def _comes_first(field: Element, speech: Speech) -> bool:
     """Whether a field follows the main heading with no prose between, and so is its subject."""
     if not speech.heading:
         return False
-    blocks = speech.outline.blocks
+    blocks = speech.page_text.blocks
     start = blocks.index(speech.heading) + 1
-    end = next(at for at, part in speech.outline.parts if part is field)
+    end = next(at for at, part in speech.page_text.parts if part is field)
     between = [b for b in blocks[start:end] if b.zone is Zone.BODY and not (b.control or b.heading)]
     # Under a site's name, a login box may come before the heading that the title gives.
-    title = fold(speech.outline.title)
+    title = fold(speech.page_text.title)
     titled = any(b.heading and fold(b.text) in title for b in blocks[end:] if b.zone is Zone.BODY)
     return start <= end and sum(block.size for block in between) <= _FIELD_LABELS and not titled
 
@@ -90,7 +90,7 @@ def _comes_first(field: Element, speech: Speech) -> bool:
 def _is_untitled(speech: Speech) -> bool:
     """Whether the title has no word of the main heading, which then names no site or subject."""
     heading = fold(speech.heading.text).split() if speech.heading else ()
-    return not speech.has_subject and set(fold(speech.outline.title).split()).isdisjoint(heading)
+    return not speech.has_subject and set(fold(speech.page_text.title).split()).isdisjoint(heading)
 
 
 def _is_about_login(statement: Statement) -> bool:

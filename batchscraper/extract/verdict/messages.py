@@ -7,7 +7,7 @@ from typing import Any
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import STATUS_KINDS, Finding, quoted
 from batchscraper.extract.verdict.notices import notice_in
-from batchscraper.extract.verdict.outline import Block, Outline
+from batchscraper.extract.verdict.page_text import Block, PageText
 from batchscraper.extract.verdict.statements import Speech
 from batchscraper.extract.verdict.templates import Template
 from batchscraper.extract.verdict.troubles import trouble_in
@@ -81,5 +81,5 @@ def _notice(lines: list[str]) -> Finding | None:
         for line in lines
         if line.strip("# \t\r\n")
     ]
-    speech = Speech(Outline(blocks=blocks))
+    speech = Speech(PageText(blocks=blocks))
     return notice_in(speech, Template()) or trouble_in(speech)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.cases import Case, case_for, status_kind
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
-from batchscraper.extract.verdict.outline import Outline
+from batchscraper.extract.verdict.page_text import PageText
 from batchscraper.extract.verdict.statements import Speech
 from batchscraper.extract.verdict.templates import Template
 
@@ -86,12 +86,12 @@ def _weigh_with(
     speech: Speech, template: Template, zones: tuple[Zone, ...], kinds: Collection[str]
 ) -> Finding | None:
     """Weighs the page again, with other parts of it taken for its body."""
-    outline = speech.outline
-    blocks = [block for block in outline.within(Zone.BODY, *zones) if not block.control]
+    page_text = speech.page_text
+    blocks = [block for block in page_text.within(Zone.BODY, *zones) if not block.control]
     if len(blocks) > _MAX_BLOCKS or all(block.zone is Zone.BODY for block in blocks):
         return None
-    wider = Outline(
-        outline.title, [block._replace(zone=Zone.BODY) for block in blocks], outline.fields
+    wider = PageText(
+        page_text.title, [block._replace(zone=Zone.BODY) for block in blocks], page_text.fields
     )
     found = _weigh(Speech(wider), template)
     return found if found and found.kind in kinds else None

@@ -18,7 +18,7 @@ from batchscraper.extract.verdict import (
 )
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
-from batchscraper.extract.verdict.outline import Outline, outline_of
+from batchscraper.extract.verdict.page_text import PageText, page_text_of
 from batchscraper.extract.verdict.phrasebook import size_of
 from batchscraper.extract.verdict.statements import Speech, title_parts
 from batchscraper.extract.verdict.templates import Template
@@ -53,12 +53,12 @@ def _wall_in(page: Page, dom: Dom, route: Route) -> Finding | None:
     content = size_of(_LINK.sub("", page.markdown[: 2 * _LONGEST_WALL]))
     # Most short pages end within any limit, which then need not be worked out.
     walked = _PLENTY if content < _SHORT else 0
-    outline = _outline(page, dom, walked) if walked else None
-    if not outline and (max_text := _most_text_of_wall(page, dom, route, content)) > walked:
-        outline = _outline(page, dom, max_text)
-    if not outline:
+    page_text = _page_text(page, dom, walked) if walked else None
+    if not page_text and (max_text := _most_text_of_wall(page, dom, route, content)) > walked:
+        page_text = _page_text(page, dom, max_text)
+    if not page_text:
         return None
-    speech = Speech(outline)
+    speech = Speech(page_text)
     if speech.size > _LONGEST_WALL:
         return paywalls.paywall_in(speech, dom)
     markup = vendors.markup_of(dom.document) if speech.size <= _THIN else ""
@@ -78,15 +78,15 @@ def _wall_in_main(page: Page, dom: Dom, route: Route) -> Finding | None:
         return None
     if not main.find("h1") or len(main.to_text()) > _SHORT:
         return None
-    if not (outline := _outline(page, dom, _SHORT, only=main)):
+    if not (page_text := _page_text(page, dom, _SHORT, only=main)):
         return None
-    speech = Speech(outline)
+    speech = Speech(page_text)
     return notices.notice_in(speech, Template(dom, route)) or paywalls.demand_in(speech)
 
 
-def _outline(page: Page, dom: Dom, max_text: int, only: Element | None = None) -> Outline | None:
+def _page_text(page: Page, dom: Dom, max_text: int, only: Element | None = None) -> PageText | None:
     rendered = page.capture.lane != "http"
-    return outline_of(dom, rendered=rendered, max_text=max_text, only=only)
+    return page_text_of(dom, rendered=rendered, max_text=max_text, only=only)
 
 
 def _most_text_of_wall(page: Page, dom: Dom, route: Route, content: int) -> int:
@@ -118,7 +118,7 @@ def _declared_wall(
     dom: Dom, speech: Speech, route: Route, template: Template, markup: str
 ) -> Finding | None:
     """A wall that its markup, its words or its form give away."""
-    bare = speech.size <= _SHORT and not speech.heading and not speech.outline.title
+    bare = speech.size <= _SHORT and not speech.heading and not speech.page_text.title
     known = vendors.by_markup(markup, bare=bare)
     if known and (known.kind in CHALLENGES or speech.size <= _SHORT or not speech.has_subject):
         # A shop behind a password may say why it is closed.

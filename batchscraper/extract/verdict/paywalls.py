@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
-from batchscraper.extract.verdict.outline import Block
+from batchscraper.extract.verdict.page_text import Block
 from batchscraper.extract.verdict.phrasebook import find_phrases, fold
 from batchscraper.extract.verdict.statements import PRICE, Speech, Statement, statements_of
 
@@ -61,7 +61,7 @@ def paywall_in(speech: Speech, dom: Dom) -> Finding | None:
         return None
     declared = is_declared(dom)
     cut_off = any(block.text.endswith(("...", "…", "[…]")) for block in paragraphs[:4])
-    dialog = statements_of(speech.outline.within(Zone.OVERLAY)[:20])
+    dialog = statements_of(speech.page_text.within(Zone.OVERLAY)[:20])
     if declared and text <= _MAX_TEASER:
         evidence = "its markup says isAccessibleForFree: false, and the text is short"
     elif cut_off and (declared or dom.document.select_one(_BARRIER)):

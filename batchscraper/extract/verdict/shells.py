@@ -65,7 +65,7 @@ def shell_or_empty(speech: Speech, document: Document, *, rendered: bool) -> Fin
 
 def has_fallback(speech: Speech) -> bool:
     """Some applications send their whole content as well, hidden or in a noscript element."""
-    blocks = speech.outline.within(Zone.NOSCRIPT, Zone.HIDDEN)
+    blocks = speech.page_text.within(Zone.NOSCRIPT, Zone.HIDDEN)
     text = sum(b.size for b in blocks if not b.control and "cookie" not in b.text.lower())
     return speech.size < _WITHOUT_HEADING and text > 2 * _WITHOUT_HEADING
 
@@ -89,7 +89,7 @@ def _sign_of_shell(speech: Speech, document: Document, text: int, *, blank: bool
         return "the element that holds the application is empty"
     if not speech.heading and text <= _ONE_LINE and (sign := _sign_of_waiting(speech)):
         return sign
-    notices = statements_of(speech.outline.within(Zone.NOSCRIPT)[:10])
+    notices = statements_of(speech.page_text.within(Zone.NOSCRIPT)[:10])
     if not speech.heading and text <= _ONE_LINE and any(map(_is_waiting, notices)):
         return "it asks for JavaScript and shows little else"
     return None
@@ -104,7 +104,7 @@ def _sign_of_waiting(speech: Speech) -> str | None:
     trails_off = line.text.endswith(("...", "…")) and (
         first.length <= _FEW_WORDS or first.uses("needs_browser")
     )
-    waits = trails_off or _SPLASH.search(speech.outline.names_around(line))
+    waits = trails_off or _SPLASH.search(speech.page_text.names_around(line))
     return f"it says {quoted(line.text)} and little else" if waits else None
 
 
@@ -113,7 +113,7 @@ def _is_all_splash(speech: Speech) -> bool:
     if len(speech.body) < 2 or not speech.body[0].uses("needs_browser", "titles"):
         return False
     ends = (speech.body[0], speech.body[-1])
-    return all(_SPLASH.search(speech.outline.names_around(s.block)) for s in ends)
+    return all(_SPLASH.search(speech.page_text.names_around(s.block)) for s in ends)
 
 
 def _is_waiting(statement: Statement) -> bool:
@@ -128,5 +128,5 @@ def _is_waiting(statement: Statement) -> bool:
 
 def _has_text_in_frame(speech: Speech) -> bool:
     """A small page may keep all its text in a header, or in what it calls a menu."""
-    frame = [block for block in speech.outline.within(Zone.FRAME) if not block.control]
+    frame = [block for block in speech.page_text.within(Zone.FRAME) if not block.control]
     return any(block.heading or block.size > _ONE_LINE for block in frame)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from batchscraper.extract.currency_signs import SIGN
 from batchscraper.extract.dom.zones import Zone
-from batchscraper.extract.verdict.outline import Block, Outline
+from batchscraper.extract.verdict.page_text import Block, PageText
 from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, size_of
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?…])\s+|(?<=[。！？])|(?<=\.\.\.)\s+")
@@ -95,10 +95,10 @@ def _sentences(text: str) -> list[str]:
 class Speech:
     """The statements of a page's title and body."""
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.title = title_parts(outline.title)
-        self.blocks = outline.within(Zone.BODY)
+    def __init__(self, page_text: PageText) -> None:
+        self.page_text = page_text
+        self.title = title_parts(page_text.title)
+        self.blocks = page_text.within(Zone.BODY)
         self.body = statements_of(self.blocks)
         self.size = sum(statement.size for statement in self.body)
         headings = [s for s in self.body if s.block.heading]
@@ -115,7 +115,7 @@ class Speech:
         """Whether it has a main heading that the title, if there is one, agrees with."""
         if not self.heading:
             return False
-        heading, title = fold(self.heading.text), fold(self.outline.title)
+        heading, title = fold(self.heading.text), fold(self.page_text.title)
         if _HOST_NAME.fullmatch(self.heading.text):
             return False
         return (
@@ -146,7 +146,8 @@ class Speech:
     def takes_a_message(self) -> bool:
         """Whether it has a form with room for writing, such as a contact form."""
         return any(
-            field.tag == "textarea" and "captcha" not in field.html for field in self.outline.fields
+            field.tag == "textarea" and "captcha" not in field.html
+            for field in self.page_text.fields
         )
 
     @cached_property

@@ -46,7 +46,7 @@ def _is_enough(words: int, manners: int, troubled: list[Statement], speech: Spee
     """An article uses the words of trouble too, but not a notice's manners: sorry, try later."""
     if not speech.heading:
         lone_line = len(speech.body) == 1 and speech.body[0].length <= _FEW_WORDS
-        return (lone_line and not speech.outline.title) or (manners > 0 and words + manners > 2)
+        return (lone_line and not speech.page_text.title) or (manners > 0 and words + manners > 2)
     if any(s in troubled for s in speech.lead):
         return manners > 0 or (
             words > 1 and not speech.has_subject and speech.lead[0].length <= _FEW_WORDS

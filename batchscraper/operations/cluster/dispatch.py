@@ -14,7 +14,7 @@ from batchscraper.crawl.console import say
 from batchscraper.crawl.meter import meter
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.model.errors import CommandError
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 from batchscraper.operations.cluster.node import NoAnswerError, Node, NodeError
 from batchscraper.operations.cluster.project import POLL_SECONDS, JobStatus, Project
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import orjson
 from fastapi import APIRouter, Query, Response
 
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 from batchscraper.operations.served import results
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.results import Result

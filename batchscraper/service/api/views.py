@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from batchscraper.model.capture import iso_time
 from batchscraper.model.formats import FORMATS, Format
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords
 from batchscraper.operations.served.batches import BatchStatus
 from batchscraper.operations.served.results import Result

@@ -6,7 +6,7 @@ import orjson
 from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, ConfigDict
 
-from batchscraper.model.outcomes import Status
+from batchscraper.model.reasons import Status
 from batchscraper.operations.served.batches import BatchStatus
 from batchscraper.operations.served.results import Result
 from batchscraper.operations.served.submit import ItemReceipt, Receipt

@@ -1,6 +1,6 @@
 import pytest
 
-from batchscraper.model.outcomes import Queue
+from batchscraper.model.reasons import Queue
 
 CHALLENGE = "<title>Just a moment...</title><script>window._cf_chl_opt = {}</script>"
 MAINTENANCE = "<h1>Down for maintenance</h1><p>We will be back shortly.</p>"

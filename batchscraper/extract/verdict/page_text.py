@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
 
 @dataclass(slots=True)
-class Outline:
+class PageText:
     """All the text of a thin page, with the elements that the rules ask about."""
 
     title: str = ""
@@ -60,9 +60,9 @@ class Outline:
         ).lower()
 
 
-def outline_of(
+def page_text_of(
     dom: Dom, *, rendered: bool, max_text: int, only: Element | None = None
-) -> Outline | None:
+) -> PageText | None:
     """The page, or `only` one part. None if its body shows more than `max_text` characters."""
     reader = Passages(dom, only)
     passages: list[Passage] = []
@@ -80,7 +80,7 @@ def outline_of(
         passages = [passage for passage in passages if passage.zone is not Zone.NOSCRIPT]
     ends = [passage.end for passage in passages]
     parts = [(bisect_right(ends, at), part) for at, part in reader.elements_in_body(_PARTS)]
-    return Outline(
+    return PageText(
         dom.title[:300],
         [Block(p.text[:_MAX_BLOCK], p.zone, p.heading, p.control, p.cited) for p in passages],
         [part for _, part in parts if part.tag in FIELD_TAGS],
