@@ -53,7 +53,7 @@ class HttpClient:
         http11.logger.setLevel(logging.ERROR)
 
     async def download(self, request: Request) -> Response:
-        """Cancelling the task aborts the download."""
+        """The download is aborted when its fetch is cancelled or answered otherwise."""
         bind_address = _as_bind_address(request.meta.get("bindaddress") or self._bind_address)
         download = compat.Download(
             self._agent(bind_address),
@@ -65,7 +65,18 @@ class HttpClient:
             fail_on_dataloss=True,
             crawler=self._crawler,
         )
-        return await maybe_deferred_to_future(download.download_request(request))
+        response = download.download_request(request)
+        if not (fetch := fetch_of(request)):
+            return await maybe_deferred_to_future(response)
+
+        def abort(_: object) -> None:
+            response.cancel()
+
+        fetch.answer.add_done_callback(abort)
+        try:
+            return await maybe_deferred_to_future(response)
+        finally:
+            fetch.answer.remove_done_callback(abort)
 
     async def close(self) -> None:
         """Close the idle connections, without waiting long for a server that does not answer."""
