@@ -14,7 +14,8 @@ from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.menus import remove_menus
 from batchscraper.extract.dom.outline import Outline
 from benchmarks.labels import label
-from benchmarks.wcxb import Sample, words
+from benchmarks.samples import Sample
+from benchmarks.scores import words
 
 _TELLING_TAGS = {"main", "article", "section", "nav", "header", "footer", "aside"}
 _BARE_WEIGHT = 0.5
@@ -42,7 +43,12 @@ class Example:
 
 def examples_of(samples: list[Sample]) -> list[Example]:
     """Every page as it is, and once more as a site without telling markup would have sent it."""
-    found = (_example(sample, is_bare) for sample in samples for is_bare in (False, True))
+    found = (
+        _example(sample, is_bare)
+        for sample in samples
+        if sample.main_text
+        for is_bare in (False, True)
+    )
     return list(filter(None, found))
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from benchmarks.wcxb import words
+from benchmarks.scores import words
 
 _RUNS = (20, 8, 4, 3, 2, 1)
 _SHORTEST_PART = 4  # a shorter run is chance, unless it is a whole block

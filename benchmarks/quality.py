@@ -1,89 +1,122 @@
-"""Main text, walls and product fields, beside trafilatura: python -m benchmarks.quality DATA"""
+"""Main text, code, authors and dates, beside trafilatura: python -m benchmarks.quality DATA"""
 
 import argparse
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
-from statistics import mean
-
-import trafilatura
 
 from batchscraper.contracts import load_contract
 from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.reader import read
-from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import WITH_CONTENT
 from batchscraper.model.reading import ReadSpec
-from benchmarks import products, walls, wcxb
+from benchmarks import articles, peer, wcxb
 from benchmarks.examples import examples_of
+from benchmarks.samples import Sample
+from benchmarks.scores import Result, code_blocks, counts
 from benchmarks.train import train
 
-FOLDS = 5
-_SPEC = ReadSpec(load_contract("page").stored)
+FOLDS = 4
+_PAGE, _ARTICLE = (ReadSpec(load_contract(name).stored) for name in ("page", "article"))
+_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 
 
-def fold_models(samples: list[wcxb.Sample]) -> list[Model]:
-    """For each fold of sites, a model trained from scratch on the other folds."""
-    examples = examples_of(samples)
-    return [
-        train([example for example in examples if example.sample.fold(FOLDS) != fold])
-        for fold in range(FOLDS)
-    ]
+def _share(part: str, whole: str) -> Callable[[Counter], float]:
+    return lambda found: found[part] / max(found[whole], 1)
 
 
-def ours(capture: Capture, model: Model | None = None) -> str | None:
-    reading = read(capture, _SPEC, model)
-    return reading.markdown if reading.outcome.status in WITH_CONTENT else None
+def _passage_f(found: Counter) -> float:
+    return 2 * found["hits"] / max(found["wanted"] + found["hits"] + found["false"], 1)
 
 
-def theirs(capture: Capture) -> str | None:
-    return trafilatura.extract(capture.body, url=capture.url, output_format="markdown")
+def _passage_precision(found: Counter) -> float:
+    return found["hits"] / max(found["hits"] + found["false"], 1)
 
 
-def timed(tool: Callable[[Capture], str | None], samples: list[wcxb.Sample]) -> tuple[list, float]:
-    """What a tool makes of each page, and its mean CPU time in milliseconds."""
-    tool(samples[0].capture())  # what loads once per process is no page's cost
-    texts, seconds = [], 0.0
-    for sample in samples:
-        capture = sample.capture()
-        start = time.process_time()
-        texts.append(tool(capture))
-        seconds += time.process_time() - start
-    return texts, seconds / len(samples) * 1000
+# A figure's name, the pages that it is taken on, what it counts, and its formula.
+TEXT_FIGURES = [
+    ("Code blocks kept", "wcxb", "code", _share("code kept", "code")),
+    ("WCXB passages kept", "wcxb", "wanted", _share("hits", "wanted")),
+    ("Passage F on articles", "articles", "pages", _passage_f),
+    ("  precision", "articles", "pages", _passage_precision),
+    ("  recall", "articles", "pages", _share("hits", "wanted")),
+    ("WCXB word F1", "wcxb", "pages", _share("f1", "pages")),
+    *((f"  {name}", f"wcxb {name}", "pages", _share("f1", "pages")) for name in _TYPES),
+    ("CPU ms a WCXB page", "wcxb", "pages", lambda found: 1000 * found["seconds"] / found["pages"]),
+]
+FIELD_FIGURES = [
+    (f"{name.title()}s {how} on {source}", source, name, _share(f"{name} {how}", name))
+    for name in ("author", "date")
+    for source in ("wcxb", "articles")
+    for how in ("right", "wrong")
+]
 
 
-def report(data: Path) -> None:
-    samples = wcxb.load(data / "wcxb")
-    peer = f"trafilatura {trafilatura.__version__}"
-    # The packaged model was trained on these pages: it is timed, but not scored.
-    _, our_time = timed(ours, samples)
-    their_texts, their_time = timed(theirs, samples)
-    print(f"CPU a page: batchscraper {our_time:.1f} ms, {peer} {their_time:.1f} ms")
+def our_text(sample: Sample, model: Model | None) -> Result:
+    capture = sample.capture()
+    start = time.process_time()
+    reading = read(capture, _PAGE, model)
+    seconds = time.process_time() - start
+    has_content = reading.outcome.status in WITH_CONTENT
+    return Result((reading.markdown or "") if has_content else "", None, None, seconds)
 
-    print(f"Training {FOLDS} models for cross-validation; this takes a few minutes.", flush=True)
-    models = fold_models(samples)
-    scores = defaultdict(list)
-    for sample, their_text in zip(samples, their_texts, strict=True):
-        texts = ours(sample.capture(), models[sample.fold(FOLDS)]), their_text
-        scores[sample.page_type].append([wcxb.f1(text or "", sample.main_text) for text in texts])
 
-    print(f"\nMain text: word-level F1, cross-validated by site in {FOLDS} folds")
-    print(f"{'page type':<14}{'pages':>6}{'batchscraper':>14}{peer:>19}")
-    for page_type, pairs in [*sorted(scores.items()), ("all", list(chain(*scores.values())))]:
-        our_score, their_score = map(mean, zip(*pairs, strict=True))
-        print(f"{page_type:<14}{len(pairs):>6}{our_score:>14.3f}{their_score:>19.3f}")
-    print(flush=True)
+def our_fields(sample: Sample, model: Model | None) -> Result:
+    data = read(sample.capture(), _ARTICLE, model).data or {}
+    return Result("", data.get("author"), data.get("date"), 0)
+
+
+def ours(sample: Sample, model: Model) -> Result:
+    fields = our_fields(sample, model)
+    return replace(our_text(sample, model), author=fields.author, date=fields.date)
+
+
+def print_table(title: str, figures: list, results: dict[Sample, Result]) -> None:
+    totals: dict[str, list[Counter]] = defaultdict(lambda: [Counter(), Counter()])
+    for sample, result in results.items():
+        code = code_blocks(sample)
+        for tool, found in enumerate((result, peer.result(sample))):
+            added = counts(sample, found, code)
+            totals[sample.source][tool].update(added)
+            totals[f"{sample.source} {sample.page_type}"][tool].update(added)
+    print(f"\n{title}\n{'':<28}{'of':>6}{'batchscraper':>14}{peer.NAME:>19}")
+    for name, pages, unit, formula in figures:
+        if pages in totals:
+            our, their = totals[pages]
+            print(f"{name:<28}{our[unit]:>6}{formula(our):>14.3f}{formula(their):>19.3f}")
+
+
+def report(development: list[Sample], held_out: list[Sample]) -> None:
+    """Every page is read with a model that was trained from scratch without its site."""
+    print("Training a model for each fold; this takes a few minutes.", flush=True)
+    examples, figures = examples_of(development), TEXT_FIGURES + FIELD_FIGURES
+    models = [train([e for e in examples if e.sample.fold(FOLDS) != n]) for n in range(FOLDS)]
+    results = {sample: ours(sample, models[sample.fold(FOLDS)]) for sample in development}
+    print_table(f"Development sites, cross-validated in {FOLDS} folds", figures, results)
+    if held_out:
+        model = train(examples)
+        print_table("Held-out sites", figures, {s: ours(s, model) for s in held_out})
+
+
+def report_fields(development: list[Sample], held_out: list[Sample]) -> None:
+    for title, samples in (("Development sites", development), ("Held-out sites", held_out)):
+        if samples:
+            labelled = [sample for sample in samples if sample.author or sample.date]
+            print_table(title, FIELD_FIGURES, {s: our_fields(s, None) for s in labelled})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder that holds wcxb/, walls/ and products/")
-    data = parser.parse_args().data
-    report(data)
-    walls.report(data)
-    products.report(data)
+    parser.add_argument("data", type=Path, help="a folder that holds wcxb/ and articles/")
+    parser.add_argument("--fields", action="store_true", help="authors and dates, with no training")
+    parser.add_argument("--development", action="store_true", help="leave the held-out sites out")
+    arguments = parser.parse_args()
+    samples = wcxb.load(arguments.data / "wcxb") + articles.load(arguments.data / "articles")
+    development = [sample for sample in samples if not sample.is_held_out]
+    held_out = [sample for sample in samples if sample.is_held_out and not arguments.development]
+    (report_fields if arguments.fields else report)(development, held_out)
 
 
 if __name__ == "__main__":

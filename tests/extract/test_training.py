@@ -7,7 +7,7 @@ lightgbm = pytest.importorskip("lightgbm", reason="needs the bench extra")
 
 from benchmarks.boosting import as_forest  # noqa: E402
 from benchmarks.labels import label  # noqa: E402
-from benchmarks.wcxb import f1  # noqa: E402
+from benchmarks.scores import f1  # noqa: E402
 
 
 def test_the_forest_agrees_with_lightgbm():
