@@ -1,6 +1,6 @@
 """A response, decoded and parsed once for the verdict and the parsers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from turbohtml import Document
 
@@ -13,12 +13,13 @@ class Page:
     """A response as text, with its tree and its main content."""
 
     capture: Capture
-    kind: str  # "html", "pdf", "text", "markdown", "json", "csv" or "xml"
-    source: str  # the decoded body; for a PDF, its text
+    kind: str  # "html", "document", "text", "markdown", "json", "csv" or "xml"
+    source: str  # the decoded body; for a document, its text
     dom: Dom | None  # for HTML only
     base_url: str
     title: str | None
     markdown: str  # the main content
+    properties: dict[str, list[str]] = field(default_factory=dict)  # a document's author and date
 
     @property
     def document(self) -> Document | None:

@@ -53,8 +53,8 @@ class PageContext:
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:
-        """The contents of <meta> tags, by lower-cased property or name."""
-        found: dict[str, list[str]] = {}
+        """The contents of <meta> tags, by lower-cased property or name; a document's properties."""
+        found = dict(self.page.properties)
         for tag in self.page.dom.metadata["meta"] if self.page.dom else ():
             content = (tag.attr("content") or "").strip()
             for name in {tag.attr("property"), tag.attr("name")}:
