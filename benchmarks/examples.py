@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from turbohtml import Element
+from w3lib.encoding import html_to_unicode
 
 from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.features import block_features
@@ -13,9 +14,8 @@ from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.menus import remove_menus
 from batchscraper.extract.dom.outline import Outline
-from benchmarks.labels import label
+from benchmarks.labels import by_passages, by_text
 from benchmarks.samples import Sample
-from benchmarks.scores import words
 
 _TELLING_TAGS = {"main", "article", "section", "nav", "header", "footer", "aside"}
 _BARE_WEIGHT = 0.5
@@ -43,12 +43,7 @@ class Example:
 
 def examples_of(samples: list[Sample]) -> list[Example]:
     """Every page as it is, and once more as a site without telling markup would have sent it."""
-    found = (
-        _example(sample, is_bare)
-        for sample in samples
-        if sample.main_text
-        for is_bare in (False, True)
-    )
+    found = (_example(sample, is_bare) for sample in samples for is_bare in (False, True))
     return list(filter(None, found))
 
 
@@ -59,13 +54,14 @@ def _make_bare(body: Element) -> None:
             element.tag = "div"
         if classes := element.attr("class"):
             element.attrs["class"] = str(zlib.crc32(classes.encode()))
-        for name in ("id", "role", "aria-hidden"):
+        for name in ("id", "role", "itemprop", "aria-hidden"):
             element.attrs.pop(name, None)
 
 
 def _example(sample: Sample, is_bare: bool) -> Example | None:
     """None for a page whose main text is not in its HTML: there is nothing to learn from it."""
-    dom = Dom(sample.capture().body.decode(errors="replace"))
+    capture = sample.capture()
+    dom = Dom(html_to_unicode(capture.headers["content-type"], capture.body)[1])
     body = dom.copy_body()
     if is_bare:
         _make_bare(body)
@@ -73,16 +69,11 @@ def _example(sample: Sample, is_bare: bool) -> Example | None:
     outline = Outline(body)
     if not len(outline):
         return None
-    blocks = Blocks(outline, Hints.of(dom, sample.url))
-    sizes, matched = label(outline.texts(), sample.main_text)
-    wanted = len(words(sample.main_text))
-    if matched.sum() <= wanted / 4:
+    blocks = Blocks(outline, Hints(dom))
+    labels = by_passages(blocks, sample) if sample.main_text is None else by_text(blocks, sample)
+    if labels is None:
         return None
-    share = matched / sizes.clip(1)
-    # A block without words, such as a lone currency sign, goes with the block after it.
-    for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
-        share[block] = share[block + 1]
-    weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30) * (_BARE_WEIGHT if is_bare else 1)
+    share, weight = labels[0], labels[1] * (_BARE_WEIGHT if is_bare else 1)
     features = block_features(blocks)
     paths, path_of_block = _paths(blocks)
     # The tree itself is no longer needed, and a thousand of them take gigabytes.

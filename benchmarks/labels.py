@@ -1,13 +1,72 @@
-"""WCXB gives a page's main text; training needs to know which blocks it came from."""
+"""Turns a page's main text, or a few passages of it, into a label and a weight for each block."""
 
 from collections import defaultdict
 
 import numpy as np
 
-from benchmarks.scores import words
+from batchscraper.extract.content.blocks import Blocks
+from benchmarks.samples import Sample
+from benchmarks.scores import letters, words
 
 _RUNS = (20, 8, 4, 3, 2, 1)
 _SHORTEST_PART = 4  # a shorter run is chance, unless it is a whole block
+_PASSAGE_WEIGHT = 0.07
+_LONG_PASSAGE = 30  # letters; a shorter one can stand in several blocks by chance
+
+Labels = tuple[np.ndarray, np.ndarray]  # by block: the share that is main text, and its weight
+
+
+def by_text(blocks: Blocks, sample: Sample) -> Labels | None:
+    """A block weighs what it does in the page's F1. None if the main text is not in the HTML."""
+    sizes, matched = label(blocks.texts, sample.main_text)
+    wanted = len(words(sample.main_text))
+    if matched.sum() <= wanted / 4:
+        return None
+    share = matched / sizes.clip(1)
+    # A block without words, such as a lone currency sign, goes with the block after it.
+    for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
+        share[block] = share[block + 1]
+    return share, (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
+
+
+def by_passages(blocks: Blocks, sample: Sample) -> Labels | None:
+    """Labels the blocks of the passages and, with less weight, those of their kind."""
+    texts = list(map(letters, blocks.texts))
+    wanted = _holding(texts, sample.wanted, blocks.size)
+    unwanted = _holding(texts, sample.unwanted) * (wanted == 0)
+    if not wanted.any():
+        return None
+    group, outline = blocks.group, blocks.outline
+    like_wanted, like_unwanted = (np.bincount(group, w)[group] > 0 for w in (wanted, unwanted))
+    first, last = np.flatnonzero(wanted)[[0, -1]]
+    is_between = (first <= blocks.number) & (blocks.number <= last)
+    # Outside the smallest element around the passages and the headline, nothing is main text.
+    start = min(first, blocks.headline) if blocks.has_headline else first
+    around = np.flatnonzero((outline.first_block <= start) & (last < outline.last_block))[-1]
+    around = outline.nearest(outline.block_count > last - start + 1)[around]
+    is_outside = (blocks.number < outline.first_block[around]) | (
+        blocks.number >= outline.last_block[around]
+    )
+    is_in = (wanted > 0) | (like_wanted & (unwanted == 0) & (is_between | ~like_unwanted))
+    is_out = ~is_in & (like_unwanted | is_outside)
+    size = blocks.size + 5
+    weight = 0.5 * size * (is_in | is_out) / (size[is_in].sum() + 0.15 * size.sum() + 150)
+    return is_in.astype(float), weight + _PASSAGE_WEIGHT * (wanted + unwanted).clip(0, 1)
+
+
+def _holding(texts: list[str], passages: tuple[str, ...], size: np.ndarray | None = None):
+    """Each passage's unit of weight, shared among its blocks or, given sizes, on the longest."""
+    page, ends = "".join(texts), np.cumsum(list(map(len, texts)))
+    weight = np.zeros(len(texts))
+    for passage in filter(None, map(letters, passages)):
+        found = [at for at, text in enumerate(texts) if passage in text]
+        if not found and len(passage) > _LONG_PASSAGE / 2 and (start := page.find(passage)) >= 0:
+            first, last = ends.searchsorted([start, start + len(passage) - 1], "right")
+            found = list(range(first, last + 1))
+        elif found and size is not None:
+            found = [max(found, key=size.__getitem__)]
+        weight[found] += 1 / max(len(found), 1)
+    return weight
 
 
 def label(blocks: list[str], main_text: str) -> tuple[np.ndarray, np.ndarray]:

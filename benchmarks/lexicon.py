@@ -38,11 +38,14 @@ def _content_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
         path_words.append(example.paths @ sparse.csr_matrix(cells, (names.count, len(words))))
     weight = np.concatenate([np.bincount(e.path_of_block, e.weight) for e in examples])
     wanted = np.concatenate([np.bincount(e.path_of_block, e.weight * e.label) for e in examples])
-    return fit_logistic(sparse.vstack(path_words), wanted / weight, weight, CONTENT_PENALTY)
+    used = weight > 0
+    table = sparse.vstack(path_words, "csr")[used]
+    return fit_logistic(table, wanted[used] / weight[used], weight[used], CONTENT_PENALTY)
 
 
 def _type_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
     """A ridge regression from the words that a page uses to its type."""
+    examples = [e for e in examples if e.sample.source == "wcxb" and not e.is_bare]
     uses = np.zeros((len(examples), len(words)), np.float32)
     for row, example in zip(uses, examples, strict=True):
         for keys in _evidence(example):

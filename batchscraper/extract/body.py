@@ -5,9 +5,11 @@ from turbohtml import Element
 
 from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.classifier import Model, packaged_model
+from batchscraper.extract.content.folds import Folds
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.pruning import prune
 from batchscraper.extract.content.selection import select_blocks
+from batchscraper.extract.content.tabs import label_panels
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.outline import Outline
 from batchscraper.extract.markdown import tidy
@@ -19,7 +21,7 @@ MAX_BLOCKS = 30_000
 MAX_CLASSIFIED_CHARACTERS = 3_000_000
 
 
-def main_body(dom: Dom, base_url: str, hints: Hints, model: Model | None) -> Element:
+def main_body(dom: Dom, base_url: str, model: Model | None) -> Element:
     """The main content. It is cut out of the outline's copy of the body, so call it once a page."""
     outline = dom.outline
     body = outline.elements[0]
@@ -28,9 +30,11 @@ def main_body(dom: Dom, base_url: str, hints: Hints, model: Model | None) -> Ele
         or sum(map(len, outline.strings)) > MAX_CLASSIFIED_CHARACTERS
     ):
         return _everything(outline, base_url)
-    blocks = Blocks(outline, hints)
+    blocks = Blocks(outline, Hints(dom))
     flatten_layout_tables(body)
     kept_pieces = select_blocks(blocks, model or packaged_model())[outline.piece_block]
+    kept_pieces &= ~blocks.folds.concealed_words()
+    label_panels(outline, kept_pieces)
     separate_labels(outline, kept_pieces)
     prune(outline, kept_pieces, blocks.characters.size)
     tidy(body, base_url)
@@ -45,6 +49,9 @@ def whole_body(dom: Dom, base_url: str) -> Element:
 def _everything(outline: Outline, base_url: str) -> Element:
     body = outline.elements[0]
     flatten_layout_tables(body)
-    separate_labels(outline, np.ones(len(outline.pieces), bool))
+    concealed = Folds(outline).concealed_words()
+    for piece in np.flatnonzero(concealed).tolist():
+        outline.pieces[piece].data = ""
+    separate_labels(outline, ~concealed)
     tidy(body, base_url)
     return body

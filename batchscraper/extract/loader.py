@@ -9,7 +9,6 @@ from w3lib.encoding import html_to_unicode
 
 from batchscraper.extract.body import main_body
 from batchscraper.extract.content.classifier import Model
-from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.kinds import is_pdf, kind_of_text
 from batchscraper.extract.markdown import to_markdown
@@ -62,10 +61,9 @@ def _load_html(capture: Capture, source: str, model: Model | None) -> LoadedPage
     source = source[: excess.start() if excess else None]
     dom = Dom(source)
     base_url = _base_url(dom, capture.final_url)
-    hints = Hints.of(dom, capture.final_url)
-    content = main_body(dom, base_url, hints, model)
-    heading = None if hints.title else dom.document.select_one("h1")
-    title = " ".join(heading.text[:1000].split()) if heading else hints.title
+    content = main_body(dom, base_url, model)
+    heading = None if dom.title else dom.document.select_one("h1")
+    title = " ".join(heading.text[:1000].split()) if heading else dom.title[:1000]
     page = Page(capture, "html", source, dom, base_url, title or None, to_markdown(content))
     return LoadedPage(page, content, f"{MAX_TAGS:,} elements" if excess else None)
 

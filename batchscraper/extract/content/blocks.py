@@ -5,6 +5,7 @@ from itertools import count
 import numpy as np
 
 from batchscraper.extract.content.characters import Characters
+from batchscraper.extract.content.folds import Folds
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.names import ROLES, Names
 from batchscraper.extract.dom.outline import Array, Outline
@@ -37,7 +38,8 @@ class Blocks:
     def __init__(self, outline: Outline, hints: Hints) -> None:
         self.outline, self.hints = outline, hints
         self.number = np.arange(len(outline))
-        self.names = Names(outline)
+        self.folds = Folds(outline)
+        self.names = Names(outline, self.folds)
         self.characters = Characters(outline.strings)
         self.size = self.total(self.characters.size)
         self.kinds = self.total(self.characters.counts)
@@ -46,9 +48,7 @@ class Blocks:
         bits = outline.inherited(self.names.roles())[outline.piece_parent]
         # A block has the roles that all of its text has, but is a link by degrees.
         self._role_bits = np.bitwise_and.reduceat(bits, outline.first_piece)
-        self.roles = (
-            self._role_bits >> np.arange(len(ROLES), dtype=np.uint32)[:, None] & 1
-        ).astype(bool)
+        self.roles = (self._role_bits >> np.arange(len(ROLES))[:, None] & 1).astype(bool)
         self.link_share = (
             self.total((bits >> ROLE_ROW["link"] & 1) * self.characters.size) / self.size
         )
@@ -56,9 +56,8 @@ class Blocks:
         self.tag = outline.by_tag(TAG_RANK, len(TAG_RANK))[outline.owner]
         self.is_heading = self.tag < len(HEADING_TAGS)
         seen: dict[str, int] = {}
-        self.first_copy = np.fromiter(
-            map(seen.setdefault, outline.texts(), count()), int, len(outline)
-        )
+        self.texts = outline.texts()
+        self.first_copy = np.fromiter(map(seen.setdefault, self.texts, count()), int, len(outline))
 
         in_title = self.total(self.characters.shared_with(hints.title))
         self.title_share = in_title / self.total(self.characters.lengths)

@@ -1,14 +1,17 @@
 """The words in elements' tags, classes, ids and roles, and the page roles that they suggest."""
 
+import re
 from itertools import compress
 
 import numpy as np
 
 from batchscraper.extract.content import words
+from batchscraper.extract.content.folds import Folds
 from batchscraper.extract.dom.outline import Array, Outline
 from batchscraper.extract.dom.tags import HEADING_TAGS
 
 _LONGEST_NAME = 200
+_PROFILE = re.compile(r"(?:^|/)(?:u|users?|members?|memberlist|profiles?|people)(?:/|\.php|\?)")
 # The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
 _TITLED = frozenset([*HEADING_TAGS, "section"])
 
@@ -37,7 +40,7 @@ ROLES = {
     "related": "related recommended recommendations similar popular recent trending upsell latest",
     "share": "share sharing social",
     "byline": "<time author byline meta date bio signature",
-    "author": "author username creator poster nickname",
+    "author": "<profile author username creator poster nickname",
     "crumbs": "breadcrumb breadcrumbs pagination pager toc tags",
     "filter": "filter filters facet facets sort",
     "card": "card tile teaser excerpt",
@@ -46,13 +49,16 @@ ROLES = {
     "post": "post message thread topic",
     "folded": "<details accordion faq faqs tabpanel collapse",
     "slider": "carousel slider swiper slick slide",
+    "note": "callout admonition note warning caution tip hint important footnote endnotes",
+    "formula": "<math katex mathjax equation",
+    "closed": "<closed",
 }
 
 
 def _role_table() -> tuple[Array, Array]:
     keys = [words.keys_of(role.split()) for role in ROLES.values()]
     known = np.sort(np.concatenate([words.keys_of([""]), *keys]))
-    bits = np.zeros(len(known), np.uint32)
+    bits = np.zeros(len(known), np.int64)
     for bit, role in enumerate(keys):
         bits[words.look_up(known, role)] |= 1 << bit
     return known, bits
@@ -67,8 +73,8 @@ class Names:
     Pages repeat their shapes, so each is split into words only once. Name 0 has no words.
     """
 
-    def __init__(self, outline: Outline) -> None:
-        has_text = outline.below(np.bincount(outline.piece_parent, minlength=len(outline.own))) > 0
+    def __init__(self, outline: Outline, folds: Folds) -> None:
+        has_text = outline.piece_count > 0
         has_text[0] = False  # the body's classes describe the page, not a part of it
         is_used = np.bincount(outline.shape[has_text], minlength=len(outline.shapes)) > 0
         shapes = compress(outline.shapes, is_used.tobytes())
@@ -76,7 +82,7 @@ class Names:
         self.shape = is_used.cumsum()[outline.shape] * has_text
         self.shape_count = len(names)
 
-        others = _other_names(outline)
+        others = _other_names(outline, folds)
         named = np.fromiter(others, np.intp, len(others))
         named = named[has_text[named]]
         self.rest = np.zeros(len(has_text), np.intp)
@@ -91,21 +97,30 @@ class Names:
 
     def roles(self) -> Array:
         """For each element, a bit for each of the ROLES that its own names give it."""
-        roles = np.zeros(self.count, np.uint32)
+        roles = np.zeros(self.count, np.int64)
         np.bitwise_or.at(roles, self.word_name, _ROLE_BITS[words.look_up(_ROLE_KEYS, self.words)])
         return np.asarray(roles[self.shape] | roles[self.rest])
 
 
-def _other_names(outline: Outline) -> dict[int, str]:
-    """By element: its id, its role, and whether it is hidden."""
+def _other_names(outline: Outline, folds: Folds) -> dict[int, str]:
+    """By element: its id, role and property, and whether it is hidden or links to a member."""
     body, number = outline.elements[0], outline.number
     ids, tags = outline.ids, outline.tags
     names = {at: name[:_LONGEST_NAME] for at, name in ids.items() if tags[at] not in _TITLED}
-    for with_role in body.select("[role]"):
-        at = number[with_role]
-        names[at] = f"{ids.get(at, '')} {with_role.attr('role', '')}"[:_LONGEST_NAME]
-    aria_hidden = map(number.__getitem__, body.select("[aria-hidden=true]"))
-    for word, marked in (("<hidden", sorted(outline.hidden)), ("<unseen", aria_hidden)):
-        for element in marked:
-            names[element] = f"{word} {names.get(element, '')}"
+    for element in body.select("[role], [itemprop]"):
+        at, attr = number[element], element.attr
+        names[at] = f"{ids.get(at, '')} {attr('role', '')} {attr('itemprop', '')}"[:_LONGEST_NAME]
+    marks = {
+        "<hidden": folds.concealed,
+        "<closed": folds.folded,
+        "<unseen": [number[element] for element in body.select("[aria-hidden=true]")],
+        "<profile": [
+            at
+            for at in np.flatnonzero(outline.tagged(("a",))).tolist()
+            if _PROFILE.search(outline.elements[at].attr("href") or "")
+        ],
+    }
+    for word, marked in marks.items():
+        for at in marked:
+            names[at] = f"{word} {names.get(at, '')}"
     return names

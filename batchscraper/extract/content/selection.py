@@ -3,8 +3,9 @@
 import numpy as np
 
 from batchscraper.extract.content import postprocess
-from batchscraper.extract.content.blocks import ROLE_ROW, Blocks
+from batchscraper.extract.content.blocks import ROLE_ROW, TAG_RANK, Blocks
 from batchscraper.extract.content.classifier import Model
+from batchscraper.extract.content.notes import keep_footnotes
 from batchscraper.extract.dom.outline import Array
 
 _PLAIN_SHAPES = 25  # a page with no more is handwritten, or as good as
@@ -29,10 +30,14 @@ def select_blocks(blocks: Blocks, model: Model) -> Array:
         postprocess.fill_holes(blocks, keep)
         postprocess.complete_lists(blocks, keep)
         postprocess.complete_series(blocks, keep)
+        section = blocks.is_heading.cumsum()
+        is_whole = (blocks.tag == TAG_RANK["pre"]) | blocks.have("code", "formula")
+        keep |= is_whole & (np.bincount(section, keep)[section] > 0)
         postprocess.match_headings(blocks, probability, keep)
         postprocess.keep_authors(blocks, keep)
         postprocess.drop_copies(blocks, keep)
         postprocess.drop_script_notices(blocks, keep)
+    keep_footnotes(blocks, keep)
     postprocess.complete_tables_and_code(blocks, keep)
     return keep if keep.any() else ~keep
 
@@ -50,6 +55,7 @@ def _by_markup(blocks: Blocks, model: Model) -> Array:
     size, is_link, in_main = blocks.size, blocks.link_share > 0.9, blocks.have("main", "article")
     boilerplate = _boilerplate(blocks)
     keep = ~boilerplate & (in_main | ~blocks.have("header"))
+    keep |= blocks.have("note") & blocks.have("aside") & in_main & ~blocks.have("hidden", "dialog")
     is_sentence = ~is_link & (size > _SENTENCE_SIZE)
     uncertain = boilerplate & in_main & is_sentence & ~blocks.have("footer", "aside", "hidden")
     if size[keep & in_main].sum() * 2 > size[keep].sum():

@@ -1,10 +1,11 @@
 """A parsed page, and the outline through which its text is read."""
 
 import copy
+import re
 from functools import cached_property
-from itertools import count, filterfalse
+from itertools import count, filterfalse, takewhile
 
-from turbohtml import Element, parse
+from turbohtml import Element, Text, parse
 from turbohtml.clean import strip_comments_node
 
 from batchscraper.extract.dom.menus import remove_menus
@@ -41,6 +42,8 @@ class Dom:
         for element in reversed(list(body.iter_elements(("textarea", *TEXTLESS_TAGS)))):
             if element.tag == "textarea":
                 element.clear()
+            elif element.tag == "script" and (element.attr("type") or "").startswith("math/tex"):
+                _show_tex(element)
             elif _is_shadow_root(element):
                 element.replace_with(*(node for content in element for node in content))
             else:
@@ -87,6 +90,20 @@ class Dom:
     @cached_property
     def _numbers(self) -> dict[object, int]:
         return dict(zip(self.elements, count()))
+
+
+def _show_tex(script: Element) -> None:
+    """MathJax 2 keeps a formula's source in a script, after its preview and its drawing."""
+    for drawn in list(takewhile(_is_drawn_formula, script.previous_siblings)):
+        for node in drawn.descendants:
+            if isinstance(node, Text):
+                node.data = ""
+    form = r"\[{}\]" if "display" in (script.attr("type") or "") else r"\({}\)"
+    script.replace_with(Text(form.format(re.sub(r"%? ?<!\[CDATA\[|%?\]\]>", "", script.text))))
+
+
+def _is_drawn_formula(node: object) -> bool:
+    return isinstance(node, Element) and "MathJax" in (node.attr("class") or "")
 
 
 def _is_shadow_root(element: Element) -> bool:

@@ -6,6 +6,7 @@ from turbohtml import Element
 
 _LANDMARKS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _CONTENT = "main, article, [role=main]"
+_NOTES = "li[id^=fn], [role=doc-endnotes], [role=doc-footnote]"
 _MOST_LANDMARKS = 50
 _FEWEST_LINKS = 8
 _PROSE = 200  # characters
@@ -38,4 +39,5 @@ def _is_menu(landmark: Element) -> bool:
         and next(landmark.iter_elements(("h1", "main", "article")), None) is None
         and sum(len(paragraph.text) > _PROSE for paragraph in landmark.iter_elements("p")) < 4
         and landmark.closest(_CONTENT) is None
+        and (landmark.tag != "footer" or landmark.select_one(_NOTES) is None)
     )

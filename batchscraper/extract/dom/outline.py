@@ -104,6 +104,11 @@ class Outline:
         return [strings[a] if b == a + 1 else " ".join(strings[a:b]) for a, b in bounds]
 
     @cached_property
+    def piece_count(self) -> Array:
+        """For each element, the number of pieces inside it."""
+        return self.below(np.bincount(self.piece_parent, minlength=len(self.own)))
+
+    @cached_property
     def piece_line(self) -> Array:
         """For each piece, the number of its line: a block, cut at line breaks and buttons."""
         return self.segments(self.tagged(LINE_TAGS))

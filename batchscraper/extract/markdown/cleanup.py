@@ -11,6 +11,7 @@ _IN_PLACE_OF_TAG = {"br": " ", "strong": "", "em": ""}  # the others strike text
 _EXCESS = re.compile(
     rf"""
     `(?P<ticks>`*+).+?(?<!`)`(?P=ticks)(?!`)            # code, which stays as it is
+  | \$(?<![\w\\]\$)[^\s$<](?:[^$<]|<\ ){{0,4000}}+(?<!\s)\$(?!\w)  # and so does TeX
   | <(?P<tag>/?(?:strong|em|del|s|strike|br)>)                 # markup that Markdown cannot place
   | \\(?:
         (?P<plain>

@@ -1,6 +1,4 @@
-"""Normalises spaces, exponents, formulas and emphasis within a line."""
-
-import re
+"""Normalises spaces, code and emphasis within a line."""
 
 from turbohtml import Element, Text
 
@@ -10,8 +8,6 @@ _PLAIN_SPACES = {
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u200a\u2028\u2029\u202f", " "),
     **dict.fromkeys("\xad\u200b\ufeff", ""),
 }
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_EXPONENT = re.compile(r"[+−-]?[0-9]{1,3}")
 _BOLD, _ITALIC = "b, strong, h1, h2, h3, h4, h5, h6", "i, em"
 # By tag, the ancestors that give its emphasis already.
 _EMPHASIS = {"b": _BOLD, "strong": _BOLD, "i": _ITALIC, "em": _ITALIC}
@@ -23,22 +19,9 @@ def tidy_inline(body: Element) -> None:
         # "Opens in a new window" helps nobody here, but a tick's only label does.
         if _has_visible_neighbour(label):
             label.replace_with(Text(" "))
-    for element in list(body.iter_elements(("sup", "math", "code"))):
-        if element.tag == "sup":
-            _to_superscript(element)
-        elif element.tag == "code":
-            _join_code(element)
-        elif (wrapper := element.closest(".katex, .mwe-math-element")) and wrapper.parent:
-            wrapper.replace_with(element)  # it holds the formula a second time, drawn
+    for code in list(body.iter_elements("code")):
+        _join_code(code)
     _unwrap_nested_emphasis(body)
-
-
-def formula(element: Element, content: str) -> str:
-    source = element.select_one('annotation[encoding="application/x-tex"]')
-    tex = " ".join((source.text if source else element.attr("alttext") or "").split())
-    # TeX goes out unescaped, so it must not be able to open a tag, a link or code.
-    tex = tex.replace("<", "< ").replace("](", "] (").replace("`", "'")
-    return f"${tex}$" if tex else content
 
 
 def _replace_odd_spaces(body: Element) -> None:
@@ -61,12 +44,6 @@ def _has_visible_neighbour(element: Element) -> bool:
     sides = (element.previous_sibling, element.next_sibling)
     beyond = (sides[0] and sides[0].previous_sibling, sides[1] and sides[1].next_sibling)
     return any(node and node.text.strip() for node in (*sides, *beyond))
-
-
-def _to_superscript(exponent: Element) -> None:
-    """Markdown has no superscript, and without one a million would read "106"."""
-    if len(exponent) == 1 and isinstance(exponent[0], Text) and _EXPONENT.fullmatch(exponent.text):
-        exponent.text = exponent.text.translate(_SUPERSCRIPTS)
 
 
 def _join_code(code: Element) -> None:

@@ -13,7 +13,8 @@ def separate_labels(outline: Outline, kept_pieces: Array) -> None:
     """Put a space between two elements that touch, where their texts cannot be one word."""
     parent, block, tags = outline.piece_parent, outline.piece_block, outline.tags
     left, right = parent[:-1], parent[1:]
-    touching = (block[1:] == block[:-1]) & kept_pieces[1:] & (np.diff(outline.piece_rank) == 1)
+    touching = (block[1:] == block[:-1]) & (np.diff(outline.piece_rank) == 1)
+    touching &= kept_pieces[1:] & kept_pieces[:-1]
     side_by_side = outline.end[left] <= right
     for at in np.flatnonzero(touching & side_by_side).tolist():
         before, after = outline.pieces[at].data, outline.pieces[at + 1].data
