@@ -1,7 +1,7 @@
 """The text that a page shows, run by run, outwards from one of its elements."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from turbohtml import Element
 
@@ -17,9 +17,11 @@ class Runs:
     as an empty text. Hidden parts and <noscript> are left out.
     """
 
-    def __init__(self, dom: Dom) -> None:
+    def __init__(self, dom: Dom, revealed: Iterable[int] = ()) -> None:
+        """`revealed` has the numbers of hidden elements that are to be read all the same."""
         self._dom = dom
         outline = dom.outline
+        self._hidden = set(outline.hidden).difference(revealed)
         self._parent: list[int] = outline.parent.tolist()
         self._lines: list[int] = outline.piece_line.tolist()
         self._ranks: list[int] = outline.piece_rank.tolist()
@@ -91,7 +93,7 @@ class Runs:
         shown = known[number]
         for number in reversed(path):
             known[number] = shown = shown and not (
-                number in outline.hidden
+                number in self._hidden
                 or outline.tags[number] == "noscript"
                 or skip(self._dom.elements[number])
             )

@@ -15,6 +15,7 @@ from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.page import Page
 
 _LANGUAGE = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8}){0,3})(?![\w-])")
+_CURRENCY = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{3})\b""")
 
 
 class PageContext:
@@ -89,6 +90,11 @@ class PageContext:
             if tag := language_tag(text):
                 return tag, source
         return None
+
+    @cached_property
+    def declared_currencies(self) -> set[str]:
+        """The currency codes that the page's scripts and attributes name."""
+        return set(_CURRENCY.findall(self.page.source))
 
     @cached_property
     def locale(self) -> tuple[str, str]:

@@ -1,12 +1,7 @@
 """From a currency's sign to its ISO 4217 code."""
 
-import re
-from collections import Counter
-
 from batchscraper.extract.currency_signs import CODE_OF, CODES, SHARED
 from batchscraper.extract.fields.context import PageContext
-
-_DECLARED = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{3})\b""")
 
 
 def may_mean(sign: str, code: str) -> bool:
@@ -25,8 +20,8 @@ def currency_code(sign: str, context: PageContext) -> str | None:
     declared = context.first_meta("product:price:currency", "og:price:currency")
     if declared and declared[0].upper() in places.values():
         return str(declared[0]).upper()
-    in_scripts = Counter(c for c in _DECLARED.findall(context.page.source) if c in places.values())
+    in_scripts = context.declared_currencies.intersection(places.values())
     language, country = context.locale
     if len(in_scripts) == 1 and places.get(country) in (None, "USD"):
-        return str(next(iter(in_scripts)))
+        return in_scripts.pop()
     return places.get(country) or places.get(language, places.get("*")) or None

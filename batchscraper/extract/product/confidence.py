@@ -28,7 +28,7 @@ def needed_score(
     # What is gone or free often has no price, so a faint one is likely another product's.
     may_have_none = availability in CANNOT_BE_ORDERED or any(o.price == 0 for o in offers)
     score = MIN_SCORE + 2 if may_have_none and not is_near else MIN_SCORE
-    if is_non_product and (_is_list(visible) or not availability):
+    if is_non_product and (has_sort_controls(visible) or not availability):
         return score + 3
     return score + 1.5 if is_non_product and not is_near else score
 
@@ -43,7 +43,7 @@ def _is_free(offers: list[Offer], visible: VisibleText) -> bool:
     return is_zero and any(vocabulary.FREE_PRODUCT.match(line.lower()) for _, line in visible.lines)
 
 
-def _is_list(visible: VisibleText) -> bool:
+def has_sort_controls(visible: VisibleText) -> bool:
     """Whether sort controls follow the heading. Reviews have them too, but further down."""
     near = (line for start, line in visible.lines if 0 <= start - visible.heading_end < 150)
     return any(vocabulary.LISTING.search(line[:40].lower()) for line in near)
@@ -55,5 +55,5 @@ def is_non_product_page(context: PageContext, visible: VisibleText) -> bool:
     return (
         not kinds.isdisjoint(_NO_PRODUCT)
         or visible.related.card_count >= MANY_CARDS
-        or _is_list(visible)
+        or has_sort_controls(visible)
     )

@@ -18,7 +18,7 @@ _MAIN_PROPERTIES = {"mainEntity", "mainEntityOfPage", "about", "object", "mainCo
 def main_products(context: PageContext, related: RelatedProducts) -> list[Item]:
     """The items that describe the main product: several if it is repeated or has variants."""
     own = [item for item in context.items if _MAIN_PROPERTIES.issuperset(item.path)]
-    products = [item for item in own if _is_product(item)][:MAX_PRODUCTS]
+    products = [item for item in own if is_product(item)][:MAX_PRODUCTS]
     products = [p for p in products if not (p.element and related.contains(p.element))]
     titles = [*page_titles(context), *([related.heading.text] if related.heading else [])]
     fits = [_match_score(product, titles, context, related) for product in products]
@@ -44,7 +44,7 @@ def _best_matches(products: list[Item], fits: list[float]) -> list[Item]:
     ]
 
 
-def _is_product(item: Item) -> bool:
+def is_product(item: Item) -> bool:
     """Books, events and courses are sold too."""
     is_sold = "offers" in item.properties and not _is_offer(item)
     return is_sold or not _PRODUCTS.isdisjoint(kind.lower() for kind in item.types)

@@ -14,10 +14,7 @@ from batchscraper.extract.product.related_products import RelatedProducts
 from batchscraper.extract.product.sku import skus
 from batchscraper.extract.product.stock import find_availability, has_stock_notice
 from batchscraper.extract.product.visible_price import read_visible_prices
-from batchscraper.extract.product.visible_text import VisibleText
-
-# Characters read below the heading: to check the markup's price, and to find one without markup.
-NEAR, FAR = 1500, 5000
+from batchscraper.extract.product.visible_text import FAR, NEAR, VisibleText
 
 
 def parse_product(context: PageContext, parsed: Parsed) -> None:

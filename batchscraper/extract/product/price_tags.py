@@ -11,7 +11,7 @@ from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.numbers import Amount, amounts, to_price
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.related_products import names_of
-from batchscraper.extract.product.visible_text import VisibleText
+from batchscraper.extract.product.shown_text import ShownText
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class PriceTag:
 
 
 def find_price_tags(
-    visible: VisibleText, context: PageContext, currency: str | None
+    visible: ShownText, context: PageContext, currency: str | None
 ) -> list[PriceTag]:
     """Every amount of money in the visible text, classified and scored."""
     text, tags = visible.text, list[PriceTag]()
@@ -67,7 +67,7 @@ def _is_unsigned_price(amount: Amount, text: str, names: list[str]) -> bool:
     return (is_named or is_labelled) and not is_count and (has_cents or len(amount.digits) > 1)
 
 
-def _classify(tag: PriceTag, visible: VisibleText, names: list[str], previous_end: int) -> None:
+def _classify(tag: PriceTag, visible: ShownText, names: list[str], previous_end: int) -> None:
     """Set the tag's role and score from the words and element names around it."""
     text, start, end = visible.text, tag.amount.start, tag.amount.end
     line_start = text.rfind("\n", 0, start) + 1
@@ -105,7 +105,7 @@ def _role(before: str, after: str, names: list[str], holders: list[Element]) -> 
     return "price"
 
 
-def _score(tag: PriceTag, visible: VisibleText, names: list[str], label: str, line: str) -> float:
+def _score(tag: PriceTag, visible: ShownText, names: list[str], label: str, line: str) -> float:
     """About 2.5 for a bare amount under the heading, and 4.5 for one that is named a price."""
     near, wider = " ".join(names[:2]), " ".join(names)
     is_named = vocabulary.PRICE_NAME.search(near)
@@ -146,7 +146,7 @@ def _own_names(holders: list[Element]) -> list[str]:
     ]
 
 
-def _label_above(tag: PriceTag, visible: VisibleText, line_start: int, previous_end: int) -> str:
+def _label_above(tag: PriceTag, visible: ShownText, line_start: int, previous_end: int) -> str:
     """Tables and lists put the label in the block before, within one small parent."""
     start = visible.text.rfind("\n", 0, max(0, line_start - 1)) + 1
     label = visible.text[start:line_start].strip().lower()

@@ -10,10 +10,11 @@ from batchscraper.extract.currency_signs import LEADING_SYMBOLS, SIGN_WORD, TRAI
 from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product.shown_text import nearest_elements
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "itemprop", "data-price-type")
-_PRICE_LIKE = re.compile(
+PRICE_LIKE = re.compile(
     rf"\d[.,]\d\d|[{LEADING_SYMBOLS}]\s?\d|\d\s?(?:[{TRAILING_SYMBOLS}]|(?:{SIGN_WORD})(?![^\W\d]))"
 )
 _CARD_TAGS = frozenset({"li", "div", "article", "a", "tr", "td", "section", "aside"})
@@ -41,7 +42,7 @@ def _read_name(written: str) -> tuple[str, bool]:
 
 def _has_price(text: str) -> bool:
     # Most of a box's text is indentation, which split() passes far sooner than a pattern does.
-    return bool(_PRICE_LIKE.search(squeeze(text)))
+    return bool(PRICE_LIKE.search(squeeze(text)))
 
 
 class RelatedProducts:
@@ -72,12 +73,7 @@ class RelatedProducts:
 
     def nearest_elements(self, element: Element, levels: int) -> list[Element]:
         """The element and its nearest ancestors, short of those that also hold the heading."""
-        found: list[Element] = []
-        node: Node | None = element
-        while isinstance(node, Element) and len(found) < levels and node not in self.heading_path:
-            found.append(node)
-            node = node.parent
-        return found
+        return nearest_elements(element, levels, self.heading_path)
 
     def links_to_other_page(self, link: Element) -> bool:
         href = (link.attr("href") or "").strip()
@@ -98,7 +94,7 @@ class RelatedProducts:
             wrappers = (
                 e for e in self.nearest_elements(title, 5) if len(squeeze(e.text[:2000])) < 120
             )
-            *_, top = title, *(e for e in wrappers if not _PRICE_LIKE.search(e.text))
+            *_, top = title, *(e for e in wrappers if not PRICE_LIKE.search(e.text))
             for sibling in top.next_siblings if title not in self.heading_path else ():
                 if isinstance(sibling, Element):
                     if sibling.tag == title.tag or sibling in self.heading_path or sibling in found:
@@ -121,7 +117,7 @@ class RelatedProducts:
             return False
         # A card starts with its link. In a row of a price table, a link comes last.
         name = link.text.strip()
-        is_one_of_many = not _PRICE_LIKE.search(text[: text.find(name)]) and _has_similar_sibling(
+        is_one_of_many = not PRICE_LIKE.search(text[: text.find(name)]) and _has_similar_sibling(
             element
         )
         if not is_one_of_many:

@@ -8,6 +8,7 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.price_tags import PriceTag, find_price_tags
 from batchscraper.extract.product.related_products import names_of
+from batchscraper.extract.product.shown_text import ShownText
 from batchscraper.extract.product.visible_text import VisibleText
 
 MIN_SCORE = 2.0  # the score that a price needs to be believed without markup
@@ -32,9 +33,7 @@ def read_visible_prices(
     visible: VisibleText, context: PageContext, currency: str | None
 ) -> VisiblePrices:
     """Find the amounts in the visible text and rank them."""
-    tags = find_price_tags(visible, context, currency)
-    _join_ranges(tags, visible.text)
-    _classify_neighbours(tags, visible.text)
+    tags = classified_tags(visible, context, currency)
     prices = [tag for tag in tags if tag.role in ("price", "regular")]
     _score_by_repetition(prices, visible)
     if not prices:
@@ -43,6 +42,14 @@ def read_visible_prices(
     close = (t for t in prices if t.value != best.value and t.score > best.score - CLEAR_LEAD)
     former = (t for t in tags if t.role == "struck" and t.value > best.value and _beside(t, best))
     return VisiblePrices(tags, best, next(close, None), next(former, None))
+
+
+def classified_tags(shown: ShownText, context: PageContext, currency: str | None) -> list[PriceTag]:
+    """The amounts of a text, with the roles that their labels and their neighbours give them."""
+    tags = find_price_tags(shown, context, currency)
+    _join_ranges(tags, shown.text)
+    _classify_neighbours(tags, shown.text)
+    return tags
 
 
 def _score_by_repetition(prices: list[PriceTag], visible: VisibleText) -> None:

@@ -1,76 +1,45 @@
 """The visible text around a product's heading, without what belongs to other products."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import islice
-
 from turbohtml import Element
 
-from batchscraper.extract.currency_signs import LEADING_SYMBOLS, TRAILING_SYMBOLS
 from batchscraper.extract.dom.hidden import is_hidden
 from batchscraper.extract.dom.runs import BREAK, Runs
-from batchscraper.extract.dom.text import CENTS_MARK, is_cents, text_of
+from batchscraper.extract.dom.text import text_of
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product.related_products import RelatedProducts
+from batchscraper.extract.product.shown_text import MAX_ELEMENTS, ShownText, shorten, within_reach
 
-MAX_ELEMENTS = 10_000  # looked at, and runs read, in each direction
+# Characters read below the heading: to check the markup's price, and to find one without markup.
+NEAR, FAR = 1500, 5000
 HEADLESS_REACH = 10_000  # characters read of a page without a heading
 
-_Run = tuple[str, Element]
 _SKIPPED_TAGS = frozenset({"nav", "footer", "dialog", "pre"})
 _SKIPPED_ABOVE = _SKIPPED_TAGS | {"header", "aside"}
-_SPACES = re.compile(r"[\s\u200b-\u200f]+")
-_HAS_CENTS = re.compile(rf"[.,{CENTS_MARK}]\d\d?$")
-_LONE_SIGN = re.compile(rf"\n[{LEADING_SYMBOLS}] ?\n\Z")
-_ENDS_IN_NUMBER = re.compile(r"\d[.,]? ?\n\Z")
-_REST_OF_PRICE = re.compile(rf" ?(?:[.,{CENTS_MARK}]\d\d(?!\d)|/ ?[^\W\d]|[{TRAILING_SYMBOLS}] ?$)")
 
 
-class VisibleText:
-    """The text around the heading, a line for each block, with the element of each part.
-
-    The heading itself is left out of `text`; `heading_end` is its place there.
-    """
+class VisibleText(ShownText):
+    """The text around the heading. The heading itself is left out."""
 
     def __init__(self, context: PageContext, related: RelatedProducts, reach: int) -> None:
         """`reach` is the number of characters to read below the heading."""
+        super().__init__(related.heading_path)
         self.related = related
         self.heading = related.heading
-        self.nearest_elements = related.nearest_elements
-        self._parts: list[str] = []
-        self._starts: list[int] = []
-        self._elements: list[Element] = []
-        self._length = self.heading_end = self._elements_left = 0
+        self._elements_left = 0
         if context.runs:
             if self.heading:
                 self._read_above(context.runs, self.heading, reach // 4)
                 self._read_prices_in(self.heading)
             self._read_below(context.runs, reach if self.heading else HEADLESS_REACH)
-        self.text = "".join(self._parts)
-
-    def element_at(self, position: int) -> Element:
-        """The element that holds the text at this position."""
-        return self._elements[max(0, bisect_right(self._starts, position) - 1)]
-
-    def shows(self, element: Element) -> bool:
-        """Whether some of the element's text is part of this text."""
-        return any(inner in self._elements for inner in [element, *element.find_all(limit=5)])
-
-    @cached_property
-    def lines(self) -> list[tuple[int, str]]:
-        """Each line with its position."""
-        return [(line.start(), line[0].strip()) for line in re.finditer(r"\S[^\n]*", self.text)]
 
     def _read_above(self, runs: Runs, heading: Element, reach: int) -> None:
         self._elements_left = MAX_ELEMENTS
         above = runs.before(
             heading, lambda element: self._skips(element, _SKIPPED_ABOVE), heading.closest("main")
         )
-        for run in reversed(list(_within_reach(above, reach))):
-            self._add(*run)
-        self._add(BREAK, heading)
+        for run in reversed(list(within_reach(above, reach))):
+            self.add(*run)
+        self.add(BREAK, heading)
         self.heading_end = self._length
 
     def _read_prices_in(self, heading: Element) -> None:
@@ -78,81 +47,15 @@ class VisibleText:
         for tag in heading.select('[class*="price" i]')[:4]:
             is_innermost = not tag.select_one('[class*="price" i]')
             if is_innermost and not any(map(is_hidden, self.nearest_elements(tag, 4))):
-                self._add(_shortened(text_of(tag, as_price=True)) + " ", tag)
-                self._add(BREAK, tag)
+                self.add(shorten(text_of(tag, as_price=True)) + " ", tag)
+                self.add(BREAK, tag)
 
     def _read_below(self, runs: Runs, reach: int) -> None:
         self._elements_left = MAX_ELEMENTS
         below = runs.after(self.heading, lambda element: self._skips(element, _SKIPPED_TAGS))
-        for run in _within_reach(below, reach):
-            self._add(*run)
+        for run in within_reach(below, reach):
+            self.add(*run)
 
     def _skips(self, element: Element, tags: frozenset[str]) -> bool:
         self._elements_left -= 1
         return self._elements_left < 0 or element.tag in tags or self.related.starts_at(element)
-
-    def _add(self, text: str, element: Element) -> None:
-        if text in " \n" and self._parts and self._parts[-1][-1] in (text, "\n"):
-            return  # most runs are the white space between tags
-        tail = "".join(self._parts[-3:])[-20:] or "\n"
-        if tail[-1] == "\n" and self._length > self.heading_end and _continues_price(tail, text):
-            self._length -= len(self._parts.pop())  # the line break
-            del self._starts[-1], self._elements[-1]
-            tail = tail[:-1]
-        if tail[-1] in " \n":
-            text = text.lstrip(" " + tail[-1])
-        elif tail[-1].isdigit() and text[0].isdigit():
-            # Two numbers in neighbouring tags: a price and its cents, or two things.
-            is_price = re.fullmatch(r"\d\d ?", text) and not _HAS_CENTS.search(tail)
-            text = (CENTS_MARK if is_price else " | ") + text
-        if text:
-            self._parts.append(text)
-            self._starts.append(self._length)
-            self._elements.append(element)
-            self._length += len(text)
-
-
-def _within_reach(runs: Iterable[_Run], reach: int) -> Iterator[_Run]:
-    """The first `reach` characters of the runs, with cents marked and buttons' labels added."""
-    for text, element in islice(runs, MAX_ELEMENTS):
-        if reach <= 0:
-            return
-        if not text:
-            if element.attr("type") in ("submit", "button"):
-                yield f"\n{element.attr('value') or ''}\n", element
-        elif text in (BREAK, " "):
-            yield text, element
-        elif cents := _cents_element(text, element):
-            yield CENTS_MARK + text.strip(), cents
-        else:
-            shortened = _shortened(text)
-            reach -= len(shortened) - 1
-            yield shortened, element
-
-
-def _cents_element(text: str, holder: Element) -> Element | None:
-    """The element that sets this text, and nothing else, as the cents of a price."""
-    found = None
-    node: object = holder if text.lstrip()[:2].isdigit() else None
-    # len(node) would count all the children of a long list, for each of them.
-    while isinstance(node, Element) and node[0].next_sibling is None:
-        if is_cents(node):
-            found = node
-        node = node.parent
-    return found
-
-
-def _continues_price(before: str, text: str) -> bool:
-    """Whether the text is the rest of a price whose sign, cents or "/month" has its own block."""
-    if text.lstrip()[:1].isdigit():
-        return bool(_LONE_SIGN.search("\n" + before))
-    return bool(_REST_OF_PRICE.match(text) and _ENDS_IN_NUMBER.search(before))
-
-
-def _shortened(text: str) -> str:
-    """The text with its middle cut if it is long, so that the price below it is within reach."""
-    text = _SPACES.sub(" ", text)
-    if len(text) <= 250:
-        return text
-    # Cut at spaces, so that no half of a number is left.
-    return f"{text[:150].rpartition(' ')[0]} … {text[-60:].partition(' ')[2]}"

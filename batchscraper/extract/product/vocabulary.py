@@ -3,77 +3,77 @@
 import re
 
 
-def _any(alternatives: str) -> re.Pattern[str]:
+def any_of(alternatives: str) -> re.Pattern[str]:
     """One alternative between each | or line break; spaces inside one are literal."""
     return re.compile("|".join(line.strip() for line in alternatives.strip().splitlines()))
 
 
 # Names in code.
 
-RELATED_NAME = _any(r"""
+RELATED_NAME = any_of(r"""
     related|recommend|\breco\b|up-?sell|cross-?sell|similar|also-(?:bought|like|viewed)|sponsored
     recently|bought-together|accessories|complete-the-look|you-may|suggest|best-?sellers|mini-?cart
     cart-drawer|mini-?basket|(?:header|side)-(?:cart|basket)|mega-?menu|breadcrumb
     cart-(?:contents|count|icon|link)|announcement|cookie|newsletter|comparison
     \bmodal\b(?!-(?:opener|trigger))|\bpopover\b(?!-trig)|product-+media-(?:list|toggle)
 """)
-PRICE_NAME = _any(r"""
+PRICE_NAME = any_of(r"""
     pric(?:e|ing)|prix|preis|precio|prezzo|preco|prijs|\bpris|\bcena|hinta|fiyat|\bpret\b|\bprc
     \bamount|\bmoney|\bcost\b
 """)
-CURRENT_NAME = _any(r"""
+CURRENT_NAME = any_of(r"""
     \b(?:sales?|current|final|special|now|our|offer|actual|new|main|selling|deal|promo|reduced)
     discounted|product-price|buy-?box
 """)
-STRUCK_NAME = _any(r"""
+STRUCK_NAME = any_of(r"""
     \b(?:old|was|before|previous|prev|former|rrp|msrp|uvp|mrp|pvp|alt|ancien|antes|barre)(?:price)?\b
     strike|struck|line-?through|crossed|compare|slashed|streich|list-?price|price-+list\b|tachado
 """)
-REGULAR_NAME = _any(r"regular|original|normal|standard|retail|\bbase\b|\bfull\b")
-NOT_PRICE_NAME = _any(r"""
+REGULAR_NAME = any_of(r"regular|original|normal|standard|retail|\bbase\b|\bfull\b")
+NOT_PRICE_NAME = any_of(r"""
     shipping|delivery|postage|versand|instal+ment|financ|monthly|klarna|afterpay|affirm|parcel|cuota
     saving|\bsaved?\b|coupon|voucher|unit-price|price-+(?:per-)?unit|per-unit|grundpreis|\bppu\b
     warranty|insurance|protection|add-?on|loyalty|points|reward|subtotal|cart-total|trade-in|\beco
     (?:^| )(?:customer-)?reviews?(?: |$)
     conver(?:t|sion)|\bconv\b|filter|facet|gift-wrap|subscri
 """)
-STOCK_NAME = _any(r"stock|availab|sold-?out|inventory|disponib|verfueg|lager")
-CHOICE_NAME = _any(r"swatch|variant|\boption|(?:size|colou?r)-(?:list|select|item|button|picker)")
-ASIDE_NAME = _any(r"badge|store-|pickup|notif|tooltip")
+STOCK_NAME = any_of(r"stock|availab|sold-?out|inventory|disponib|verfueg|lager")
+CHOICE_NAME = any_of(r"swatch|variant|\boption|(?:size|colou?r)-(?:list|select|item|button|picker)")
+ASIDE_NAME = any_of(r"badge|store-|pickup|notif|tooltip")
 STOCK_STATE_NAME = re.compile(
     r"(?P<gone>out-?of-?stock|\b(?:no|not-in)-?stock|stock unavailable)|\bin-?stock|stock available"
 )
-BUY_NAME = _any(r"""
+BUY_NAME = any_of(r"""
     add[-_]?(?:to|2)?[-_]?(?:cart|basket|bag\b)|(?:cart|basket)[-_/.]add|line-item/add
     \bbutton-cart\b|\bbuy[-_]?(?:now|button|btn)|\b(?:btn|button)[-_]buy\b
 """)
-SKU_NAME = _any(r"""
+SKU_NAME = any_of(r"""
     \bsku(?:-(?:value|number|code|wrapper|text))?(?: |$)|arti[ck]ul
     product-+(?:code|ref(?:erence)?|(?:order)?number)(?: |$)
 """)
 
 # Words for customers, matched in lower case.
 
-OTHER_PRODUCTS_HEADING = _any(r"""
+OTHER_PRODUCTS_HEADING = any_of(r"""
     related|similar|also (?:like|bought|viewed|need|love)|recommend|recently viewed|bought together
     more from|(?:may|might) like|goes well|pairs? (?:well )?with|other products|complete the look
     accessories$|ähnliche|kauften auch|auch gefallen|zubehör$|passend|similaires|aimerez|associés
     relacionad|también|correlati|\bsimili|também|gerelateerd|vergelijkbare|podobn|liknande|похожие
     с этим товаром|関連商品|おすすめ|推荐|推薦|相关商品|相關商品
 """)
-PRICE_LABEL = _any(r"""
+PRICE_LABEL = any_of(r"""
     price|\bnow\b|\bonly\b|\bsale\b|\bbid\b|preis|jetzt|\bnur\b|prix|precio|ahora|prezzo|preço|prijs
     \bpris|hinta|\bcena|\bár\b|preț|fiyat|цена|ціна|τιμή|価格|[价價]|가격|판매가|giá|harga|ราคา
     السعر|מחיר
 """)
-STRUCK_LABEL = _any(r"""
+STRUCK_LABEL = any_of(r"""
     \bwas\b|\brrp\b|\bmsrp\b|\bm\.?r\.?p\b|\bsrp\b|list price|compare|old price|previous
     retail price|\bbefore\b|\buvp\b|\bstatt\b|vorher|bisher|ehemal|au lieu de|\bavant\b|ancien
     conseillé|barré|\bantes\b|anterior|recomendado|anziché|invece di|consigliato|listino|precedente
     adviesprijs|\bvan\b(?!af)|tidigare|\bfør\b|ord\. pris|původní|pôvodná|poprzednia|старая|стара
     原[价價]|定[价價]|市[价價]|建議售價|市场价|参考価格|定価|希望小売|정가
 """)
-REGULAR_LABEL = _any(r"""
+REGULAR_LABEL = any_of(r"""
     regular|\breg\b|original|normal|standard|ursprünglich|regulär|habituel|通常|網路價
     \bex(?:cl?)?\.? (?:vat|tax|gst|btw)|\bnetto|\bht\b|sin iva|bez dph
     zzgl\.? (?:\d+ ?% )?(?:mwst|ust)|member|with code|\bapp\b
@@ -83,7 +83,7 @@ FROM_LABEL = re.compile(
     r"|\bab|\bvon|à partir de|\bdès|\bdesde|a partir[e]? d[ea]"
     r"|\balkaen|\bde la|\bvanaf|\bfrån|\bfra|\bod|\bот|\bвід)\W*$"
 )
-NOT_PRICE_BEFORE = _any(r"""
+NOT_PRICE_BEFORE = any_of(r"""
     shipping|delivery|postage|\bsav(?:e|ings?)\b|discount\b|coupon|voucher|\bover\b|\babove\b
     \bunder\b|\bspend|\borders?\b(?! now)|deposit|\bfee\b|payments?\b|instal+ments?|\bearn|\bworth
     \bvalue\b|\badd\b(?! to)|warranty|protection|subtotal|\bcart\b|basket|approx|credit|cashback
@@ -103,20 +103,20 @@ NOT_PRICE_AFTER = re.compile(
     r"(?:mo|month|mth|week|wk|monat|mois|mes|mês|mese|maand|mnd|mån|mies|мес|月|期|kg|g|l|ml|oz|fl|lb|100"
     r"|кг|m²|m2|qm|sq|count|ounce|lit\w+|stück|unit|meal|serving|day|year|yr)\b"
     r"|(?:off|monthly|mtl|rabatt|de réduction|de descuento|di sconto|cashback|gift card|deposit"
-    r"|sparen|gespart|in value|savings?|discount|or more|以上)\b)"
+    r"|sparen|gespart|in value|savings?|discount(?! of)|or more|以上)\b)"
     r"| ?(?:for |de |di )?(?:shipping|delivery|postage|versand|livraison|envío|spedizione)\b"
 )
-FREE_SHIPPING = _any(r"free (?:shipping|delivery)[.!]|(?:incl?|inkl)\w*\.? (?:vat|tax|shipping)")
-FREE = _any(r"\bfree\b|gr[aá]tis|gratuit|kostenlos|無料|бесплатн")
+FREE_SHIPPING = any_of(r"free (?:shipping|delivery)[.!]|(?:incl?|inkl)\w*\.? (?:vat|tax|shipping)")
+FREE = any_of(r"\bfree\b|gr[aá]tis|gratuit|kostenlos|無料|бесплатн")
 FREE_PRODUCT = re.compile(r"(?:free(?: to play| download)?|gr[aá]tis|gratuit|kostenlos|無料)\W*$")
 REDUCED_TO = re.compile(r"\W*(?:por|now|jetzt|voor|ahora)\W*")
-LISTING = _any(r"""
+LISTING = any_of(r"""
     ^\W*\d+ (?:results|products|produits|produkte|productos|prodotti|товаров)\W*$
     ^(?:sort by|sortieren nach|trier par|ordenar por|ordina per|сортировать)
 """)
 RANGE_SEPARATOR = re.compile(r" ?(?:[-–—~〜～]|to|bis|à|a|tot|до) ?")
 
-BUY = _any(r"""
+BUY = any_of(r"""
     add(?: item)? to (?:(?:my|your) )?(?:shopping )?(?:cart|bag|basket|trolley|order)
     ^buy(?: it)?(?: now)?\W*$
     ^buy (?:for|online)|order now|place bid|^(?:submit|place a) bid|^purchase\W*$
@@ -131,12 +131,12 @@ BUY = _any(r"""
     [加放]入[购購]物[车車]|立即[购購][买買]|直接購買|我要[購買]|장바구니|구매하기|vào giỏ|mua ngay
     keranjang|beli sekarang|ตะกร้า|إلى السلة|للسلة|سبد خرید|הוספ?ה? לסל|הוסף לסל
 """)
-NOT_BUYING = _any(r"""
+NOT_BUYING = any_of(r"""
     wish|favou?rit|compar|notif|remind|alert|waitlist|sold|stock|unavail|log-?in|sign.?in|quote
     enquir|inquir|\bclose|qty|quantity|plus|minus|coming soon|read more|find a
 """)
 # What else can be "not available": one way to get the product, or a part of the page.
-OTHER_UNAVAILABLE = _any(r"""
+OTHER_UNAVAILABLE = any_of(r"""
     pick.?up|& collect|^(?:collection|delivery|shipping|financ|gift|image|video|reviews?\b)
     available (?:for|in) (?:delivery|shipping|collection|(?:your |this )?stores?)|abholung|retrait
     самовывоз
@@ -146,7 +146,7 @@ SHIPS_SOON = re.compile(
     r"(?:usually )?(?:ships|dispatched) (?:today|(?:with)?in \d[\d to-]*(?:hours|\w* ?days))"
 )
 # Enough on a button, though not in running text.
-BUY_VERB = _any(r"^(?:buy|comprar?|purchase|order|get tickets|book now)\b")
+BUY_VERB = any_of(r"^(?:buy|comprar?|purchase|order|get tickets|book now)\b")
 SKU_LABEL = re.compile(
     r"(?<![^\W\d])(?:sku|asin|(?:item|product|article|stock|catalog(?:ue)?|order|style|listing|post"
     r"|web|ad) ?(?:number|no\b\.?|code|id\b|#)|art(?:ikel)?\.?[- ]?(?:nr|nummer|no)\b\.?"

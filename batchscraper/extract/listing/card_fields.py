@@ -1,0 +1,101 @@
+"""Reads a card's URL, availability and picture, and puts its item together."""
+
+from collections import Counter
+from itertools import product
+
+from turbohtml import Element
+
+from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
+from batchscraper.extract.dom.text import squeeze
+from batchscraper.extract.fields.availability import availability_in_text
+from batchscraper.extract.fields.context import PageContext
+from batchscraper.extract.listing import vocabulary
+from batchscraper.extract.listing.card_price import read_card_price
+from batchscraper.extract.listing.card_title import best_title, title_candidates
+from batchscraper.extract.listing.cards import MAX_CARD_CHARACTERS, Card, Cards
+from batchscraper.extract.listing.item import ListedItem
+from batchscraper.extract.product import vocabulary as shop_words
+from batchscraper.extract.product.related_products import names_of
+from batchscraper.extract.product.shown_text import ShownText, within_reach
+
+_PICTURE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", "srcset")
+_Link = tuple[Element, str]
+
+
+def items_in_cards(cards: Cards, context: PageContext) -> list[ListedItem]:
+    """An item for each card that has a title and a link."""
+    candidates = [title_candidates(card) for card in cards.found]
+    links = [cards.links.in_box(card.element) for card in cards.found]
+    texts = Counter(text for each in candidates for text in {part.text for part in each})
+    common = {text for text, count in texts.items() if count > max(1, len(candidates) / 2)}
+    linked_from = Counter(url for each in links for url in {url for _, url in each})
+    items = []
+    for card, parts, own in zip(cards.found, candidates, links, strict=True):
+        url = _own_url(own, linked_from)
+        picture = _picture(card.element)
+        described = squeeze(picture.attr("alt") or "") if picture else ""
+        if title := best_title(parts, card.element, dict(own), url, described, common):
+            item, shown = ListedItem(title, url), _text_of(card)
+            item.image = _picture_url(picture, context) if picture else None
+            item.availability = _availability(shown, title)
+            read_card_price(item, shown, context)
+            items.append(item)
+    return items
+
+
+def _own_url(links: list[_Link], linked_from: Counter[str]) -> str:
+    """Where the card's picture and heading lead. A brand's link is in other cards too."""
+    votes: Counter[str] = Counter()
+    for link, url in links:
+        is_heading = link.closest("h2, h3, h4, h5") or link.select_one("h2, h3, h4, h5")
+        is_title = is_heading or vocabulary.TITLE_NAME.search(names_of(link))
+        signs = (True, link.text.strip(), link.select_one("img"), is_title, url == links[0][1])
+        votes[url] += sum(map(bool, signs))
+    return max(votes, key=lambda url: votes[url] / linked_from[url])
+
+
+def _text_of(card: Card) -> ShownText:
+    shown = ShownText({card.element})
+    for run in within_reach(card.runs, 2 * MAX_CARD_CHARACTERS):
+        shown.add(*run)
+    return shown
+
+
+def _picture(card: Element) -> Element | None:
+    for picture in card.find_all("img", limit=10):
+        file = (picture.attr("src") or "")[:300].rpartition("/")[2].lower()
+        is_lazy = any(picture.attr(name) for name in _PICTURE_SOURCES if name != "src")
+        if not vocabulary.NOT_PICTURE.search(f"{names_of(picture)} {'' if is_lazy else file}"):
+            return picture
+    return None
+
+
+def _picture_url(picture: Element, context: PageContext) -> str | None:
+    frame = picture.closest("picture")
+    holders = [picture, *(frame.select("source")[:1] if frame else ())]
+    for holder, name in product(holders, _PICTURE_SOURCES):
+        source = (holder.attr(name) or "").strip()
+        if "srcset" in name:
+            source = source.partition(" ")[0].rstrip(",")
+        file = source.partition("?")[0].rpartition("/")[2].lower()
+        is_real = source and "{" not in source and not vocabulary.PLACEHOLDER_PICTURE.search(file)
+        if is_real and (url := context.absolute(source)):
+            return url
+    return None
+
+
+def _availability(shown: ShownText, title: str) -> str | None:
+    """What the card says. Themes put both a button and a "Sold out" badge in every card."""
+    lines = [(start, line) for start, line in shown.lines if len(line) <= 40 and line not in title]
+    stated = {
+        availability_in_text(line)
+        for _, line in lines
+        if not shop_words.OTHER_UNAVAILABLE.search(line.lower())
+    } - {None}
+    can_buy = any(
+        shop_words.BUY.search(line.lower()) and not shown.element_at(start).closest("[disabled]")
+        for start, line in lines
+    )
+    if len(stated) > 1 or (can_buy and not stated.isdisjoint(CANNOT_BE_ORDERED)):
+        return None
+    return stated.pop() if stated else "InStock" if can_buy else None

@@ -1,0 +1,34 @@
+"""Chooses the price among the amounts of a card."""
+
+from batchscraper.extract.fields.context import PageContext
+from batchscraper.extract.fields.currencies import currency_code
+from batchscraper.extract.listing.item import ListedItem
+from batchscraper.extract.product.price_tags import PriceTag
+from batchscraper.extract.product.shown_text import ShownText
+from batchscraper.extract.product.visible_price import classified_tags
+
+FROM_PRICE = ("price_range", "This is the lowest of the item's prices.")
+
+
+def read_card_price(item: ListedItem, shown: ShownText, context: PageContext) -> None:
+    """Set the item's price, former price and currency, or a note on why it has none."""
+    title = shown.text.find(item.title)
+    in_title = range(title, title + len(item.title)) if title >= 0 else ()
+    tags = classified_tags(shown, context, None)
+    tags = [tag for tag in tags if tag.value and tag.amount.start not in in_title]
+    tags = [tag for tag in tags if tag.amount.sign] or tags
+    best = _best(tags)
+    if not best:
+        return
+    item.price = best.value
+    item.currency = currency_code(best.amount.sign or "", context)
+    former = (t.value for t in tags if t.role in ("struck", "regular") and t.value > best.value)
+    item.list_price = next(former, None)
+    if best.is_minimum or best.up_to:
+        item.note = FROM_PRICE
+
+
+def _best(tags: list[PriceTag]) -> PriceTag | None:
+    current = [tag for tag in tags if tag.role == "price"]
+    candidates = current or [tag for tag in tags if tag.role == "regular"]
+    return max(candidates, key=lambda tag: tag.score, default=None)
