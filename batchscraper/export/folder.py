@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from batchscraper.export.atomic import replacing
+from batchscraper.export.chunks import chunk_lines
 from batchscraper.export.claims import claim
 from batchscraper.export.html import write_html_report
 from batchscraper.export.report import Report, build_report, hosts, write_report
@@ -19,6 +20,7 @@ from batchscraper.ledger.files import LASTING
 from batchscraper.ledger.rows import StoredRow
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import CommandError, InputError
+from batchscraper.model.formats import FORMATS
 from batchscraper.model.options import Options
 from batchscraper.model.reasons import Queue, Status
 
@@ -30,6 +32,7 @@ _FIXED_FILES = (
     "report.html",
     *(f"queues/{queue}.csv" for queue in Queue),
 )
+_CHUNKS_FILE = "chunks.jsonl"
 
 
 def refuse_foreign_files(folder: Path) -> None:
@@ -45,7 +48,8 @@ def refuse_foreign_files(folder: Path) -> None:
 
 def is_own_file(folder: Path, path: Path) -> bool:
     """Whether the ledger or an export is kept under this name."""
-    return any(path.resolve() == (folder / name).resolve() for name in (LEDGER_NAME, *_FIXED_FILES))
+    names = (LEDGER_NAME, _CHUNKS_FILE, *_FIXED_FILES)
+    return any(path.resolve() == (folder / name).resolve() for name in names)
 
 
 def write_folder(ledger: Ledger, batch: Batch) -> Report:
@@ -57,14 +61,19 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     options = Options.parse(batch.options)
     ledger.admission.admit_all(batch.id, options.is_staged)
     report = build_report(ledger, batch)
-    texts = TextFiles(ledger, ledger.files.begin_export())
+    export = ledger.files.begin_export()
+    texts = TextFiles(ledger, export)
+    chunk_size = options.chunk_size if "chunks" in options.formats else None
+    if chunk_size:
+        claim(ledger, [_CHUNKS_FILE], export)
+    has_page_files = any(FORMATS[name].source != "row" for name in options.formats)
     with ExitStack() as stack:
-        files = _RowFiles(stack, folder, batch)
+        files = _RowFiles(stack, folder, batch, chunk_size)
         report_file = stack.enter_context(replacing(folder / "report.json"))
         html_file = stack.enter_context(replacing(folder / "report.html"))
         for stored in ledger.rows.for_export(batch):
             files.add(stored)
-            _add_texts(texts, ledger, stored, options.formats != ("markdown",))
+            _add_texts(texts, ledger, stored, has_page_files)
         if files.count != batch.total:
             raise CommandError(f"The ledger has {files.count} rows for {batch.total} entries.")
         texts.flush()
@@ -78,14 +87,17 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
 
 
 class _RowFiles:
-    """The open files that rows go into: results, valid rows and the queues."""
+    """The open files that rows go into: results, valid rows, chunks and the queues."""
 
-    def __init__(self, stack: ExitStack, folder: Path, batch: Batch) -> None:
+    def __init__(
+        self, stack: ExitStack, folder: Path, batch: Batch, chunk_size: int | None
+    ) -> None:
         self._stack, self._folder = stack, folder
         self.opened: list[Any] = []
         self.count = 0
         self._result_columns, self._queue_columns = ResultColumns(batch), QueueColumns(batch)
         self._results, self._valid = self._open("results.jsonl"), self._open("valid.jsonl")
+        self._chunks = (self._open(_CHUNKS_FILE), chunk_size) if chunk_size else None
         self._table = self._open_table("results.csv", self._result_columns.names)
         self._queues = {
             queue.value: self._open_table(f"queues/{queue}.csv", self._queue_columns.names)
@@ -102,6 +114,9 @@ class _RowFiles:
             self._queues[row["queue"]].writerow(self._queue_columns.cells(row))
         elif row["status"] == Status.SUCCESS and row["duplicate_of"] is None:
             self._valid.write(line)
+        if self._chunks:
+            file, size = self._chunks
+            file.writelines(chunk_lines(row, size))
 
     def _open(self, name: str, encoding: str | None = None) -> Any:
         self.opened.append(self._stack.enter_context(replacing(self._folder / name, encoding)))

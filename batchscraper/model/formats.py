@@ -13,6 +13,7 @@ class Format:
     ending: str | None = None  # of its file, with {} for a number; None if it has no file
     api_key: str | None = None  # in the API's results; None if the service does not offer it
     is_lines: bool = False  # one value a line, served as a list
+    batch_file: str | None = None  # the one file that holds it for all pages, as lines of JSON
 
     @property
     def is_numbered(self) -> bool:
@@ -37,9 +38,10 @@ FORMATS = {
     "html": Format("reader", ".html", "html_content"),
     "links": Format("reader", ".links.txt", "links_on_page", is_lines=True),
     "tables": Format("reader", ".table-{}.csv", "tables"),
+    "chunks": Format("row", None, "chunks", batch_file="chunks.jsonl"),
     "screenshot": Format("browser", ".png"),
 }
 
-FILE_FORMATS = tuple(name for name, each in FORMATS.items() if each.ending)
+FILE_FORMATS = tuple(name for name, each in FORMATS.items() if each.ending or each.batch_file)
 SERVED_FORMATS = tuple(name for name, each in FORMATS.items() if each.api_key)
 READER_FORMATS = tuple(name for name, each in FORMATS.items() if each.source == "reader")

@@ -71,6 +71,10 @@ class ReadingOptions(_Group):
 class Options(ReadingOptions, _BatchOptions):
     """All the options of a run."""
 
+    chunk_size: int = option(
+        2000, Trait.REPROCESS | Trait.LASTING | Trait.CALLER, "N", ge=100, le=1_000_000
+    )
+    """The most characters in a chunk of the format chunks."""
     lane: types.Lane = option(
         "auto", Trait.TRY | Trait.OPERATOR | Trait.CALLER, caller_type=types.ServedLane
     )

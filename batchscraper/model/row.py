@@ -47,6 +47,19 @@ class Row(TypedDict):
     input: dict[str, str]
 
 
+class Chunk(TypedDict):
+    """A piece of a row's Markdown, for a retrieval index. docs/chunks.md describes each key."""
+
+    id: str
+    url: str
+    line: int
+    title: str | None
+    headings: list[str]
+    page: int | None
+    text: str
+    input: dict[str, str]
+
+
 ROW_KEYS = tuple(Row.__annotations__)
 
 

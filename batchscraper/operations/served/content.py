@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from batchscraper.contracts import load_contract
+from batchscraper.export.chunks import chunks_of
 from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.extract.pool import ReaderPool
 from batchscraper.ledger import Ledger
@@ -34,15 +35,17 @@ def files_or_page(
     return ledger.attempts.capture(result.page_id) or {}
 
 
-def content_of(result: Result, files: dict[str, str]) -> dict[str, Any]:
+def content_of(result: Result, files: dict[str, str], formats: Collection[str]) -> dict[str, Any]:
     """Each format's value; None where the row has none, as a failure has no Markdown."""
     row = result.row
     if row["status"] not in WITH_CONTENT:
         return dict.fromkeys(FORMATS)
-    values = {name: _value(FORMATS[name], files) for name in READER_FORMATS}
+    values: dict[str, Any] = {name: _value(FORMATS[name], files) for name in READER_FORMATS}
     if values["links"]:
         wanted = _link_test(result.submission.link_filter or {})
         values["links"] = list(filter(wanted, values["links"]))
+    if "chunks" in formats:
+        values["chunks"] = list(chunks_of(row, Options.parse(result.batch.options).chunk_size))
     return values | {"markdown": row["markdown"], "json": row["data"] or {}}
 
 

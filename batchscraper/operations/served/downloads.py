@@ -7,11 +7,13 @@ from pathlib import Path
 
 import orjson
 
+from batchscraper.export.chunks import chunk_lines
 from batchscraper.export.html import write_html_report
 from batchscraper.export.report import build_report, hosts, write_report
 from batchscraper.export.tabular import ResultColumns
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
+from batchscraper.model.options import Options
 from batchscraper.model.row import Row
 from batchscraper.operations.served.batches import find
 from batchscraper.operations.served.results import as_served
@@ -22,6 +24,11 @@ _BLOCK = 1 << 18
 def results_jsonl(folder: Path, batch: Batch) -> Iterator[bytes]:
     option = orjson.OPT_APPEND_NEWLINE
     return _in_blocks(orjson.dumps(row, option=option) for row in _rows(folder, batch))
+
+
+def chunks_jsonl(folder: Path, batch: Batch) -> Iterator[bytes]:
+    size = Options.parse(batch.options).chunk_size
+    return _in_blocks(line for row in _rows(folder, batch) for line in chunk_lines(row, size))
 
 
 def results_csv(folder: Path, batch: Batch) -> Iterator[bytes]:

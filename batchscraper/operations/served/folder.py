@@ -82,7 +82,7 @@ class ServedFolder:
         files = await self.call(files_or_page, result, formats)
         if not isinstance(files, dict):
             files = await self._rereader.files(result, files, formats)
-        values = await asyncio.to_thread(content_of, result, files)
+        values = await asyncio.to_thread(content_of, result, files, formats)
         return {name: values[name] for name in formats}
 
 

@@ -85,6 +85,14 @@ async def download_jsonl(batch_id: str, served: Served) -> Response:
     return StreamingResponse(rows, 200, _attachment(f"{batch.uid}.jsonl"), "application/x-ndjson")
 
 
+@router.get("/{batch_id}/chunks.jsonl", response_class=StreamingResponse)
+async def download_chunks(batch_id: str, served: Served) -> Response:
+    """The chunks of each valid page, for a retrieval index."""
+    batch = await served.call(batches.find, batch_id)
+    chunks, name = downloads.chunks_jsonl(served.path, batch), f"{batch.uid}.chunks.jsonl"
+    return StreamingResponse(chunks, 200, _attachment(name), "application/x-ndjson")
+
+
 @router.get("/{batch_id}/results.csv", response_class=StreamingResponse)
 async def download_csv(batch_id: str, served: Served) -> Response:
     """The same rows without their Markdown, for a spreadsheet."""

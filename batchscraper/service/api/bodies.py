@@ -9,7 +9,7 @@ from pydantic import (
 )
 
 from batchscraper.model.errors import InputError
-from batchscraper.model.formats import READER_FORMATS
+from batchscraper.model.formats import FILE_FORMATS
 from batchscraper.model.options import options_with
 from batchscraper.model.traits import Trait
 from batchscraper.operations.served.items import Item, read_items, read_list
@@ -88,7 +88,7 @@ class _Fetching(CallerFields, Reading):
 
     def _request(self, items: list[Item], webhook: str | None = None, **rest: Any) -> SubmitRequest:
         links, link_filter = self.links_on_page, None
-        formats = {"markdown", *(name for name in self.formats or () if name in READER_FORMATS)}
+        formats = {"markdown", *(name for name in self.formats or () if name in FILE_FORMATS)}
         if links:
             formats.add("links")
             link_filter = {

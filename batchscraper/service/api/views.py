@@ -105,6 +105,8 @@ class ResultList(TypedDict):
 
 
 def _format_field(format: Format) -> Any:
+    if format.batch_file:
+        return NotRequired[list[dict[str, Any]] | None]
     return NotRequired[list[str] | None if format.is_lines or format.is_numbered else str | None]
 
 

@@ -187,7 +187,9 @@ def as_text(value: Any) -> str | None:
     """Any format's value as the text that an agent reads in parts."""
     if isinstance(value, dict):
         return orjson.dumps(value).decode()
-    return "\n".join(value) if isinstance(value, list) else value
+    if isinstance(value, list):
+        return "\n".join(as_text(each) or "" for each in value)
+    return None if value is None else str(value)
 
 
 def _short(text: str | None) -> str | None:
