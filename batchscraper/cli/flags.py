@@ -69,6 +69,26 @@ def add_folder(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="OUT", help="The output folder.")
 
 
+def add_batch(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--batch", metavar="ID", help="A batch that status --all lists. Default: the latest."
+    )
+
+
+def add_names(
+    parser: argparse.ArgumentParser, name: str, about: str, metavar: str | None = None
+) -> None:
+    """A flag that takes names separated by commas, and may be repeated."""
+    parser.add_argument(
+        name,
+        action="extend",
+        default=[],
+        type=lambda text: text.split(","),
+        metavar=metavar,
+        help=about,
+    )
+
+
 def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-s",

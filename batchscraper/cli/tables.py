@@ -25,7 +25,8 @@ def show_value(value: object, longest: int = 120) -> str:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells come from lists and pages, so they are never taken as markup or terminal codes."""
-    headers = (Column(Text(name), overflow="fold") for name in columns)
+    # A batch's id is there to be copied, so it stays on one line.
+    headers = (Column(Text(name), overflow="fold", no_wrap=name == "batch") for name in columns)
     table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in rows:
         table.add_row(*(Text("" if v is None else plain(str(v))) for v in row))

@@ -1,6 +1,6 @@
 """A batch as a Parquet file. `data` is a struct, typed by the contract's JSON Schema."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import IO, Any, NamedTuple
 
@@ -42,18 +42,31 @@ class _Column(NamedTuple):
 
 
 def write_parquet(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
-    columns = _data_columns(restore_contract(batch.contract))
+    contract = restore_contract(batch.contract)
+    rows = (stored.row for stored in ledger.rows.for_export(batch))
+    write_rows(file, rows, ROW_KEYS, [contract], contract.fields)
+
+
+def write_rows(
+    file: IO[bytes],
+    rows: Iterable[Mapping[str, Any]],
+    keys: Sequence[str],
+    contracts: Sequence[Contract],
+    fields: Sequence[str],
+) -> None:
+    """A field has the type that the first of the contracts to have it gives it."""
+    typed = {n: c for each in reversed(contracts) for n, c in _data_columns(each).items()}
+    columns = {name: typed[name] for name in fields}
     # Parquet has no struct without fields.
     data = pa.struct({name: each.type for name, each in columns.items()}) if columns else pa.null()
-    types = {key: _NOT_TEXT.get(key, pa.string()) for key in ROW_KEYS}
+    types = {key: _NOT_TEXT.get(key, pa.string()) for key in keys}
     schema = pa.schema(types | {"data": data, "data_rest": pa.string()})
     with ParquetWriter(file, schema, compression="zstd") as writer:
         group: list[dict[str, Any]] = []
         size = 0
-        for stored in ledger.rows.for_export(batch):
-            row: dict[str, Any] = dict(stored.row)
+        for row in map(dict, rows):
             row["fetched_at"] = row["fetched_at"] and datetime.fromisoformat(row["fetched_at"])
-            size += len(row["markdown"] or "") + len(orjson.dumps([row["data"], row["input"]]))
+            size += len(row.get("markdown") or "") + len(orjson.dumps([row["data"], row["input"]]))
             if row["data"] is not None:
                 row["data"], row["data_rest"] = _typed(row["data"], columns)
             group.append(row)

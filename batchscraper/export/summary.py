@@ -37,7 +37,8 @@ def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
 
 def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
     folder, by_queue = ledger.folder, report["by_queue"]
-    out = shlex.quote(str(folder))
+    is_shown = not ledger.submissions.of(batch.id) and batch.id == ledger.latest_batch().id
+    out = shlex.quote(str(folder)) + ("" if is_shown else f" --batch {batch.uid}")
     faults = report["by_reason"].get("internal_error", 0)
     private = report["by_reason"].get("private_address", 0)
     to_fix = by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0) - faults
@@ -62,7 +63,7 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
         )
     if batch.withheld and (to_retry or private or faults):
         steps.append(f"A retry needs the secrets again: {', '.join(batch.withheld)}.")
-    if to_review := by_queue.get(Queue.COLLECTION):
+    if is_shown and (to_review := by_queue.get(Queue.COLLECTION)):
         steps.append(f"{to_review:,} to review in the list: {folder / 'queues' / 'collection.csv'}")
     return steps
 

@@ -12,12 +12,14 @@ from batchscraper.ledger.database import Database
 from batchscraper.ledger.duplicates import Duplicates
 from batchscraper.ledger.failures import Failures
 from batchscraper.ledger.files import Files
+from batchscraper.ledger.history import History
 from batchscraper.ledger.lookups import Lookups
 from batchscraper.ledger.merging import Merging
 from batchscraper.ledger.observations import Observations
 from batchscraper.ledger.outbox import Outbox
 from batchscraper.ledger.pages import Pages
 from batchscraper.ledger.pruning import Pruning
+from batchscraper.ledger.read_only import open_to_read
 from batchscraper.ledger.readings import Readings
 from batchscraper.ledger.renders import Renders
 from batchscraper.ledger.reopening import Reopening
@@ -37,7 +39,8 @@ class Ledger:
     `Queries`, added here.
     """
 
-    def __init__(self, folder: Path, create: bool = False) -> None:
+    def __init__(self, folder: Path, create: bool = False, to_read: bool = False) -> None:
+        """With `to_read`, the folder may be read-only."""
         path = folder / LEDGER_NAME
         if not path.exists():
             if not create:
@@ -45,7 +48,7 @@ class Ledger:
             # It holds pages read with the user's credentials, and passwords written in URLs.
             path.touch(mode=0o600)
         self.folder = folder
-        self._db = db = Database(path)
+        self._db = db = open_to_read(path) if to_read else Database(path)
 
         # The crawl, in the order that a page meets them.
         self.batches = Batches(db)
@@ -62,6 +65,7 @@ class Ledger:
         self.tallies = Tallies(db)
         self.failures = Failures(db)
         self.observations = Observations(db)
+        self.history = History(db)
         self.files = Files(db)
 
         # Commands on a stored batch.
@@ -95,6 +99,16 @@ class Ledger:
         if batch := self.batches.latest():
             return batch
         raise InputError(f"{self.folder} holds no batch yet.")
+
+    def batch(self, uid: str | None) -> Batch:
+        """The batch with this id, or the latest. Raises InputError."""
+        if uid is None:
+            return self.latest_batch()
+        if batch := self.batches.named(uid.strip()):
+            return batch
+        raise InputError(
+            f"{self.folder} has no batch {uid[:80]!a}; status --all lists its batches."
+        )
 
     def close(self) -> None:
         self._db.close()

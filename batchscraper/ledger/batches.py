@@ -84,7 +84,7 @@ class Batches(Queries):
         return next(iter(self._where("id = ?", batch_id)), None)
 
     def named(self, uid: str) -> Batch | None:
-        return next(iter(self._where("uid = ?", uid)), None)
+        return next(iter(self._where("uid = ?", uid)), None) if uid.isascii() else None
 
     def latest(self) -> Batch | None:
         """The batch that commands work on and the folder's files show.
@@ -112,6 +112,12 @@ class Batches(Queries):
             " CROSS JOIN batch_settings ON batch = id WHERE finished_at IS NULL"
         )
         return dict(found)
+
+    def last_active(self) -> int | None:
+        """The id of the unfinished batch that was worked on last."""
+        query = "SELECT id FROM batches WHERE finished_at IS NULL ORDER BY active_at DESC LIMIT 1"
+        batch_id: int | None = self._db.execute(query).get
+        return batch_id
 
     def all(self) -> list[Batch]:
         """Oldest first."""
@@ -147,10 +153,13 @@ class Batches(Queries):
     def finish(self, batch: Batch) -> None:
         batch.finished_at = batch.finished_at or time.time()
         batch.waiting_for = None
-        self._db.execute(
-            "UPDATE batches SET finished_at = ?, waiting_for = NULL WHERE id = ?",
+        # A retry of other rows leaves a cancelled batch cancelled.
+        batch.stop_reason = self._db.execute(
+            "UPDATE batches SET finished_at = ?1, waiting_for = NULL, stop_reason = coalesce("
+            "stop_reason, (SELECT reason FROM lines WHERE batch = ?2 AND reason = 'cancelled'))"
+            " WHERE id = ?2 RETURNING stop_reason",
             (batch.finished_at, batch.id),
-        )
+        ).get
 
     def reopen(self, batch: Batch, stop_reason: str | None = None) -> None:
         batch.finished_at, batch.stop_reason, batch.active_at = None, stop_reason, time.time()

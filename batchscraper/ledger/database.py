@@ -28,7 +28,7 @@ class Database(apsw.Connection):
     """The connection to a ledger, which migrates the file when it opens it."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(str(path), statementcachesize=200)
+        super().__init__(*self._address(path), statementcachesize=200)
         self.set_busy_handler(_wait_for_lock)
         # Else a statement is planned anew whenever a limit or a range is bound to it.
         self.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
@@ -72,7 +72,12 @@ class Database(apsw.Connection):
         with self:
             yield
 
-    def _prepare(self, path: Path) -> None:
+    def _address(self, path: Path) -> tuple[str, int]:
+        """The name and the flags to open the file with."""
+        return str(path), apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+
+    def _check_format(self, path: Path) -> int:
+        """The file's format, 0 if it is empty. Raises InputError for one that cannot be read."""
         version, application, tables = self.execute(
             "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)"
             " FROM pragma_user_version, pragma_application_id"
@@ -84,7 +89,11 @@ class Database(apsw.Connection):
                 f"{path} has format {version}, and this batchscraper reads up to "
                 f"{FORMAT_VERSION}; upgrade batchscraper."
             )
-        if not tables:
+        return int(version)
+
+    def _prepare(self, path: Path) -> None:
+        version = self._check_format(path)
+        if not version:
             self.pragma("auto_vacuum", "incremental")
         self.pragma("journal_mode", "wal")
         # A killed process loses nothing; a power cut loses only the last moments.

@@ -9,6 +9,7 @@ from batchscraper.model.errors import InputError
 
 LOCK_NAME = ".ledger.lock"
 _SUPERVISOR_LOCK_NAME = ".keeper.lock"
+_EXPORT_LOCK_NAME = ".export.lock"
 _SETUP_LOCK_NAME = ".setup.lock"
 
 
@@ -42,9 +43,25 @@ def lock_setup(folder: Path) -> AbstractContextManager[object]:
     return FileLock(folder / _SETUP_LOCK_NAME)
 
 
+def lock_export(folder: Path) -> AbstractContextManager[object]:
+    """While a service holds the folder, it and commands write the folder's files one at a time."""
+    return FileLock(folder / _EXPORT_LOCK_NAME)
+
+
 def is_busy(folder: Path) -> bool:
+    return _is_held(folder / LOCK_NAME)
+
+
+def is_served(folder: Path) -> bool:
+    """Whether `serve` or `mcp` is running on the folder."""
+    return _is_held(folder / _SUPERVISOR_LOCK_NAME)
+
+
+def _is_held(path: Path) -> bool:
+    if not path.exists():
+        return False
     try:
-        with FileLock(folder / LOCK_NAME, timeout=0):
+        with FileLock(path, timeout=0):
             return False
     except Timeout:
         return True

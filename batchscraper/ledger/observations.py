@@ -9,7 +9,7 @@ from batchscraper.ledger.values import decompress, from_json
 
 _SELECT = """
 SELECT p.batch, p.id, p.hash, l.line, l.url, l.custom_id, coalesce(l.status, 'pending'), l.reason,
-    a.http_status, a.fetched_at, r.raw_sha256, r.markdown_sha256, r.data
+    a.http_status, a.fetched_at, r.raw_sha256, r.markdown_sha256, r.data, l.input
 FROM {tables} LEFT JOIN attempts a ON a.id = p.attempt LEFT JOIN readings r ON r.page = p.id
 """
 _OF_BATCH = _SELECT.format(tables="lines l CROSS JOIN pages p ON p.id = l.page")
@@ -35,17 +35,18 @@ class Observation(NamedTuple):
     raw_sha256: str | None
     markdown_sha256: str | None
     data: str | None  # JSON
+    input: str | None  # JSON
 
 
 class Observations(Queries):
     """Reads pages for comparison, by batch or by URL."""
 
-    def of_batch(self, batch_id: int) -> Iterator[Observation]:
+    def of_batch(self, batch_id: int, after_line: int = 0) -> Iterator[Observation]:
         """In the list's order, without duplicates."""
         found = self._db.execute(
-            f"{_OF_BATCH} WHERE l.batch = ? AND {FIRST_OF_PAGE}"
+            f"{_OF_BATCH} WHERE l.batch = ? AND l.line > ? AND {FIRST_OF_PAGE}"
             f" AND (p.url IS NOT NULL OR NOT EXISTS ({_FETCHABLE})) ORDER BY l.line",
-            (batch_id,),
+            (batch_id, after_line),
         )
         return map(Observation._make, found)
 

@@ -10,6 +10,7 @@ class ExitCode(IntEnum):
     UNFINISHED = 1
     BAD_INPUT = 2
     BELOW_VALID_RATE = 3
+    CHANGED = 4  # diff --exit-code
     INTERRUPTED = 130
 
 

@@ -1,18 +1,15 @@
 """What changed between two batches. Pages are matched by their normalized URL."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from batchscraper.contracts import restore_contract
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.lock import lock_folder
 from batchscraper.ledger.observations import Observation
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
@@ -20,10 +17,18 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.differences import Difference, differences, text_difference
+from batchscraper.operations.changes import (
+    ANY_CHANGE,
+    Threshold,
+    changed_fields,
+    check_fields,
+    comparable,
+    masked_input,
+    same_text,
+)
+from batchscraper.operations.differences import Difference, text_difference
 
-# They describe the request, not the page.
-_NEVER_A_CHANGE = ("observed_at", "source_url")
+_TEXT = "markdown"
 
 
 class Kind(StrEnum):
@@ -36,6 +41,17 @@ class Kind(StrEnum):
     UNKNOWN = auto()
 
 
+CHANGES = (Kind.CHANGED, Kind.GONE, Kind.NEW)
+
+
+def parse_kinds(names: Sequence[str]) -> list[Kind]:
+    try:
+        return [Kind(name.strip().lower()) for name in names]
+    except ValueError:
+        unknown = next(name for name in names if name.strip().lower() not in list(Kind))
+        raise InputError(f"Unknown kind {unknown[:80]}; choose from {', '.join(Kind)}.") from None
+
+
 @dataclass(slots=True)
 class Change:
     """One page's line in a diff."""
@@ -44,7 +60,14 @@ class Change:
     entry: Observation  # of the later batch, unless it left the list
     before: Observation | None  # the last success, or the last answer that it is gone
     reason: str | None = None
+    # Each field whole, so that `before` and `after` have the contract's types.
     fields: list[Difference] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)  # each value or member by itself
+
+    @property
+    def position(self) -> int:
+        """Its line in the later list or, negated, in the earlier list that it left."""
+        return -self.entry.line if self.reason == "left_list" else self.entry.line
 
     def as_json(self) -> dict[str, Any]:
         entry, before = self.entry, self.before
@@ -56,7 +79,11 @@ class Change:
             "url": mask_passwords(entry.url),
             "custom_id": mask_passwords(entry.custom_id) if entry.custom_id else key and key[:16],
             "url_hash": key,
+            "input": masked_input(entry.input),
             "fields": {path: {"before": old, "after": new} for path, old, new in self.fields},
+            "differences": [
+                {"path": path, "before": old, "after": new} for path, old, new in self.differences
+            ],
             "before": before and _facts(before),
             "after": after and _facts(after),
         }
@@ -72,12 +99,21 @@ class Side(NamedTuple):
 class Comparison:
     """The comparison of two batches. Iterate changes() for the result."""
 
-    def __init__(self, before: Side, after: Side) -> None:
+    def __init__(
+        self, before: Side, after: Side, fields: Sequence[str] = (), min_change: str | None = None
+    ) -> None:
+        """Raises InputError."""
         self.before, self.after = before, after
         self._old = before.ledger.observations
         self._new = after.ledger.observations
         self._contract = restore_contract(after.batch.contract)
         self._compared: dict[int, tuple[list[str], bool]] = {}
+        self._fields = check_fields(fields, [*self._contract.fields, _TEXT])
+        self._least = ANY_CHANGE if min_change is None else Threshold.parse(min_change)
+        self.inputs = list(dict.fromkeys(after.batch.columns + before.batch.columns))
+        for ledger, batch in (before, after):
+            # What a killed run left unadmitted would look as if it had left the list.
+            ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -96,12 +132,15 @@ class Comparison:
             notes.append("The later batch is not finished; its pending rows are unknown.")
         return notes
 
-    def changes(self) -> Iterator[Change]:
-        """One for each page of the later list, in its order; then those that left the list."""
-        for entry in self._new.of_batch(self.after.batch.id):
+    def changes(self, after: int = 0) -> Iterator[Change]:
+        """One for each page of the later list, in its order; then those that left the list.
+
+        `after` is the `position` of the last change that the caller has had.
+        """
+        for entry in self._new.of_batch(self.after.batch.id, after) if after >= 0 else ():
             yield self._compare(self._last_known(entry), entry)
         self._new.index_ineligible(self.after.batch.id)
-        for entry in self._old.of_batch(self.before.batch.id):
+        for entry in self._old.of_batch(self.before.batch.id, max(0, -after)):
             was_listed = entry.hash and entry.reason != "not_eligible"
             if was_listed and not self._new.is_listed(self.after.batch.id, entry.hash or b""):
                 yield Change(Kind.GONE, entry, entry, "left_list")
@@ -126,79 +165,37 @@ class Comparison:
         if not before or not was_there:
             return Change(Kind.NEW, entry, before)
         names, with_text = self._compared_with(before.batch_id)
-        old, new = _data(before, names), _data(entry, names)
-        # A field is reported whole, so that `before` and `after` have the contract's types.
-        fields = [
-            Difference(name, old[name], new[name])
-            for name in names
-            if any(differences(name, old[name], new[name]))
-        ]
-        # The same bytes are the same page, even if another reader gives other text for them.
-        differs = before.raw_sha256 != entry.raw_sha256
-        if with_text and differs and before.markdown_sha256 != entry.markdown_sha256:
-            texts = self._old.text(before.page_id), self._new.text(entry.page_id)
-            fields.append(text_difference("markdown", *texts))
-        return Change(Kind.CHANGED if fields else Kind.UNCHANGED, entry, before, None, fields)
+        old, new = orjson.loads(before.data or "{}"), orjson.loads(entry.data or "{}")
+        changed = changed_fields(old, new, names, self._least)
+        fields = [Difference(name, old.get(name), new.get(name)) for name in changed]
+        places = [place for found in changed.values() for place in found]
+        if with_text and not same_text(before, entry, self._old, self._new):
+            fields.append(self._text_difference(before, entry))
+            places.append(fields[-1])
+        return Change(
+            Kind.CHANGED if fields else Kind.UNCHANGED, entry, before, None, fields, places
+        )
+
+    def _text_difference(self, before: Observation, entry: Observation) -> Difference:
+        old, new = self._old.text(before.page_id), self._new.text(entry.page_id)
+        return text_difference(_TEXT, old, new)
 
     def _compared_with(self, batch_id: int) -> tuple[list[str], bool]:
         """The fields to compare with an earlier batch's, and whether to compare the text."""
         if batch_id not in self._compared:
             batch = self.before.ledger.batches.get(batch_id) or self.before.batch
-            old, new = restore_contract(batch.contract), self._contract
-            names = [n for n in new.fields if n in old.fields and n not in _NEVER_A_CHANGE]
-            of_text = any(each.base and each.base.compares_text for each in (old, new))
-            self._compared[batch_id] = names, of_text or not names
-        return self._compared[batch_id]
-
-
-@contextmanager
-def compare(folder: Path, other: Path | None = None) -> Iterator[Comparison]:
-    """A folder's last two batches, or the latest of each folder. The older one is `before`."""
-    with ExitStack() as stack:
-        ledger = stack.enter_context(Ledger(folder))
-        sides = [Side(ledger, ledger.latest_batch())]
-        if other:
-            theirs = stack.enter_context(Ledger(other))
-            sides.insert(0, Side(theirs, theirs.latest_batch()))
-            sides.sort(key=lambda side: side.batch.created_at)
-        elif earlier := _previous(ledger, sides[0].batch):
-            sides.insert(0, Side(ledger, earlier))
-        else:
-            raise InputError(
-                f"{folder} has only one batch. Run the list again, or name another folder."
+            names, with_text = comparable(restore_contract(batch.contract), self._contract)
+            self._compared[batch_id] = (
+                [name for name in names if not self._fields or name in self._fields],
+                _TEXT in self._fields if self._fields else with_text,
             )
-        for side in sides:
-            _admit(side)
-        yield Comparison(*sides)
-
-
-def _previous(ledger: Ledger, latest: Batch) -> Batch | None:
-    """The batch before `latest`. For a command's batch, those of a service are skipped."""
-    submitted = ledger.submissions.of
-    by_command = not submitted(latest.id)
-    for batch in reversed(ledger.batches.all()):
-        if batch.id < latest.id and not (by_command and submitted(batch.id)):
-            return batch
-    return None
-
-
-def _admit(side: Side) -> None:
-    """Admit what a killed run left, which would otherwise look as if it had left the list."""
-    if not side.ledger.admission.is_complete(side.batch.id):
-        with lock_folder(side.ledger.folder):
-            is_staged = Options.parse(side.batch.options).is_staged
-            side.ledger.admission.admit_all(side.batch.id, is_staged)
+        return self._compared[batch_id]
 
 
 def _is_deleted(seen: Observation) -> bool:
     """Whether the site itself said that there is no such page."""
     is_not_found = seen.reason == "http_error" and seen.http_status in (404, 410)
     return is_not_found or seen.reason == "soft_404"
-
-
-def _data(seen: Observation, names: list[str]) -> dict[str, Any]:
-    data = orjson.loads(seen.data or "{}")
-    return {name: data.get(name) for name in names}
 
 
 def _facts(seen: Observation) -> dict[str, Any]:

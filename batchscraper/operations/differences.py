@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from batchscraper.operations.relative_times import without_ages
+
 _LONGEST_TEXT = 4000
 
 
@@ -30,8 +32,9 @@ def text_difference(path: str, before: str, after: str) -> Difference:
     """The lines that only one text has; if they have the same, those that are in other places."""
     old, new = before.splitlines(), after.splitlines()
     # Not difflib, whose time is quadratic in the lines of a page.
-    shared = {*old} & {*new} | {""}
-    taken, added = ([line for line in lines if line not in shared] for lines in (old, new))
+    timeless = {line: without_ages(line) for line in {*old, *new}}
+    shared = {*map(timeless.get, old)} & {*map(timeless.get, new)} | {""}
+    taken, added = ([one for one in lines if timeless[one] not in shared] for lines in (old, new))
     if not taken and not added:
         moved = [pair for pair in zip_longest(old, new, fillvalue="") if pair[0] != pair[1]]
         taken, added = [pair[0] for pair in moved], [pair[1] for pair in moved]

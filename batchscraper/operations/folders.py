@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from batchscraper.export.summary import summarize
 from batchscraper.export.warc import write_warc
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.files import LASTING
-from batchscraper.ledger.lock import is_busy, lock_folder
+from batchscraper.ledger.lock import FolderBusyError, is_busy, is_served, lock_export, lock_folder
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.extras import require
@@ -26,7 +26,7 @@ FILE_NAMES = {"warc": "results.warc.gz", "parquet": "results.parquet"}
 
 @dataclass(frozen=True)
 class FolderStatus:
-    """The progress of a folder's latest batch."""
+    """The progress of a batch."""
 
     state: str  # running, paused or finished
     counts: Report
@@ -42,41 +42,67 @@ class Pruned:
     freed_bytes: int
 
 
-def status(folder: Path) -> FolderStatus:
-    """The latest batch's progress. It may be asked for while the batch runs."""
-    with Ledger(folder) as ledger:
-        batch = ledger.latest_batch()
+def status(folder: Path, uid: str | None = None) -> FolderStatus:
+    """A batch's progress, by default the latest's. It may be asked for while the batch runs."""
+    with Ledger(folder, to_read=True) as ledger:
+        batch = ledger.batch(uid)
         counts = build_counts(ledger, batch)
-        state = "finished" if batch.finished_at else "running" if is_busy(folder) else "paused"
-        return FolderStatus(state, counts, summarize(ledger, batch, counts))
+        return FolderStatus(_state(ledger, batch), counts, summarize(ledger, batch, counts))
 
 
-def export_folder(folder: Path) -> Report:
-    """Write the latest batch's files again from the ledger."""
-    with locked_ledger(folder) as ledger:
-        return write_folder(ledger, ledger.latest_batch())
+def all_statuses(folder: Path) -> list[Report]:
+    """Each batch's state and counts, oldest first."""
+    with Ledger(folder, to_read=True) as ledger:
+        batches = ledger.batches.all()
+        return [{"state": _state(ledger, each)} | build_counts(ledger, each) for each in batches]
 
 
-def export_file(folder: Path, kind: str, to: Path | None = None) -> tuple[Path, int]:
-    """Write the latest batch in a format of FILE_NAMES. Returns the file, and its rows."""
+def _state(ledger: Ledger, batch: Batch) -> str:
+    if batch.finished_at:
+        return "finished"
+    if not is_busy(ledger.folder):
+        return "paused"
+    # A service works on every unfinished batch, and a command on the one that it touched last.
+    is_active = is_served(ledger.folder) or batch.id == ledger.batches.last_active()
+    return "running" if is_active else "paused"
+
+
+def export_folder(folder: Path, uid: str | None = None) -> Report:
+    """Write the folder's files again from the ledger, by default for the latest batch."""
+    with Ledger(folder) as ledger, _lock_files(folder):
+        return write_folder(ledger, ledger.batch(uid))
+
+
+def export_file(
+    folder: Path, kind: str, to: Path | None = None, uid: str | None = None
+) -> tuple[Path, int]:
+    """Write a batch in a format of FILE_NAMES. Returns the file, and its rows."""
     write = write_warc
     if kind == "parquet":
         require("parquet", "pyarrow")
         from batchscraper.export.parquet import write_parquet
 
         write = write_parquet
-    if to and os.path.lexists(to):
-        raise InputError(f"{to} is there already; give another name.")
-    if to and not to.parent.is_dir():
-        raise InputError(f"There is no folder {to.parent}.")
-    with locked_ledger(folder) as ledger:
-        batch, path = ledger.latest_batch(), to or folder / FILE_NAMES[kind]
-        if not to:
+    with ExitStack() as stack:
+        ledger = stack.enter_context(Ledger(folder, to_read=bool(to)))
+        batch, path = ledger.batch(uid), to or folder / FILE_NAMES[kind]
+        if to:
+            check_new_file(to)
+        else:
+            stack.enter_context(_lock_files(folder))
             claim(ledger, [path.name], LASTING)
         ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
-        with replacing(path) as file:
+        with ledger.snapshot(), replacing(path) as file:
             write(file, ledger, batch)
         return path, batch.total
+
+
+def check_new_file(path: Path) -> None:
+    """Raises InputError unless a file can be made there."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} is there already; give another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
 
 
 def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = False) -> Pruned:
@@ -110,3 +136,22 @@ def locked_ledger(folder: Path) -> Iterator[Ledger]:
     """The folder's ledger, under its lock. Raises InputError if it has none, or is busy."""
     with Ledger(folder) as ledger, lock_folder(folder):
         yield ledger
+
+
+@contextmanager
+def _lock_files(folder: Path) -> Iterator[None]:
+    with lock_or_share(folder) as is_shared, lock_export(folder) if is_shared else nullcontext():
+        yield
+
+
+@contextmanager
+def lock_or_share(folder: Path) -> Iterator[bool]:
+    """Take the folder's lock, unless a service has it. Yields whether that is so."""
+    with ExitStack() as stack:
+        is_shared = False
+        try:
+            stack.enter_context(lock_folder(folder))
+        except FolderBusyError:
+            if not (is_shared := is_served(folder)):
+                raise
+        yield is_shared

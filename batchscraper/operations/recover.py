@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.process import crawl_plan
 from batchscraper.crawl.project import Project, current_project
 from batchscraper.crawl.setting_options import with_default_headers
+from batchscraper.export.report import build_counts
+from batchscraper.export.summary import summarize
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.reopening import Selection
 from batchscraper.model.batch import Batch
@@ -26,7 +29,8 @@ from batchscraper.model.reasons import REASON_NAMES, Queue
 from batchscraper.model.secrets import require_secrets
 from batchscraper.model.traits import Trait
 from batchscraper.model.urls import parse_target
-from batchscraper.operations.folders import locked_ledger
+from batchscraper.operations.folders import lock_or_share
+from batchscraper.operations.handover import await_service, check_handover
 from batchscraper.operations.trial import changed_contract_file
 
 __all__ = ["Recovery", "Selection", "reopen_to_reprocess", "reopen_to_retry", "reprocess", "retry"]
@@ -41,11 +45,21 @@ class Recovery:
     lost: int  # rows that were successes and are not now
 
 
+class _NothingToRetryError(Exception):
+    """Rolls a reopening back."""
+
+
 def retry(
-    folder: Path, selection: Selection, overrides: Mapping[str, Any], settings: Mapping[str, Any]
+    folder: Path,
+    selection: Selection,
+    overrides: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    uid: str | None = None,
 ) -> Recovery:
-    with locked_ledger(folder) as ledger:
-        batch = ledger.latest_batch()
+    with Ledger(folder) as ledger, lock_or_share(folder) as is_served:
+        batch = ledger.batch(uid)
+        if is_served:
+            return _retry_in_service(ledger, batch, selection, overrides, settings)
         project = current_project(batch.spider)
         options = _options_to_retry(batch, overrides)
         options = with_default_headers(options, project.crawl_settings(settings))
@@ -68,9 +82,11 @@ def retry(
         return _recover(plan, batch, settings, project)
 
 
-def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> Recovery:
-    with locked_ledger(folder) as ledger:
-        batch = ledger.latest_batch()
+def reprocess(
+    folder: Path, overrides: Mapping[str, Any], settings: Mapping[str, Any], uid: str | None = None
+) -> Recovery:
+    with Ledger(folder) as ledger, lock_or_share(folder) as is_served:
+        batch = ledger.batch(uid)
         project = current_project(batch.spider)
         options = Options.parse(batch.options | dict(overrides))
         if "contract" in overrides:
@@ -78,6 +94,10 @@ def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str,
         else:
             contract = restore_contract(batch.contract)
             _warn_of_changed_contract(folder, batch)
+        if is_served:
+            check_handover(ledger, batch, contract, overrides, settings)
+            reopen_to_reprocess(ledger, batch, options, contract.stored)
+            return _recovery(ledger, await_service(ledger, batch))
         if asks_model := "model_url" in overrides:
             require_model(options, contract)
         reopen_to_reprocess(ledger, batch, options, contract.stored)
@@ -88,6 +108,23 @@ def reprocess(folder: Path, overrides: Mapping[str, Any], settings: Mapping[str,
             options = options.model_copy(update={"model_url": None})
         plan = Plan(ledger, options, ActiveBatch(batch, read_only=True))
         return _recover(plan, batch, settings, project)
+
+
+def _retry_in_service(
+    ledger: Ledger,
+    batch: Batch,
+    selection: Selection,
+    overrides: Mapping[str, Any],
+    settings: Mapping[str, Any],
+) -> Recovery:
+    check_handover(ledger, batch, restore_contract(batch.contract), overrides, settings)
+    rows = reopen_if_any(ledger, batch.uid, selection, _options_to_retry(batch, overrides))
+    say(_retry_message(ledger, batch, rows, selection))
+    return (
+        _recovery(ledger, await_service(ledger, batch))
+        if rows
+        else Recovery(ExitCode.FINISHED, 0, 0)
+    )
 
 
 def _retry_message(ledger: Ledger, batch: Batch, rows: int, selection: Selection) -> str:
@@ -139,6 +176,15 @@ def reopen_to_retry(
     return rows
 
 
+def reopen_if_any(ledger: Ledger, uid: str, selection: Selection, options: Options) -> int:
+    """As reopen_to_retry, but a batch with no such row stays finished, and sends no webhook."""
+    with suppress(_NothingToRetryError), ledger.transaction():
+        if rows := reopen_to_retry(ledger, ledger.batch(uid), selection, options):
+            return rows
+        raise _NothingToRetryError
+    return 0
+
+
 def reopen_to_reprocess(
     ledger: Ledger, batch: Batch, options: Options, contract: str | None
 ) -> None:
@@ -154,8 +200,20 @@ def _rows_behind_gate(ledger: Ledger, batch: Batch) -> int:
 
 
 def _recover(plan: Plan, batch: Batch, settings: Mapping[str, Any], project: Project) -> Recovery:
-    exit_code = crawl_plan(plan, settings, project)
-    return Recovery(exit_code, *plan.ledger.reopening.changes(batch.id))
+    ledger = plan.ledger
+    if batch.id == ledger.latest_batch().id:
+        return Recovery(crawl_plan(plan, settings, project), *ledger.reopening.changes(batch.id))
+    # The folder's files go on showing the latest batch.
+    exit_code = crawl_plan(replace(plan, exports=False), settings, project)
+    batch = ledger.batch(batch.uid)
+    is_paused = not exit_code and not batch.finished_at
+    return _recovery(ledger, batch, ExitCode.INTERRUPTED if is_paused else exit_code)
+
+
+def _recovery(ledger: Ledger, batch: Batch, exit_code: ExitCode = ExitCode.FINISHED) -> Recovery:
+    """The end of a retry or reprocess that wrote no files, and so has printed no summary."""
+    say(summarize(ledger, batch, build_counts(ledger, batch)))
+    return Recovery(exit_code, *ledger.reopening.changes(batch.id))
 
 
 def _checked(selection: Selection) -> Selection:

@@ -8,8 +8,8 @@ from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.errors import InputError
-from batchscraper.operations.diff import compare
 from batchscraper.operations.differences import text_difference
+from batchscraper.operations.sides import compare
 from tests.support.shop import offer, write_contract
 from tests.support.site import DROP, Reply, article, in_turn
 

@@ -1,7 +1,6 @@
 """Show which pages are new, changed, unchanged, gone or unknown: since the folder's previous batch,
-or between the latest batches of two folders. A failed fetch is unknown, never gone."""
+between two of its batches, or between two folders. A failed fetch is unknown, never gone."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -9,18 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-import orjson
-
 from batchscraper.cli import flags
-from batchscraper.cli.tables import plain, show_value
+from batchscraper.cli.changes import print_changes, print_changes_csv
+from batchscraper.cli.tables import plain
+from batchscraper.export.history import write_json_lines
 from batchscraper.model.capture import iso_time
-from batchscraper.model.errors import ExitCode, InputError
-from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.diff import Change, Comparison, Kind, compare
-from batchscraper.operations.differences import differences
+from batchscraper.model.errors import ExitCode
+from batchscraper.operations.diff import CHANGES, Change, Comparison, Kind, parse_kinds
+from batchscraper.operations.sides import compare
 
 _SHOWN_OF_EACH_KIND = 20
-_CONTEXT = 30
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,39 +29,61 @@ def configure(parser: ArgumentParser) -> None:
         metavar="OTHER",
         help="Another output folder. Whichever has the older batch is taken as before.",
     )
-    parser.add_argument("--json", action="store_true", help="Print a line of JSON for each page.")
     parser.add_argument(
-        "--only",
-        action="extend",
+        "--batch",
+        action="append",
         default=[],
-        type=lambda text: text.split(","),
-        metavar="KINDS",
-        help=f"List all pages of these kinds, and no others: {', '.join(Kind)}.",
+        metavar="ID",
+        help="Compare this batch with the one before it. Give it twice to name both.",
+    )
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="Print a line of JSON for each page.")
+    formats.add_argument("--csv", action="store_true", help="Print a CSV line for each change.")
+    about = f"List all pages of these kinds, and no others: {', '.join(Kind)}."
+    flags.add_names(parser, "--only", about, "KINDS")
+    flags.add_names(parser, "--fields", "Compare only these fields, such as price,availability.")
+    parser.add_argument(
+        "--min-change",
+        metavar="AMOUNT",
+        help="Ignore a number that moved by less than this: 5%% of its old value, or 0.50.",
+    )
+    parser.add_argument(
+        "--exit-code",
+        action="store_true",
+        help="Exit with 4 if a page that the flags select is new, changed or gone.",
     )
 
 
 def execute(arguments: Namespace) -> ExitCode:
-    if unknown := [kind for kind in arguments.only if kind not in list(Kind)]:
-        raise InputError(f"Unknown kind {unknown[0]}; choose from {', '.join(Kind)}.")
-    is_brief = not arguments.only and not arguments.json
-    kinds = arguments.only or [kind for kind in Kind if arguments.json or kind != Kind.UNCHANGED]
-    messages = sys.stderr if arguments.json else sys.stdout
+    only = parse_kinds(arguments.only)
+    kinds = only or [kind for kind in Kind if arguments.json or kind != Kind.UNCHANGED]
+    is_data = arguments.json or arguments.csv
+    is_brief = not only and not is_data
+    messages = sys.stderr if is_data else sys.stdout
     counts: Counter[Kind] = Counter()
-    with compare(arguments.folder, arguments.other) as comparison:
-        _print_heading(comparison, messages)
+
+    def selected(comparison: Comparison) -> Iterator[Change]:
         for change in comparison.changes():
             counts[change.kind] += 1
-            if change.kind not in kinds:
-                continue
-            if arguments.json:
-                line = orjson.dumps(change.as_json(), option=orjson.OPT_APPEND_NEWLINE)
-                sys.stdout.buffer.write(line)
-            elif not is_brief or counts[change.kind] <= _SHOWN_OF_EACH_KIND:
-                print("\n".join(map(plain, _describe(change))))
+            is_cut = is_brief and counts[change.kind] > _SHOWN_OF_EACH_KIND
+            if change.kind in kinds and not is_cut:
+                yield change
+
+    with compare(
+        arguments.folder, arguments.other, arguments.batch, arguments.fields, arguments.min_change
+    ) as comparison:
+        _print_heading(comparison, messages)
+        if arguments.json:
+            write_json_lines(sys.stdout.buffer, map(Change.as_json, selected(comparison)))
+        elif arguments.csv:
+            print_changes_csv(selected(comparison), comparison.inputs)
+        else:
+            print_changes(selected(comparison))
     print(", ".join(f"{counts[kind]:,} {kind}" for kind in Kind) + ".", file=messages)
     if is_brief and (cut := [kind for kind in kinds if counts[kind] > _SHOWN_OF_EACH_KIND]):
         print(f"Listed the first {_SHOWN_OF_EACH_KIND} of each; --only {','.join(cut)} lists all.")
-    return ExitCode.FINISHED
+    has_changes = any(counts[kind] for kind in kinds if kind in CHANGES)
+    return ExitCode.CHANGED if arguments.exit_code and has_changes else ExitCode.FINISHED
 
 
 def _print_heading(comparison: Comparison, file: TextIO) -> None:
@@ -73,17 +92,3 @@ def _print_heading(comparison: Comparison, file: TextIO) -> None:
         print(f"{name + ':':7} {ledger.folder}, {batch.uid} of {started}", file=file)
     for note in comparison.notes:
         print(plain(note), file=file)
-
-
-def _describe(change: Change) -> Iterator[str]:
-    reason = change.reason
-    if reason == "http_error":
-        reason = f"HTTP {change.entry.http_status}"
-    yield f"{change.kind:9} {mask_passwords(change.entry.url)}" + (f" ({reason})" if reason else "")
-    for field in change.fields:
-        for path, old, new in differences(*field):
-            if isinstance(old, str) and isinstance(new, str):
-                same = len(os.path.commonprefix([old, new]))  # noqa: RUF071
-                if same > 2 * _CONTEXT:
-                    old, new = (f"…{text[same - _CONTEXT :]}" for text in (old, new))
-            yield f"{'':11} {path}: {show_value(old)} -> {show_value(new)}"

@@ -1,4 +1,4 @@
-"""Write a folder's files again from its ledger, or its latest batch as one WARC or Parquet file."""
+"""Write a folder's files again from its ledger, or a batch as one WARC or Parquet file."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -10,6 +10,7 @@ from batchscraper.operations.folders import FILE_NAMES, export_file, export_fold
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
+    flags.add_batch(parser)
     parser.add_argument(
         "--format",
         choices=list(FILE_NAMES),
@@ -21,10 +22,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> ExitCode:
     if arguments.format:
-        path, rows = export_file(arguments.folder, arguments.format, arguments.to)
+        path, rows = export_file(arguments.folder, arguments.format, arguments.to, arguments.batch)
     elif arguments.to:
         raise InputError("--to needs --format.")
     else:
-        path, rows = arguments.folder, export_folder(arguments.folder)["requested"]
+        path, rows = arguments.folder, export_folder(arguments.folder, arguments.batch)["requested"]
     print(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {path}.")
     return ExitCode.FINISHED

@@ -13,12 +13,13 @@ from batchscraper.operations.recover import reprocess
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
+    flags.add_batch(parser)
     flags.add_overrides(parser, options_with(Trait.REPROCESS))
     flags.add_settings(parser)
 
 
 def execute(arguments: Namespace) -> ExitCode:
     options, settings = flags.options_given(arguments), flags.settings_given(arguments)
-    recovery = reprocess(arguments.folder, options, settings)
+    recovery = reprocess(arguments.folder, options, settings, arguments.batch)
     print(f"Rows recovered: {recovery.recovered:,}. Rows lost: {recovery.lost:,}.", file=sys.stderr)
     return recovery.exit_code

@@ -14,14 +14,13 @@ from batchscraper.operations.recover import Selection, retry
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
+    flags.add_batch(parser)
     for name, about in (
         ("queue", f"The rows of these queues, separated by commas: {', '.join(Queue)}."),
         ("reason", "The rows with these reasons, such as timeout,needs_browser."),
         ("host", "Only the rows of these hosts, without their subdomains."),
     ):
-        parser.add_argument(
-            f"--{name}", action="extend", default=[], type=lambda text: text.split(","), help=about
-        )
+        flags.add_names(parser, f"--{name}", about)
     flags.add_overrides(parser, [name for name in OPTIONS if name not in options_with(Trait.FIXED)])
     flags.add_settings(parser)
 
@@ -29,6 +28,6 @@ def configure(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> ExitCode:
     selection = Selection(arguments.queue, arguments.reason, arguments.host)
     options, settings = flags.options_given(arguments), flags.settings_given(arguments)
-    recovery = retry(arguments.folder, selection, options, settings)
+    recovery = retry(arguments.folder, selection, options, settings, arguments.batch)
     print(f"Rows recovered: {recovery.recovered:,}.", file=sys.stderr)
     return recovery.exit_code

@@ -16,6 +16,7 @@ from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.export.folder import write_folder
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.lock import lock_export
 from batchscraper.model.batch import Batch
 
 _LOOK_SECONDS = 0.02
@@ -116,5 +117,5 @@ class Intake(Component):
 
 
 def _write_files(folder: Path, batch: Batch) -> None:
-    with Ledger(folder) as ledger:
+    with Ledger(folder) as ledger, lock_export(folder):
         write_folder(ledger, batch)
