@@ -5,7 +5,6 @@ or when another module uses one. They are why pyproject.toml gives both librarie
 """
 
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from typing import Any
 
 from scrapy import Request
@@ -19,11 +18,18 @@ from scrapy.core.downloader.handlers.http11 import (
 )
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
-from twisted.internet._sslverify import ClientTLSOptions
-from twisted.internet.ssl import CertificateOptions
+from twisted.internet.error import ConnectionDone
+from twisted.protocols.tls import TLSMemoryBIOProtocol
+from twisted.python.failure import Failure
 from twisted.web.client import Agent, HTTPConnectionPool
-from twisted.web.http_headers import InvalidHeaderName
+from twisted.web.http import _DataLoss
 from twisted.web.iweb import IPolicyForHTTPS
+
+from batchscraper.model.outcomes import PageError
+from batchscraper.model.urls import request_target
+from batchscraper.net.http1 import ChunkReader, Head, HeadReader
+
+_FRAMING = frozenset({b"content-length", b"transfer-encoding", b"connection"})
 
 
 def is_closing(engine: ExecutionEngine) -> bool:
@@ -48,11 +54,6 @@ def tls_policy_from_settings(crawler: Crawler) -> IPolicyForHTTPS:
     return _load_context_factory_from_settings(crawler)
 
 
-def tls_client(options: CertificateOptions, hostname: str) -> Any:
-    """As optionsForClientTLS, but with options that are shared, and so loaded only once."""
-    return ClientTLSOptions(options._makeTLSConnection, hostname)
-
-
 class Download(_ScrapyAgent):
     """Scrapy's download of one request, sent through our own agent unless it has a proxy.
 
@@ -64,29 +65,110 @@ class Download(_ScrapyAgent):
         self._direct, self._on_status = direct, on_status
 
     def _get_agent(self, request: Request, timeout: float) -> Agent:
-        return super()._get_agent(request, timeout) if request.meta.get("proxy") else self._direct
+        is_proxied = request.meta.get("proxy")
+        agent: Any = super()._get_agent(request, timeout) if is_proxied else self._direct
+        self._url = url = request.url.partition("#")[0]
+        send = agent._requestWithEndpoint
+
+        # Scrapy and Twisted take the URL apart and join it again, which loses a last ? or ;.
+        def send_as_written(*arguments: Any, **named: Any) -> Any:
+            *others, path = [*arguments, *named.values()]
+            return send(*others, (request_target(url) if path.startswith(b"/") else url).encode())
+
+        if url.endswith(("?", ";")) or ";?" in url:
+            agent._requestWithEndpoint = send_as_written
+        return agent  # type: ignore[no-any-return]
+
+    def _cb_bodydone(self, result: Any, url: str) -> Any:
+        return super()._cb_bodydone(result, self._url)
 
     def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
         self._on_status(int(txresponse.code))
         return super()._cb_bodyready(txresponse, request)
 
 
+class _Chunks:
+    """Our chunk reader, as one of Twisted's transfer decoders."""
+
+    def __init__(self, deliver: Callable[[bytes], None], finish: Callable[[bytes], None]) -> None:
+        self._deliver, self._finish, self._reader = deliver, finish, ChunkReader()
+
+    def dataReceived(self, data: bytes) -> None:
+        if body := self._reader.feed(data):
+            self._deliver(body)
+        if self._reader.is_finished:
+            self._finish(b"")
+
+    def noMoreData(self) -> None:
+        if not self._reader.has_all_data:
+            raise _DataLoss
+
+
 class _Parser(_LenientHTTPClientParser):
-    """A response parser that accepts the headers that browsers accept."""
+    """Twisted's response parser, fed by net/http1.py with a head that it will accept."""
 
-    # Twisted stops at 16 kB, which a Content-Security-Policy can exceed.
-    MAX_LENGTH = 256 * 1024
+    _transferDecoders: Any = {b"chunked": _Chunks}  # noqa: RUF012
+    heads: HeadReader
+    connection: Any  # the transport, which `transport` only stands for
+    is_unframed = False  # the body ends when the connection does
+    was_reset: bool | None = None  # where the reason for the loss does not tell
 
-    def headerReceived(self, name: bytes, value: bytes) -> None:
-        with suppress(InvalidHeaderName):
-            super().headerReceived(name, value)
+    def dataReceived(self, data: bytes) -> None:
+        self._everReceivedData = True
+        try:
+            if not self.bodyDecoder and (found := self.heads.feed(data)):
+                head, data = found
+                self._begin(head)
+            if self.bodyDecoder and data:
+                self.bodyDecoder.dataReceived(data)
+        except PageError:
+            self.connection.abortConnection()  # a polite close would go on reading
+            raise
+
+    def connectionLost(self, reason: Failure | None = None) -> None:
+        if self.is_unframed and self.bodyDecoder and reason:
+            was_reset = self.was_reset
+            if not reason.check(ConnectionDone) if was_reset is None else was_reset:
+                self.bodyDecoder.contentLength = 1  # so that Twisted reports a loss of data
+        super().connectionLost(reason)
+
+    def _begin(self, head: Head) -> None:
+        self.statusReceived(b"HTTP/%s %d %s" % (head.version, head.status, head.phrase))
+        fields = [field for field in head.fields if field[0] not in _FRAMING]
+        if head.length is not None:
+            fields.append((b"content-length", b"%d" % head.length))
+        elif head.is_chunked:
+            fields.append((b"transfer-encoding", b"chunked"))
+        else:
+            self.is_unframed = True
+            self._watch_below_tls()
+        if not head.keeps_alive:
+            fields.append((b"connection", b"close"))
+        for name, value in fields:
+            self.headerReceived(name, value)
+        self.allHeadersReceived()
+
+    def _watch_below_tls(self) -> None:
+        """TLS reports a reset just as it does a close without close_notify, which is common."""
+        layers = (self.connection, getattr(self.connection, "protocol", None))  # or, in a tunnel
+        tls: Any = next((each for each in layers if isinstance(each, TLSMemoryBIOProtocol)), None)
+        if tls:
+            report = tls.connectionLost
+
+            def note_and_report(reason: Failure) -> None:
+                has_closed = tls._lostTLSConnection or reason.check(ConnectionDone)
+                self.was_reset = bool(tls._reason) or not has_closed
+                report(reason)
+
+            tls.connectionLost = note_and_report
 
 
 class _Protocol(_LenientHTTP11ClientProtocol):
     def request(self, request: Any) -> Any:
         response = super().request(request)
-        assert self._parser
-        self._parser.__class__ = _Parser  # as Scrapy does: Twisted offers no way to choose it
+        parser: Any = self._parser
+        parser.__class__ = _Parser  # as Scrapy does: Twisted offers no way to choose it
+        parser.heads, parser.connection = HeadReader(), self.transport
         return response
 
 
@@ -99,6 +181,7 @@ class BoundedPool(HTTPConnectionPool):
     """A pool of at most `max_idle` idle connections. Twisted's keeps some for every host seen."""
 
     _factory = _Factory
+    retryAutomatically = False  # it would send a request past the host's limits
 
     def __init__(self, reactor: Any, max_idle: int) -> None:
         super().__init__(reactor)
@@ -108,6 +191,9 @@ class BoundedPool(HTTPConnectionPool):
         connection = super().getConnection(key, endpoint)
         self._forget_if_empty(key)
         return connection
+
+    def connect_anew(self, key: Hashable, endpoint: Any) -> Any:
+        return self._newConnection(key, endpoint)
 
     def _putConnection(self, key: Hashable, connection: Any) -> None:
         super()._putConnection(key, connection)

@@ -5,11 +5,13 @@ A compression is the value of Content-Encoding: codings in the order applied, jo
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import brotli
 from isal import isal_zlib as zlib  # over twice as fast as the standard library's
 
+from batchscraper.model.endings import has_proper_end
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import Outcome, PageError, failed
 
@@ -18,10 +20,15 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["ACCEPT_ENCODING", "pack", "peek", "too_large", "unpack", "zstd"]
+__all__ = ["ACCEPT_ENCODING", "is_packed", "pack", "peek", "too_large", "unpack", "zstd"]
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 
+MAX_CODINGS = 4
+MAX_MEMBERS = 10_000
+
+_CODINGS = frozenset({"gzip", "x-gzip", "deflate", "br", "zstd"})
+_FIRST_SLICE = 1 << 14
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
@@ -39,38 +46,51 @@ def too_large(limit: int = MAX_BODY_BYTES) -> Outcome:
     )
 
 
+def is_packed(compression: str) -> bool:
+    return bool(_codings(compression))
+
+
 def pack(body: bytes, compression: str) -> tuple[bytes, str]:
     """Compress a body that the server sent plain."""
-    return (body, compression) if _codings(compression) else (zstd.compress(body), "zstd")
+    return (body, compression) if is_packed(compression) else (zstd.compress(body), "zstd")
 
 
-def unpack(body: bytes, compression: str) -> bytes:
-    """The whole body. Raises PageError if it is cut short, too large or in an unknown coding."""
-    for coding in _codings(compression):
+def unpack(body: bytes, compression: str, limit: int = MAX_BODY_BYTES) -> bytes:
+    """The whole body. Raises PageError if it is cut short, damaged or too large."""
+    for coding in _bounded(_codings(compression)):
         if not body:
             break
-        body, whole = _decode(coding, body, MAX_BODY_BYTES + 1)
-        if len(body) > MAX_BODY_BYTES:
+        packed = body
+        body, has_ended = _decode(coding, packed, limit + 1)
+        if len(body) > limit:
             raise PageError(too_large())
-        if not whole:
+        # Some servers never finish the stream, and browsers show what it holds.
+        if not (has_ended or has_proper_end(body) or _lacks_only_checksum(coding, packed, body)):
             raise PageError(_damaged(coding))
     return body
 
 
 def peek(body: bytes, compression: str, size: int) -> bytes:
-    """Up to `size` bytes from the start of the body; none if it cannot be unpacked."""
-    try:
-        for coding in _codings(compression):
-            body, _ = _decode(coding, body, size)
-    except PageError:
-        return b""
+    """Up to `size` bytes from the start of the body. Raises PageError if it is damaged."""
+    for coding in _bounded(_codings(compression)):
+        body, _ = _decode(coding, body, size)
     return body[:size]
 
 
 def _codings(compression: str) -> list[str]:
-    """Outermost first. Some servers name a character set here; that packs nothing."""
+    """Outermost first. As in browsers, other names (`binary`, `aws-chunked`) pack nothing."""
     names = (name.strip() for name in reversed(compression.lower().split(",")))
-    return [name for name in names if name not in ("", "identity", "none", "utf-8", "utf8")]
+    return [name for name in names if name in _CODINGS]
+
+
+def _bounded(codings: list[str]) -> list[str]:
+    if len(codings) > MAX_CODINGS:
+        raise _refused(f"is compressed more than {MAX_CODINGS} times over")
+    return codings
+
+
+def _refused(what: str) -> PageError:
+    return PageError(failed("unsupported_content", f"The body {what}; its bytes are kept."))
 
 
 def _damaged(coding: str) -> Outcome:
@@ -80,8 +100,6 @@ def _damaged(coding: str) -> Outcome:
 def _decode(coding: str, data: bytes, limit: int) -> _Unpacked:
     try:
         match coding:
-            case "gzip" | "x-gzip":
-                return _members(lambda: zlib.decompressobj(31), _GZIP_MAGIC, data, limit)
             case "zstd":
                 return _members(zstd.ZstdDecompressor, _ZSTD_MAGIC, data, limit)
             case "deflate":
@@ -92,19 +110,39 @@ def _decode(coding: str, data: bytes, limit: int) -> _Unpacked:
             case "br":
                 decoder = brotli.Decompressor()
                 return decoder.process(data, output_buffer_limit=limit), decoder.is_finished()
+        return _members(lambda: zlib.decompressobj(31), _GZIP_MAGIC, data, limit)
     except _DAMAGE as error:
         raise PageError(_damaged(coding)) from error
-    detail = f"The body has the unknown content encoding {coding[:40]!r}; its bytes are kept."
-    raise PageError(failed("unsupported_content", detail))
 
 
 def _members(new_stream: Callable[[], Any], magic: bytes, data: bytes, limit: int) -> _Unpacked:
-    """A gzip or zstd body may be several streams in a row."""
-    parts = []
-    while True:
+    """A gzip or zstd body may be several streams in a row.
+
+    A stream copies all the input that it leaves over, so each but the first gets growing slices.
+    """
+    parts, position, size = [], 0, len(data)
+    for _ in range(MAX_MEMBERS):
         stream = new_stream()
-        parts.append(stream.decompress(data, limit))
-        limit -= len(parts[-1])
-        data = stream.unused_data
-        if limit <= 0 or not stream.eof or not data.startswith(magic):
+        while not stream.eof and limit > 0 and (piece := data[position : position + size]):
+            parts.append(stream.decompress(piece, limit))
+            limit -= len(parts[-1])
+            position += len(piece) - len(stream.unused_data)
+            size *= 2
+        if limit <= 0 or not stream.eof or not data.startswith(magic, position):
             return b"".join(parts), stream.eof
+        size = _FIRST_SLICE
+    raise _refused(f"is more than {MAX_MEMBERS:,} compressed streams in a row")
+
+
+def _lacks_only_checksum(coding: str, packed: bytes, body: bytes) -> bool:
+    """Whether the stream ends properly once it is given the rest of its trailer."""
+    if coding == "deflate":
+        trailer = zlib.adler32(body).to_bytes(4)
+    else:
+        trailer = zlib.crc32(body).to_bytes(4, "little") + len(body).to_bytes(4, "little")
+    for present in range(len(trailer)):
+        if packed.endswith(trailer[:present]):
+            with suppress(PageError):
+                if _decode(coding, packed + trailer[present:], len(body) + 1) == (body, True):
+                    return True
+    return False

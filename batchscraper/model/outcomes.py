@@ -11,6 +11,8 @@ HTTP_STATUSES = range(100, 1000)
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 WITH_CONTENT = frozenset({Status.SUCCESS, Status.PARTIAL, Status.INVALID})
 
+_BYTE_RANGE = re.compile(r"bytes[ =]*(\d{1,18})-(\d{1,18})/(\d{1,18})", re.IGNORECASE)
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -58,6 +60,9 @@ def rejected(reason: str, detail: str) -> Outcome:
     return Outcome.of(Status.REJECTED, reason, detail)
 
 
+ONLY_A_PART = failed("connection_error", "The server sent only a part of the body; retry later.")
+
+
 def http_error(status: int) -> Outcome:
     answer = f"The server answered {_status_line(status)}"
     if status == 408 or 500 <= status < 600:
@@ -73,10 +78,9 @@ def outcome_of_status(status: int, headers: Mapping[str, str]) -> Outcome | None
             "cloudflare_challenge",
             "Cloudflare sent a challenge (header cf-mitigated); ask the site for access.",
         )
-    if status == 206 and not _is_whole(headers.get("content-range", "")):
-        return failed("connection_error", "The server sent only a part of the body; retry later.")
     if 200 <= status < 300:
-        return None
+        is_whole = is_whole_range(headers)
+        return ONLY_A_PART if is_whole is False or (status == 206 and not is_whole) else None
     if status not in _BLOCKING_STATUSES:
         return http_error(status)
     reason, advice = _BLOCKING_STATUSES[status]
@@ -92,9 +96,12 @@ _BLOCKING_STATUSES = {
 }
 
 
-def _is_whole(content_range: str) -> bool:
-    span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", content_range.strip().lower())
-    return span is not None and int(span[1]) + 1 == int(span[2])
+def is_whole_range(headers: Mapping[str, str]) -> bool | None:
+    """Whether Content-Range covers the whole body; None if it does not say, or counts no bytes."""
+    if not (span := _BYTE_RANGE.fullmatch(headers.get("content-range", "").strip())):
+        return None
+    first, last, total = map(int, span.groups())
+    return (first == 0 and last + 1 >= total) or headers.get("content-length") == str(total)
 
 
 def _status_line(status: int) -> str:

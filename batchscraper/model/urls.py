@@ -5,9 +5,10 @@ from hashlib import sha256
 from ipaddress import ip_address
 from socket import inet_aton, inet_ntoa
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import quote_from_bytes, urlsplit
 
 import idna
+from ada_url import join_url, normalize_url
 from w3lib.url import canonicalize_url, safe_url_string
 
 from batchscraper.model.limits import MAX_URL_BYTES
@@ -15,6 +16,7 @@ from batchscraper.model.outcomes import PageError, rejected
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
+_ANY_SITE = "http://site"
 _WRAPPING = " \t\r\n\xa0\u200b\u200e\u200f\u2028\u202f\u3000\ufeff"
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -41,7 +43,7 @@ _PASSWORD = re.compile(
 class Target(NamedTuple):
     """A valid URL to fetch, with its host and its normalized form."""
 
-    url: str  # what is fetched: the entry, with only what HTTP needs escaped
+    url: str  # what is fetched: the entry as a browser would send it (WHATWG)
     host: str
     normalized: str
     scheme_guessed: bool
@@ -69,6 +71,21 @@ def parse_target(written: str) -> Target:
         return _target(text if scheme else "https://" + text.removeprefix("//"), not scheme)
     except (ValueError, OSError):
         raise _invalid("has no valid host and port") from None
+
+
+def resolve(base: str, reference: str | bytes) -> Target:
+    """Where a link or a Location header leads, by the WHATWG rules. Raises PageError."""
+    if isinstance(reference, bytes):
+        reference = quote_from_bytes(reference, safe=bytes(range(128)))
+    try:
+        return parse_target(join_url(base, reference))
+    except ValueError:
+        raise _invalid("is no URL") from None
+
+
+def request_target(url: str) -> str:
+    """The path and query of a Target's URL, as they are sent."""
+    return "/" + url.partition("#")[0].split("/", 3)[3]
 
 
 def unwrap(written: str) -> str:
@@ -113,8 +130,11 @@ def _target(text: str, scheme_guessed: bool) -> Target:
     rest = text[len(parts.scheme) + 3 + len(parts.netloc) :]
     if not rest.startswith("/"):
         rest = "/" + rest
-    url = safe_url_string(f"{parts.scheme}://{userinfo}{'@' if userinfo else ''}{address}{rest}")
-    return Target(url, host, _normalized(url, address), scheme_guessed)
+    # Keys are stored, so they keep w3lib's escaping, which is stricter than a browser's.
+    strict = safe_url_string(f"{parts.scheme}://{userinfo}{'@' if userinfo else ''}{address}{rest}")
+    site = "/".join(strict.split("/", 3)[:3])
+    url = site + normalize_url(_ANY_SITE + rest).removeprefix(_ANY_SITE)
+    return Target(url, host, _normalized(strict, address), scheme_guessed)
 
 
 def _looks_like_no_url(text: str, host: str) -> bool:

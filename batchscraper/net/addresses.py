@@ -9,6 +9,8 @@ _NAT64 = ip_network("64:ff9b::/96")
 _IPV4_COMPATIBLE = ip_network("::/96")
 # Cloud metadata services that are not link-local.
 _METADATA = frozenset({"100.100.100.200", "fd00:ec2::254"})
+# A fake-IP VPN answers every name from the first of these, and for IPv6 from one of the others.
+_FAKE_IP = tuple(map(ip_network, ("198.18.0.0/15", "fdfe:dcba:9876::/64", "fc00::/18")))
 
 
 def grants_for(host: str) -> tuple[str, ...]:
@@ -44,14 +46,29 @@ class AddressGuard:
         """Those of a host's addresses that may be connected to. Raises PageError for none."""
         if allowed := [address for address in addresses if self.allows(address)]:
             return allowed
-        named = "" if host == addresses[0] else f" of {host}"
-        raise PageError(
-            rejected(
-                "private_address",
-                f"The address {addresses[0]}{named} is private; if it is yours, "
-                f"retry with --allow-private {addresses[0]}.",
-            )
+        raise _refusal(host, addresses)
+
+    def check_all(self, host: str, addresses: list[str]) -> None:
+        """Raises PageError unless every one of a host's addresses is allowed."""
+        if refused := [address for address in addresses if not self.allows(address)]:
+            raise _refusal(host, refused)
+
+
+def _refusal(host: str, addresses: list[str]) -> PageError:
+    first = addresses[0]
+    fake = [each for each in _FAKE_IP if any(ip_address(one) in each for one in addresses)]
+    if host != first and _FAKE_IP[0] in fake:
+        detail = (
+            f"The name {host} resolves to {first}, as all names do under a fake-IP VPN or proxy; "
+            f"if you use one, retry with --allow-private {','.join(map(str, fake))}."
         )
+    else:
+        named = "" if host == first else f" of {host}"
+        detail = (
+            f"The address {first}{named} is private; if it is yours, "
+            f"retry with --allow-private {first}."
+        )
+    return PageError(rejected("private_address", detail))
 
 
 def _unwrapped(text: str) -> IPv4Address | IPv6Address:

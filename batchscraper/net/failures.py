@@ -3,13 +3,14 @@
 Exception classes are named by their dotted paths, as this package may not import Scrapy or Twisted.
 """
 
-import ssl
 from collections.abc import Iterator
 
-from batchscraper.model.outcomes import Outcome, failed
+from batchscraper.model.outcomes import Outcome, PageError, failed
 
 # For a URL given without a scheme, these reasons mean that http is tried after https.
 HTTPS_UNAVAILABLE = frozenset({"connection_error", "tls_error", "timeout"})
+
+CUT_SHORT = failed("connection_error", "The server's answer is cut short or damaged; retry later.")
 
 _TWISTED = "twisted.internet.error"
 _SCRAPY = "scrapy.exceptions"
@@ -17,15 +18,7 @@ _SCRAPY = "scrapy.exceptions"
 # A reason, what happened, and the errors that mean it: exception classes, or parts of Chromium's
 # error codes. An exception takes the row of its nearest class, a code the first that it matches.
 FAILURES: tuple[tuple[str, str, tuple[str, ...]], ...] = (
-    ("tls_error", "", ("ssl.SSLError", "OpenSSL.SSL.Error", "_CERT_", "_SSL_")),
-    (
-        "tls_error",
-        "the certificate is for another host",
-        (
-            "service_identity.exceptions.VerificationError",
-            "service_identity.exceptions.CertificateError",
-        ),
-    ),
+    ("tls_error", "", ("OpenSSL.SSL.Error", "_CERT_", "_SSL_")),
     (
         "dns_error",
         "has a name that could not be resolved",
@@ -67,40 +60,33 @@ FAILURES: tuple[tuple[str, str, tuple[str, ...]], ...] = (
         "closed the connection without an answer",
         (
             "builtins.ConnectionError",
+            "builtins.EOFError",
             f"{_TWISTED}.ConnectionClosed",
             "OpenSSL.SSL.SysCallError",
             "OpenSSL.SSL.ZeroReturnError",
         ),
     ),
     ("connection_error", "cut the body short", (f"{_SCRAPY}.ResponseDataLossError",)),
-    (
-        "connection_error",
-        "sent a body that is cut short or damaged",
-        ("http.client.IncompleteRead", "zlib.error"),
-    ),
-    (
-        "connection_error",
-        "sent no valid HTTP response",
-        ("http.client.HTTPException", f"{_SCRAPY}.DownloadFailedError"),
-    ),
 )
 _BY_NAME = {name: (reason, what) for reason, what, names in FAILURES for name in names}
 
 
 def outcome_of(error: BaseException, timeout: float, server: str = "The server") -> Outcome | None:
     """What the exception means for a request with this timeout; None if it is no network error."""
+    if isinstance(error, PageError):
+        return error.outcome
     match next(_rows_of(error), None):
         case ("timeout", _):
             return failed("timeout", f"No whole answer came in {timeout:g} s; retry later.")
-        case ("tls_error", what):
-            return failed(
-                "tls_error",
-                f"No secure connection could be made ({what or _tls_cause(error)}); "
-                "for a private CA, set SSL_CERT_FILE.",
-            )
+        case ("tls_error", _):
+            return tls_failure(f"the handshake failed ({_tls_cause(error)})")
         case (reason, what):
             return failed(reason, f"{server} {what}; retry later.")
     return None
+
+
+def tls_failure(what: str) -> Outcome:
+    return failed("tls_error", f"No secure connection could be made: {what}.")
 
 
 def invalid_response() -> Outcome:
@@ -120,8 +106,5 @@ def _rows_of(error: BaseException) -> Iterator[tuple[str, str]]:
 
 
 def _tls_cause(error: BaseException) -> str:
-    if isinstance(error, ssl.SSLError):
-        cause = getattr(error, "verify_message", None) or getattr(error, "reason", None)
-        return cause or "no handshake"
     causes = error.args[0] if error.args else None  # pyOpenSSL: (library, function, reason) each
     return causes[-1][-1] if isinstance(causes, list) and causes else "no cause given"

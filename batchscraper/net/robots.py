@@ -13,6 +13,7 @@ MAX_CRAWL_DELAY = 60
 _MAX_SEARCH = 10_000_000
 
 _BYTE_ORDER_MARK = re.compile(rb"\A\xef\xbb?\xbf?")
+_UTF16 = re.compile(rb"(?P<little>\xff\xfe|(?:[^\0]\0){2})|\xfe\xff|(?:\0[^\0]){2}")
 _RECORD = re.compile(rb"\s*(user[- ]?agent|allow|disallow|crawl-delay)(?:\s*:|\s)(.*)", re.I)
 _PRODUCT_TOKEN = re.compile(rb"[a-z_-][a-z0-9_-]*|\*(?!\S)")
 _SECONDS = re.compile(rb"\d{1,15}(?:\.\d*)?|\.\d+")
@@ -128,12 +129,20 @@ def _our_records(body: bytes, token: bytes) -> list[tuple[bytes, bytes]]:
 
 
 def _records(body: bytes) -> Iterator[tuple[bytes, bytes]]:
-    lines = _BYTE_ORDER_MARK.sub(b"", body[:MAX_ROBOTS_BYTES]).splitlines(keepends=True)
+    lines = _as_utf8(body[:MAX_ROBOTS_BYTES]).splitlines(keepends=True)
     if len(body) >= MAX_ROBOTS_BYTES and lines and not lines[-1].endswith((b"\r", b"\n")):
         lines.pop()  # half a rule says something else than the whole
     for line in lines:
         if record := _RECORD.match(line.partition(b"#")[0]):
             yield record[1].lower(), record[2].strip()
+
+
+def _as_utf8(body: bytes) -> bytes:
+    """The RFC asks for UTF-8, but Windows tools save UTF-16, with or without its mark."""
+    if wide := _UTF16.match(body):
+        codec = "utf-16-le" if wide["little"] else "utf-16-be"
+        body = body.decode(codec, errors="ignore").encode()
+    return _BYTE_ORDER_MARK.sub(b"", body)
 
 
 def _token(agent: bytes) -> bytes:

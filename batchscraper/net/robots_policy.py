@@ -3,17 +3,24 @@
 A result is the origin's rules, or the outcome that all its pages get instead of being requested.
 """
 
-from batchscraper.model.outcomes import Outcome, failed, rejected
-from batchscraper.net.robots import ALLOW_ALL, MAX_CRAWL_DELAY, Rules
+from collections.abc import Mapping
+
+from batchscraper.model.outcomes import Outcome, failed, is_whole_range, rejected
+from batchscraper.net.robots import ALLOW_ALL, MAX_CRAWL_DELAY, MAX_ROBOTS_BYTES, Rules
 
 DISALLOWED = rejected("robots_disallowed", "The site's robots.txt disallows this URL.")
 
 _DEAD_END_REDIRECTS = frozenset({"too_many_redirects", "invalid_url", "private_address"})
 
 
-def on_response(status: int, body: bytes, user_agent: str) -> Rules | Outcome:
+def on_response(
+    status: int, headers: Mapping[str, str], body: bytes, user_agent: str
+) -> Rules | Outcome:
     """For the last response, after redirects."""
     if 200 <= status < 300:
+        if is_whole_range(headers) is False and len(body) < MAX_ROBOTS_BYTES:
+            detail = "Only a part of the site's robots.txt came, which forbids all; retry later."
+            return failed("robots_unreachable", detail)
         return Rules.parse(body, user_agent)
     if 300 <= status < 500 and status != 429:
         return ALLOW_ALL

@@ -65,8 +65,7 @@ class Router:
     def _check_all(self, host: str, lookup: Future[list[str]]) -> None:
         """Whoever connects may pick any of the addresses, so each must be allowed."""
         if not isinstance(lookup.exception(), PageError):
-            for address in lookup.result():
-                self._guard.permitted(host, [address])
+            self._guard.check_all(host, lookup.result())
 
 
 def _address_of(proxy: Proxy) -> tuple[str, int]:

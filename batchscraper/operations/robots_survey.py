@@ -92,7 +92,9 @@ class RobotsSurvey:
         except PageError as error:
             was_redirected = isinstance(error, RedirectError)
             return robots_policy.on_failure(error.outcome, was_redirected=was_redirected)
-        return robots_policy.on_response(response.status, response.body, self._options.user_agent)
+        return robots_policy.on_response(
+            response.status, response.headers, response.body, self._options.user_agent
+        )
 
 
 def _has_no_https(answer: Rules | Outcome) -> bool:

@@ -74,7 +74,7 @@ def test_bodies(crawl, new_site):
         (packed("gzip", gzip.compress(PAGE)[:-20]), *cut),
         (packed("br", brotli.compress(PAGE)[:-20]), *cut),
         (packed("zstd", zstd.compress(PAGE)[:-20]), *cut),
-        (packed("sdch", PAGE), "unsupported_content", "collection", 200),
+        (packed("compress", gzip.compress(PAGE)[3:]), "unsupported_content", "collection", 200),
         (Reply(image), "unsupported_content", "collection", 200),
         (packed("gzip", bomb), "too_large", "collection", 200),
         (announced, "too_large", "collection", 200),

@@ -116,8 +116,8 @@ def test_wildcards_mean_what_a_regular_expression_means(pattern, anchored, path)
 
 def test_the_status_decides_whether_the_body_counts():
     body = b"User-agent: *\nDisallow: /"
-    assert not on_response(200, body, AGENT).allows("https://shop.example/a")
+    assert not on_response(200, {}, body, AGENT).allows("https://shop.example/a")
     for status in (301, 401, 403, 404):
-        assert on_response(status, body, AGENT) is ALLOW_ALL
+        assert on_response(status, {}, body, AGENT) is ALLOW_ALL
     for status in (429, 500, 503, 999):
-        assert on_response(status, body, AGENT).reason == "robots_unreachable"
+        assert on_response(status, {}, body, AGENT).reason == "robots_unreachable"

@@ -62,11 +62,11 @@ class Chain:
     @contextmanager
     def outside_middlewares(self) -> Iterator[None]:
         """This time is not held against the middlewares."""
-        self.held_since = None
+        was_held, self.held_since = self.held_since is not None, None
         try:
             yield
         finally:
-            self.held_since = time.monotonic()
+            self.held_since = time.monotonic() if was_held else None
 
     def note_sent(self, url: str, seconds_used: float) -> None:
         self.sent_at = self.held_since = time.monotonic()

@@ -1,14 +1,10 @@
 """Twisted connections that go where the Router allows, and verify certificates."""
 
 import asyncio
-import os
-import sys
-from collections.abc import Hashable
+import weakref
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-import certifi
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import (
@@ -17,32 +13,37 @@ from twisted.internet.endpoints import (
     TCP6ClientEndpoint,
     wrapClientTLS,
 )
-from twisted.internet.interfaces import IReactorPluggableNameResolver, IStreamClientEndpoint
-from twisted.internet.ssl import CertificateOptions, platformTrust
-from twisted.web.client import URI, HTTPConnectionPool
+from twisted.internet.interfaces import (
+    IOpenSSLClientConnectionCreator,
+    IReactorPluggableNameResolver,
+    IStreamClientEndpoint,
+)
+from twisted.python.failure import Failure
+from twisted.web.client import URI
 from twisted.web.iweb import IAgentEndpointFactory, IPolicyForHTTPS
 from zope.interface import implementer
 
-from batchscraper.crawl import compat
+from batchscraper.crawl.downloader.pooling import BindAddress
 from batchscraper.net.router import Route, Router
-
-BindAddress = tuple[str, int] | None
+from batchscraper.net.tls import trust
 
 
 @implementer(IPolicyForHTTPS)
 class SharedTrust:
-    """A TLS policy with one trust store for all connections; Scrapy loads it for each request."""
+    """The trust policy of net/tls.py, for Twisted. Scrapy would load its roots for each request."""
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
-        return compat.tls_client(self._options, hostname.decode("ascii").removesuffix("."))
+        return _Verified(hostname.decode("ascii"))
 
-    @cached_property
-    def _options(self) -> CertificateOptions:
-        options = CertificateOptions(trustRoot=platformTrust(), fixBrokenPeers=True)
-        # OpenSSL reads SSL_CERT_FILE, but finds the system's own store on Linux alone.
-        if sys.platform != "linux" and "SSL_CERT_FILE" not in os.environ:
-            options.getContext().load_verify_locations(certifi.where())
-        return options
+
+@implementer(IOpenSSLClientConnectionCreator)
+class _Verified:
+    def __init__(self, host: str) -> None:
+        self._host = host
+
+    def clientConnectionForTLS(self, tlsProtocol: Any) -> Any:
+        protocol = weakref.proxy(tlsProtocol)  # it owns the connection
+        return trust().connection(self._host, lambda why: protocol.failVerification(Failure(why)))
 
 
 @implementer(IAgentEndpointFactory)
@@ -58,18 +59,6 @@ class GuardedEndpoints:
 
     def endpointForURI(self, uri: URI) -> "_GuardedEndpoint":
         return _GuardedEndpoint(self, uri)
-
-
-class BoundPool:
-    """A view of a pool that keeps one local address's connections apart from the others."""
-
-    persistent = True
-
-    def __init__(self, pool: HTTPConnectionPool, bind_address: BindAddress) -> None:
-        self._pool, self._bind_address = pool, bind_address
-
-    def getConnection(self, key: Hashable, endpoint: Any) -> Any:
-        return self._pool.getConnection((key, self._bind_address), endpoint)
 
 
 @implementer(IStreamClientEndpoint)

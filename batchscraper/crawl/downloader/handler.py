@@ -17,7 +17,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler, run: Run) -> None:
         super().__init__(crawler)
-        self._client = HttpClient(crawler, run.router, run.options.per_host, run.options.timeout)
+        self._client = HttpClient(crawler, run)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

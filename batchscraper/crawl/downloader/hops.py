@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from scrapy import Request
 
 from batchscraper.crawl.downloader.fetch import Fetch, fetch_in_meta
-from batchscraper.crawl.downloader.requests import as_hop_of
+from batchscraper.crawl.downloader.requests import as_hop_of, moved_to
 from batchscraper.crawl.middlewares.blocks import note_response
 from batchscraper.crawl.middlewares.cookies import keep_cookies
 from batchscraper.model.headers import Header
@@ -27,7 +27,7 @@ def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
             note_response(fetch, response)
     if not is_redirect:
         _count_replacement(fetch)
-    hop = returned.replace(url=_valid_url(returned.url))
+    hop = moved_to(returned, _valid_url(returned.url))
     if "@" in returned.url and (credentials := basic_authorization(returned.url)):
         hop.headers["Authorization"] = credentials
     if origin_of(hop.url) != origin_of(fetch.chain.sent_url):
@@ -48,7 +48,7 @@ def rewritten_hop(fetch: Fetch, request: Request) -> Request:
     chain.note_chosen(url)
     chain.move_to(url)
     chain.sent_url = url
-    hop = request.replace(url=url)  # a copy, as Scrapy has cached the parts of the old URL
+    hop = moved_to(request, url)  # a copy, as Scrapy has cached the parts of the old URL
     if "@" in request.url and (credentials := basic_authorization(request.url)):
         hop.headers["Authorization"] = credentials
     return as_hop_of(fetch, hop)

@@ -14,11 +14,18 @@ from batchscraper.model.urls import without_credentials
 logger = logging.getLogger(__name__)
 
 _MAX_MESSAGE = 300
+_VERBATIM_KEY = "verbatim_url"
 
 
 def request_for(fetch: Fetch) -> Request:
     """The request for a fetch's current hop."""
-    return as_hop_of(fetch, Request(without_credentials(fetch.chain.url)))
+    url = without_credentials(fetch.chain.url)
+    return as_hop_of(fetch, Request(url, meta={_VERBATIM_KEY: True}))
+
+
+def moved_to(request: Request, url: str) -> Request:
+    """A copy of the request for a Target's URL, which Scrapy must not escape any further."""
+    return request.replace(url=url, meta={**request.meta, _VERBATIM_KEY: True})
 
 
 def as_hop_of(fetch: Fetch, request: Request) -> Request:

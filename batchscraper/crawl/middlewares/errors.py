@@ -9,8 +9,9 @@ from twisted.internet.defer import CancelledError
 from twisted.web.client import RequestGenerationFailed, RequestTransmissionFailed, ResponseFailed
 
 from batchscraper.crawl.component import Component
-from batchscraper.crawl.downloader.fetch import ProxyError, fetch_of
-from batchscraper.model.compression import too_large
+from batchscraper.crawl.downloader.fetch import ProxyError, fetch_of, headers_of
+from batchscraper.model.compression import is_packed, too_large
+from batchscraper.model.endings import UNFINISHED, is_cut_document
 from batchscraper.model.errors import CommandError
 from batchscraper.model.outcomes import HTTP_STATUSES, Outcome, PageError
 from batchscraper.net.failures import invalid_response, outcome_of
@@ -28,6 +29,8 @@ class ErrorsMiddleware(Component):
             raise PageError(invalid_response())
         if response.status == 407 and self._is_our_proxy(request):
             self._end_run_for_proxy()
+        if "partial" in response.flags and fetch_of(request) and _is_cut(response):
+            raise PageError(UNFINISHED)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -67,3 +70,9 @@ class ErrorsMiddleware(Component):
         if type(error).__module__ == "builtins" and not isinstance(error, _SOCKET_ERRORS):
             return None  # a middleware's FileNotFoundError is an OSError too
         return outcome_of(error, self._run.options.timeout)
+
+
+def _is_cut(response: Response) -> bool:
+    """For a body that ended with its connection. A compressed one marks its own end."""
+    is_plain = not is_packed(headers_of(response).get("content-encoding", ""))
+    return 200 <= response.status < 300 and is_plain and is_cut_document(response.body)

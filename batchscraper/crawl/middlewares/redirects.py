@@ -2,19 +2,18 @@
 
 import re
 from contextlib import suppress
-from urllib.parse import urldefrag, urljoin
 
 from scrapy import Request
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
-from w3lib.url import safe_url_string
 
 from batchscraper.crawl.downloader.fetch import Fetch, fetch_of
 from batchscraper.crawl.downloader.hops import REDIRECT_KEY, remove_secrets
+from batchscraper.crawl.downloader.requests import moved_to
 from batchscraper.model.compression import peek
 from batchscraper.model.limits import MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed, rejected
-from batchscraper.model.urls import origin_of, parse_target, without_credentials
+from batchscraper.model.urls import origin_of, parse_target, resolve, without_credentials
 from batchscraper.net.robots import MAX_ROBOTS_REDIRECTS
 
 # A later refresh is no redirect: the page has something to be read first.
@@ -84,13 +83,13 @@ def _check_length(redirects: int, limit: int) -> None:
 
 def _redirected(request: Request, response: Response, here: str, location: str | bytes) -> Request:
     try:
-        url = parse_target(urljoin(here, safe_url_string(location))).url
-    except (PageError, ValueError):
+        url = resolve(here, location).url
+    except PageError:
         detail = "The URL redirects to an address that is no valid http or https URL."
         raise PageError(rejected("invalid_url", detail)) from None
-    if "#" not in url and (fragment := urldefrag(here).fragment):
+    if "#" not in url and (fragment := here.partition("#")[2]):
         url += f"#{fragment}"
-    hop = request.replace(url=without_credentials(url))
+    hop = moved_to(request, without_credentials(url))
     if hop.method != "GET" and response.status not in (307, 308):
         hop = hop.replace(method="GET", body=b"")
         hop.headers.pop(b"Content-Type", None)
@@ -101,7 +100,7 @@ def _refresh_target(response: Response) -> str | None:
     with suppress(ValueError, PageError):
         seconds, url = _refresh_of(response)
         if url and seconds is not None and seconds <= _MAX_REFRESH_SECONDS:
-            return url if urldefrag(parse_target(url).url).url != response.url else None
+            return url if parse_target(url).url.partition("#")[0] != response.url else None
     return None
 
 
@@ -110,7 +109,7 @@ def _refresh_of(response: Response) -> tuple[float | None, str | None]:
     if b"html" not in (response.headers.get("Content-Type") or b"html").lower():
         return None, None
     if header := _REFRESH_HEADER.match(response.headers.get("Refresh") or b""):
-        return float(header[1]), urljoin(response.url, safe_url_string(header[2]))
+        return float(header[1]), resolve(response.url, header[2]).url
     codings = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
     head = peek(response.body, codings, _HEAD_BYTES)
     return get_meta_refresh(head, response.url) if b"refresh" in head.lower() else (None, None)

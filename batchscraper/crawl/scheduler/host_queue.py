@@ -38,7 +38,7 @@ class HostQueue:
         when, work = host.next_work(now)
         if host.is_idle:
             # It is forgotten only once a new request would no longer have to wait for it.
-            when = host.next_start
+            when = max(host.next_start, host.held_until)
             if when <= now:
                 host.turn = None
                 if self.hosts.get(host.name) is host:

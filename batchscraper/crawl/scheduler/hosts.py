@@ -42,6 +42,7 @@ class Host:
         self._in_flight = 0
         self._last_start = -inf
         self.next_start = 0.0
+        self.held_until = 0.0  # for requests that are really sent, while next_start is lifted
         self._slowdown = 0.0
         self._recovery = 0.5
         self._overloaded = 0
@@ -73,6 +74,20 @@ class Host:
     @property
     def is_idle(self) -> bool:
         return not self._work and not self._in_flight and not self.parked
+
+    def must_wait(self, now: float, crawl_delay: float) -> bool:
+        """Whether a request is too early after all. Crawl-delay counts from robots.txt itself."""
+        due = max(self._last_start + crawl_delay, self.held_until)
+        if due > now:
+            self.next_start = max(self.next_start, due)
+        return due > now
+
+    def lift_pause(self) -> None:
+        """Let pages have their turn that will fail without a request. Others still wait."""
+        self.held_until, self.next_start = max(self.held_until, self.next_start), 0.0
+        for work in self._work.values():
+            if work.pages_at < inf:
+                work.pages_at = 0.0
 
     def start(self, work: Work, now: float, crawl_delay: float) -> None:
         self._in_flight += 1

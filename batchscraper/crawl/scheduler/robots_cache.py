@@ -10,10 +10,13 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from scrapy.http import Response
+
+from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.backoff import retry_delay
 from batchscraper.crawl.downloader.fetch import Answer, Fetch, headers_of
 from batchscraper.crawl.run import Run
-from batchscraper.crawl.scheduler.circuit_breaker import CircuitBreaker
+from batchscraper.crawl.scheduler.circuit_breaker import MAX_REFUSING_SECONDS, CircuitBreaker
 from batchscraper.crawl.scheduler.outage import OutageDetector
 from batchscraper.model.compression import peek, unpack
 from batchscraper.model.outcomes import Outcome, PageError
@@ -43,8 +46,15 @@ class RobotsCache:
     """Decides whether a page may be requested. It keeps the origins that were used last."""
 
     def __init__(
-        self, run: Run, send: Callable[[Fetch], None], outage: OutageDetector, obey_robots: bool
+        self,
+        run: Run,
+        send: Callable[[Fetch], None],
+        outage: OutageDetector,
+        obey_robots: bool,
+        on_left: Callable[[str], None],
     ) -> None:
+        """`on_left` gets a URL whose origin's circuit breaker is open."""
+        self._on_left = on_left
         self._run, self._send, self._outage, self._obey = run, send, outage, obey_robots
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self._loading: dict[str, asyncio.Task[None]] = {}
@@ -89,28 +99,41 @@ class RobotsCache:
         """Pass a page's result to its origin's circuit breaker."""
         if entry := self._entries.get(origin_of(fetch.chain.url)):
             entry.breaker.record(fetch, answer)
+            if entry.breaker.failure and not fetch.ticket.refusal:
+                self._on_left(fetch.chain.url)
+
+    def is_left(self, url: str, batch: ActiveBatch) -> bool:
+        """Whether the URL would fail without a request, as its origin's circuit breaker is open."""
+        entry = self._entries.get(origin_of(url))
+        return bool(
+            entry and entry.breaker.failure and not entry.breaker.has_expired(batch.started)
+        )
 
     async def _load(self, origin: str, probe: Fetch) -> None:
-        found, tries = await self._fetch_with_retries(probe)
         before = self._entries.get(origin)
+        running = before.breaker if before and not before.breaker.failure else None
+        found, tries = await self._fetch_with_retries(probe)
         entry = self._add(origin)
         if isinstance(found, Rules):
             entry.rules = found
-            if before and before.breaker.needs_probe:
-                entry.breaker.cost = before.breaker.cost  # its pages have still not answered
+            if running:  # an answer here says nothing for its pages, which may have opened it since
+                entry.breaker, running.needs_probe = running, False
         else:
             entry.breaker.open(found, tries)
+            self._on_left(origin)
         del self._loading[origin]
 
     async def _fetch_with_retries(self, probe: Fetch) -> tuple[Rules | Outcome, int]:
-        tries = 0
+        tries, began = 0, time.monotonic()
         while True:
             probe, answer = await self._outage.answer_to(probe)
             found, tries = self._rules_of(probe, answer), tries + 1
             if isinstance(found, Rules):
                 return found, tries
             headers = headers_of(answer.response) if answer.response else {}
-            if (delay := retry_delay(found, tries, self._run.options.retries, headers)) is None:
+            delay = retry_delay(found, tries, self._run.options.retries, headers)
+            is_refusing = answer.response and time.monotonic() - began >= MAX_REFUSING_SECONDS
+            if delay is None or is_refusing:
                 return found, tries
             await asyncio.sleep(delay)
             probe = replace(probe, is_retry=True)
@@ -125,14 +148,13 @@ class RobotsCache:
             )
         if not self._obey:
             return ALLOW_ALL
-        encoding = headers_of(response).get("content-encoding", "")
+        headers = headers_of(response)
         try:
-            body = unpack(response.body, encoding) if response.status < 300 else b""
+            body = _start_of(response, headers.get("content-encoding", ""))
         except PageError as error:
-            if error.outcome.reason != "too_large" and "download_stopped" not in response.flags:
-                return error.outcome
-            body = peek(response.body, encoding, MAX_ROBOTS_BYTES + 1)
-        return robots_policy.on_response(response.status, body, self._run.options.user_agent)
+            return error.outcome
+        user_agent = self._run.options.user_agent
+        return robots_policy.on_response(response.status, headers, body, user_agent)
 
     def _add(self, origin: str) -> _Entry:
         self._entries[origin] = entry = _Entry(CircuitBreaker(self._run.options.per_host))
@@ -140,3 +162,12 @@ class RobotsCache:
         if len(self._entries) > _MAX_ORIGINS:
             self._entries.popitem(last=False)
         return entry
+
+
+def _start_of(response: Response, encoding: str) -> bytes:
+    """As much of a robots.txt as counts. Raises PageError if that much did not come."""
+    if response.status >= 300:
+        return b""
+    start = peek(response.body, encoding, MAX_ROBOTS_BYTES + 1)
+    is_enough = len(start) > MAX_ROBOTS_BYTES or "download_stopped" in response.flags
+    return start if is_enough else unpack(response.body, encoding)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable
 from functools import partial
 from math import inf
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
@@ -50,7 +51,7 @@ class LedgerScheduler(Component, BaseScheduler):
         patience = crawler.settings.getfloat("BATCHSCRAPER_NETWORK_PATIENCE")
         self._outage = OutageDetector(run, self.send, patience)
         obey_robots = crawler.settings.getbool("ROBOTSTXT_OBEY")
-        self._robots = RobotsCache(run, self.send, self._outage, obey_robots)
+        self._robots = RobotsCache(run, self.send, self._outage, obey_robots, self._host_left)
         self._stage = FetchStage(crawler, run, self, self._outage, self._robots)
         self._alarm = Alarm(self._wake_engine)
         self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._alarm.ring_soon)
@@ -143,6 +144,9 @@ class LedgerScheduler(Component, BaseScheduler):
                 loading.add_done_callback(partial(self._unpark, host, request))
                 return False
             crawl_delay = self._robots.check_robots(fetch)
+        if not fetch.ticket.refusal and host.must_wait(now, crawl_delay):
+            work.waiting.appendleft(request)
+            return False
         if not fetch.ticket.refusal and not self._tabs.take(fetch):
             host.parked += 1
             self._tabs.wait(fetch, partial(self._unpark, host, request))
@@ -173,7 +177,7 @@ class LedgerScheduler(Component, BaseScheduler):
             work.pages_at = inf
         elif self._outage.holds_back(batch):
             work.pages_at = now + 0.5
-        elif page.not_before > clock:
+        elif page.not_before > clock and not self._robots.is_left(page.url, batch):
             work.pages_at = now + page.not_before - clock
         elif self._stage.begin(batch, page, partial(self._attempt_ended, host, work, page.id)):
             work.taken.add(page.id)
@@ -182,6 +186,11 @@ class LedgerScheduler(Component, BaseScheduler):
         work.taken.discard(page_id)
         work.pages_at = 0.0  # it may be queued for a retry
         self._reschedule(host)
+
+    def _host_left(self, url: str) -> None:
+        if host := self._queue.hosts.get(urlsplit(url).hostname or ""):
+            host.lift_pause()
+            self._reschedule(host)
 
     def _unpark(self, host: Host, request: Request, _: object = None) -> None:
         host.parked -= 1
