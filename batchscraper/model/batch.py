@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
+from batchscraper.model.errors import InputError
+
+PRUNED = "Its bodies and text were freed by prune --bodies-only; history and diff have its fields."
+
 
 class StageResult(TypedDict):
     """The counts of one ramp stage, and whether it passed the gate."""
@@ -47,6 +51,12 @@ class Batch:
     wall_ms: int = 0
     stop_reason: str | None = None  # a reason of budget_exceeded
     waiting_for: str | None = None  # why it cannot go on just now, as a sentence
+    pruned_at: float | None = None  # when its bodies and text were freed
     ramp: Ramp = field(default_factory=Ramp)
     feeds: dict[str, int] = field(default_factory=dict)  # where its rows start in appended feeds
     spider: str | None = None  # the name of the Scrapy spider that made it, if known
+
+    def require_bodies(self, action: str) -> None:
+        """Raises InputError if the batch was pruned. `action` completes "It cannot be ..."."""
+        if self.pruned_at:
+            raise InputError(f"{self.uid} cannot be {action}. {PRUNED}")

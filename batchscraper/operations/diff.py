@@ -128,6 +128,8 @@ class Comparison:
             )
         if with_text and len({Options.parse(b.options).main_content for b in (old, new)}) > 1:
             notes.append("The batches differ in main_content, which itself changes the text.")
+        if with_text and (old.pruned_at or new.pruned_at):
+            notes.append("A batch's text was pruned, so only its hash is compared.")
         if not new.finished_at:
             notes.append("The later batch is not finished; its pending rows are unknown.")
         return notes
@@ -178,6 +180,8 @@ class Comparison:
 
     def _text_difference(self, before: Observation, entry: Observation) -> Difference:
         old, new = self._old.text(before.page_id), self._new.text(entry.page_id)
+        if (before.markdown_sha256 and not old) or (entry.markdown_sha256 and not new):
+            return Difference(_TEXT, None, None)  # pruned
         return text_difference(_TEXT, old, new)
 
     def _compared_with(self, batch_id: int) -> tuple[list[str], bool]:
@@ -195,7 +199,7 @@ class Comparison:
 def _is_deleted(seen: Observation) -> bool:
     """Whether the site itself said that there is no such page."""
     is_not_found = seen.reason == "http_error" and seen.http_status in (404, 410)
-    return is_not_found or seen.reason == "soft_404"
+    return is_not_found or seen.reason in ("soft_404", "redirected_away")
 
 
 def _facts(seen: Observation) -> dict[str, Any]:
