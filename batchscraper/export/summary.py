@@ -11,7 +11,7 @@ from batchscraper.model.options import Options
 from batchscraper.model.reasons import Queue, Status
 from batchscraper.model.terminal import without_controls
 
-_ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:]+?)\.?$")
+_ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:/,]+?)\.?$")
 _MAX_ADDRESSES = 100
 
 
@@ -57,9 +57,12 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
     if to_retry:
         steps.append(f"{to_retry:,} to fetch again: batchscraper retry {out}")
     if private:
+        addresses = _private_addresses(ledger, batch)
+        # Only that advice names a whole network.
+        condition = "you use a fake-IP VPN" if "/" in addresses else "those are yours"
         steps.append(
-            f"{private:,} at private addresses; if those are yours: batchscraper retry {out} "
-            f"--reason private_address --allow-private {_private_addresses(ledger, batch)}"
+            f"{private:,} at private addresses; if {condition}: batchscraper retry {out} "
+            f"--reason private_address --allow-private {addresses}"
         )
     if batch.withheld and (to_retry or private or faults):
         steps.append(f"A retry needs the secrets again: {', '.join(batch.withheld)}.")
@@ -76,7 +79,8 @@ def _contract_argument(batch: Batch) -> str:
 def _private_addresses(ledger: Ledger, batch: Batch) -> str:
     addresses: set[str] = set()
     for detail in ledger.tallies.details(batch.id, "private_address"):
-        addresses.update(_ALLOW_PRIVATE.findall(detail))
+        for advised in _ALLOW_PRIVATE.findall(detail):
+            addresses.update(advised.split(","))
         if len(addresses) >= _MAX_ADDRESSES:
             break
     return ",".join(sorted(addresses))

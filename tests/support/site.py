@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import struct
 import threading
 import time
 from contextlib import suppress
@@ -36,6 +37,7 @@ class Raw:
 
     data: bytes = b""
     hang: bool = False
+    reset: bool = False  # it ends in a TCP reset
 
 
 HANG = Raw(hang=True)
@@ -182,6 +184,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(reply.data)
             if reply.hang:
                 site._closed.wait()
+            if reply.reset:
+                time.sleep(0.1)  # a reset would discard what is still unsent
+                self.connection.setsockopt(
+                    socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+                )
+                self.connection.close()
             self.close_connection = True
             return
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

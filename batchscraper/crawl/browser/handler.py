@@ -65,7 +65,7 @@ class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 "accept_downloads": False,
                 "service_workers": "block",
             }
-        await self._download_request(Request(tab.job.url, meta=meta))
+        await self._download_request(Request(tab.job.url, meta={**meta, "verbatim_url": True}))
 
     async def close_tab(self, tab: Tab) -> bool:
         """Returns whether the browser is still healthy."""

@@ -16,6 +16,7 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_co
 from batchscraper.crawl.browser.job import Document
 from batchscraper.crawl.downloader.fetch import RenderError
 from batchscraper.model.capture import Redirect
+from batchscraper.model.charsets import without_false_utf16
 from batchscraper.model.compression import too_large
 from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, PageError, failed
@@ -133,7 +134,8 @@ class Interceptor:
             # Errors, challenges and files are taken as they were sent, as in the plain lane.
             page.body = await self._body(event)
             if page.header("content-type").startswith("text/"):
-                page.body = html_to_unicode(page.header("content-type"), page.body)[1].encode()
+                content_type = without_false_utf16(page.header("content-type"), page.body)
+                page.body = html_to_unicode(content_type, page.body)[1].encode()
             return self._tab.end(page)
         if self._navigation == event["requestId"]:
             self._navigation = None
@@ -230,7 +232,7 @@ def _is_too_long(page: Document) -> bool:
 
 def _as_response(page: Document) -> Event:
     """Chromium would guess an unnamed encoding, where the plain lane tries UTF-8 first."""
-    content_type = page.header("content-type") or "text/html"
+    content_type = without_false_utf16(page.header("content-type"), page.body) or "text/html"
     if not (http_content_type_encoding(content_type) or html_body_declared_encoding(page.body)):
         with suppress(UnicodeDecodeError):
             page.body.decode()
