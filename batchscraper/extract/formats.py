@@ -9,6 +9,7 @@ from turbohtml import Document, Element, Html, PlainText, Text
 from w3lib.encoding import html_body_declared_encoding
 
 from batchscraper.extract.body import whole_body
+from batchscraper.extract.documents.converted import tables_of, text_of
 from batchscraper.extract.loader import MAX_TEXT_CHARACTERS
 from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.page import Page
@@ -35,6 +36,8 @@ def other_formats(page: Page, content: Element | None, formats: Iterable[str]) -
 
 
 def _write_text(page: Page, content: Element | None) -> list[str]:
+    if page.kind == "document":
+        return [text_of(page.markdown[:MAX_TEXT_CHARACTERS])]
     return [page.source[:MAX_TEXT_CHARACTERS] if content is None else _text(content)]
 
 
@@ -49,10 +52,12 @@ def _write_links(page: Page, _: Element | None) -> list[str]:
 
 
 def _write_tables(page: Page, _: Element | None) -> list[str]:
+    if page.kind == "document":
+        return [_csv(rows) for rows in tables_of(page.markdown[:MAX_TEXT_CHARACTERS])[:MAX_TABLES]]
     if not page.dom:
         return []
     tables = whole_body(page.dom, page.base_url).select("table")[:MAX_TABLES]
-    return [_csv(table) for table in tables if len(table)]
+    return [_csv(_rows(table)) for table in tables if len(table)]
 
 
 # Each returns the text of its files.
@@ -89,8 +94,8 @@ def _rows(table: Element) -> list[list[str]]:
     return [row for row in table.rows() if any(row)]
 
 
-def _csv(table: Element) -> str:
+def _csv(table: list[list[str]]) -> str:
     file = io.StringIO()
-    rows = ([as_text(" ".join(cell.split())) for cell in row] for row in _rows(table))
+    rows = ([as_text(" ".join(cell.split())) for cell in row] for row in table)
     csv.writer(file).writerows(rows)
     return file.getvalue()

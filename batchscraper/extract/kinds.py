@@ -26,9 +26,12 @@ _VAGUE = frozenset(
     {"", "*/*", "application/octet-stream", "binary/octet-stream", "application/unknown"}
     | {"unknown/unknown", "application/pdf", "application/x-pdf", "application/force-download"}
 )
+_OFFICE_TYPE = re.compile(
+    r"application/(?:msword|rtf|epub\+zip|vnd\.(?:ms-(?:excel|word|powerpoint)|openxml|oasis\.open))"
+)
 _SNIFFED = 1024
 _PDF = re.compile(rb"[^<]{0,1000}?%PDF-\d")
-_SIGNATURE = re.compile(rb"GIF8[79]a|\x89PNG|\xff\xd8\xff|PK\x03\x04|\x1f\x8b\x08|\{\\rtf|%!PS")
+_SIGNATURE = re.compile(rb"GIF8[79]a|\x89PNG|\xff\xd8\xff|\x1f\x8b\x08|%!PS")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
@@ -42,15 +45,24 @@ def is_pdf(media_type: str, body: bytes) -> bool:
     return bool(body.startswith(b"%PDF-") or (media_type in _VAGUE and _PDF.match(body)))
 
 
+def is_office(body: bytes) -> bool:
+    """Whether it starts as a zip archive, as the container of older Office files, or as RTF."""
+    return body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf"))
+
+
 def kind_of_text(media_type: str, body: bytes, source: str) -> str:
     """The kind of a body that decodes to `source`. Raises PageError if it is not text at all."""
     opening = source[:_SNIFFED]
     kind = _named_kind(media_type)
     if not source.strip():
         return kind or "text"
-    if kind is None and media_type not in _VAGUE:
-        raise _unsupported(f"The content is {media_type[:80]}, which has no text to read")
     is_html = _HTML.match(opening)
+    if _OFFICE_TYPE.match(media_type):
+        # Sites send tables as HTML or CSV under Excel's type, and a missing file's page under any.
+        if not is_html and media_type != "application/vnd.ms-excel":
+            raise _unsupported(f"The content is sent as {media_type[:80]}, but is no such document")
+    elif kind is None and media_type not in _VAGUE:
+        raise _unsupported(f"The content is {media_type[:80]}, which has no text to read")
     if _SIGNATURE.match(body) or (
         not is_html and len(_CONTROL.findall(opening)) * 50 > len(opening)
     ):

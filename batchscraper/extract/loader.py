@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from batchscraper.extract.body import main_body
 from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.dom import Dom
-from batchscraper.extract.kinds import is_pdf, kind_of_text
+from batchscraper.extract.kinds import is_office, is_pdf, kind_of_text
 from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.page import Page
@@ -32,14 +32,15 @@ class LoadedPage:
     content: Element | None = None  # for HTML, the tree that page.markdown was written from
     cut_at: str | None = None  # the limit at which reading stopped
     warnings: list[Note] = field(default_factory=list)
+    lacks: str | None = None  # why most of a document's text could not be read
 
 
 def load_page(capture: Capture, body: bytes, model: Model | None = None) -> LoadedPage:
     """Load a decompressed body. Raises PageError for content that has no text to read."""
     content_type = capture.headers.get("content-type", "")
     media_type = re.split("[;,]", content_type)[0].strip().lower()
-    if is_pdf(media_type, body):
-        return _load_pdf(capture, body)
+    if is_office(body) or is_pdf(media_type, body):
+        return _load_document(capture, body)
     if capture.lane != "http":
         content_type = "text/html; charset=utf-8"
     _, source = html_to_unicode(content_type, body, url=capture.final_url)
@@ -76,18 +77,16 @@ def _base_url(dom: Dom, url: str) -> str:
     )
 
 
-def _load_pdf(capture: Capture, body: bytes) -> LoadedPage:
-    # Most batches have no PDF, and loading PDFium would slow the start of every worker.
-    from batchscraper.extract.documents.pdf import read_pdf
+def _load_document(capture: Capture, body: bytes) -> LoadedPage:
+    # Most batches have no document, and loading these libraries would slow every worker's start.
+    if is_office(body):
+        from batchscraper.extract.documents.office import read_office
 
-    pdf = read_pdf(body, MAX_TEXT_CHARACTERS)
-    text = "\n\n".join(filter(None, pdf.pages))
-    loaded = LoadedPage(
-        Page(capture, "pdf", text, None, capture.final_url, pdf.title, pdf.markdown)
-    )
-    if len(pdf.pages) < pdf.page_count:
-        loaded.cut_at = f"page {len(pdf.pages):,} of {pdf.page_count:,}"
-    if blank := pdf.pages.count(""):
-        message = f"No text on {blank} of the PDF's {pdf.page_count} pages; they may be scans."
-        loaded.warnings.append(Note(path="markdown", code="pages_without_text", message=message))
-    return loaded
+        document = read_office(body)
+    else:
+        from batchscraper.extract.documents.pdf import read_pdf
+
+        document = read_pdf(body, MAX_TEXT_CHARACTERS)
+    text, url = document.markdown, capture.final_url
+    page = Page(capture, "document", text, None, url, document.title, text, document.meta)
+    return LoadedPage(page, None, document.cut_at, document.warnings, document.lacks)

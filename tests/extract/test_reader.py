@@ -147,4 +147,5 @@ def test_workers_need_not_import_the_heavy_libraries():
     modules = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert not {"scrapy", "pydantic", "pypdfium2", "lightgbm"} & set(modules.stdout.split())
+    heavy = {"scrapy", "pydantic", "pypdfium2", "pdf_inspector", "anydoc", "lightgbm"}
+    assert not heavy & set(modules.stdout.split())
