@@ -13,7 +13,8 @@ from batchscraper.cli.changes import print_changes, print_changes_csv
 from batchscraper.cli.tables import plain
 from batchscraper.export.history import write_json_lines
 from batchscraper.model.capture import iso_time
-from batchscraper.model.errors import ExitCode
+from batchscraper.model.errors import ExitCode, InputError
+from batchscraper.operations.chunk_diff import chunk_changes
 from batchscraper.operations.diff import CHANGES, Change, Comparison, Kind, parse_kinds
 from batchscraper.operations.sides import compare
 
@@ -39,6 +40,11 @@ def configure(parser: ArgumentParser) -> None:
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true", help="Print a line of JSON for each page.")
     formats.add_argument("--csv", action="store_true", help="Print a CSV line for each change.")
+    parser.add_argument(
+        "--chunks",
+        action="store_true",
+        help="List the chunks to add to an index and to delete from it, in place of the pages.",
+    )
     about = f"List all pages of these kinds, and no others: {', '.join(Kind)}."
     flags.add_names(parser, "--only", about, "KINDS")
     flags.add_names(parser, "--fields", "Compare only these fields, such as price,availability.")
@@ -55,6 +61,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> ExitCode:
+    if arguments.chunks:
+        return _list_chunks(arguments)
     only = parse_kinds(arguments.only)
     kinds = only or [kind for kind in Kind if arguments.json or kind != Kind.UNCHANGED]
     is_data = arguments.json or arguments.csv
@@ -84,6 +92,22 @@ def execute(arguments: Namespace) -> ExitCode:
         print(f"Listed the first {_SHOWN_OF_EACH_KIND} of each; --only {','.join(cut)} lists all.")
     has_changes = any(counts[kind] for kind in kinds if kind in CHANGES)
     return ExitCode.CHANGED if arguments.exit_code and has_changes else ExitCode.FINISHED
+
+
+def _list_chunks(arguments: Namespace) -> ExitCode:
+    if arguments.csv or arguments.only or arguments.fields or arguments.min_change:
+        raise InputError("--chunks does not go with --csv, --only, --fields or --min-change.")
+    counts: Counter[str] = Counter()
+    with compare(arguments.folder, arguments.other, arguments.batch) as comparison:
+        _print_heading(comparison, sys.stderr)
+        for change in chunk_changes(comparison):
+            counts[change["change"]] += 1
+            if arguments.json:
+                write_json_lines(sys.stdout.buffer, [change])
+            else:
+                print(plain(f"{change['change']} {change['id']} {change['url']}"))
+    print(f"{counts['add']:,} chunks to add, {counts['delete']:,} to delete.", file=sys.stderr)
+    return ExitCode.CHANGED if arguments.exit_code and counts else ExitCode.FINISHED
 
 
 def _print_heading(comparison: Comparison, file: TextIO) -> None:

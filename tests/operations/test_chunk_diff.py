@@ -1,0 +1,51 @@
+import json
+
+from batchscraper.operations.chunk_diff import chunk_changes
+from batchscraper.operations.sides import compare
+from tests.support.runs import read_jsonl
+from tests.support.site import Reply, article, redirect
+
+
+def page(care):
+    return article(extra=f"<h2>Care</h2><p>{care} it after each use, and dry the rim.</p>")
+
+
+def test_an_index_that_follows_the_diffs_stays_equal_to_the_pages(crawl, batchscraper, site):
+    rinse, wipe, down, gone = page("Rinse"), page("Wipe"), Reply("", 503), Reply("", 404)
+    days = {  # None: not in the list
+        "/same": (rinse, rinse, rinse),
+        "/edited": (rinse, wipe, wipe),
+        "/bad-day": (rinse, down, wipe),
+        "/gone": (rinse, gone, rinse),
+        "/left": (rinse, None, None),
+        "/failed-then-left": (rinse, down, None),
+        "/new": (None, rinse, rinse),
+        "/merged": (rinse, redirect("/same"), wipe),
+    }
+    index = {}
+    for day in range(3):
+        listed = {path: replies[day] for path, replies in days.items() if replies[day]}
+        site.routes.update(listed)
+        urls = [site.url(path) for path in (*listed, "/same?utm_source=mail")]
+        out = crawl(urls, formats="chunks", retries=0)
+        today = {chunk["id"]: chunk["url"] for chunk in read_jsonl(out.path / "chunks.jsonl")}
+        if not day:
+            index = today
+            continue
+        failed = {site.url(path) for path, reply in listed.items() if reply is down}
+        expected = today | {key: url for key, url in index.items() if url in failed}
+        with compare(out.path) as comparison:
+            changes = list(chunk_changes(comparison))
+        for change in changes:
+            if change["change"] == "add":
+                assert change["id"] not in index
+                index[change["id"]] = change["url"]
+            else:
+                del index[change["id"]]
+        assert index == expected
+
+    edits = [change for change in changes if change["url"] == site.url("/bad-day")]
+    assert [change["change"] for change in edits] == ["add", "delete"]
+    assert edits[0]["text"].startswith("## Care\n\nWipe it")
+    printed = batchscraper("diff", out.path, "--chunks", "--json", stderr=None).stdout
+    assert list(map(json.loads, printed.splitlines())) == changes
