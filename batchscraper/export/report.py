@@ -15,8 +15,6 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
 from batchscraper.model.reasons import Status
 
-SAME_TEXT_URLS = 5
-
 Report = dict[str, Any]
 
 
@@ -58,15 +56,7 @@ def build_report(ledger: Ledger, batch: Batch) -> Report:
         "recovery_rate": _rate(recovered, once_failed),
         "by_field": {field: _rate(count, parsed) for field, count in filled.items()},
         "stages": batch.ramp.results,
-        "warnings": [
-            {
-                "code": "same_text",
-                "host": same.host,
-                "message": f"{same.urls} different URLs of {same.host} gave the same text, first "
-                f"at line {same.first_line}; check that it is the page you asked for.",
-            }
-            for same in ledger.tallies.same_text(batch.id, SAME_TEXT_URLS)
-        ],
+        "warnings": [],
     }
 
 

@@ -7,6 +7,7 @@ from batchscraper.extract.body import whole_body
 from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.fields import parse
 from batchscraper.extract.formats import other_formats
+from batchscraper.extract.identity import Subject, likeness_of, redirected_away
 from batchscraper.extract.loader import MAX_TEXT_CHARACTERS, LoadedPage, load_page
 from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.page import Page
@@ -37,7 +38,9 @@ def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Readin
     if reading.outcome.status in WITH_CONTENT:
         _add_content(reading, loaded, spec)
         _add_fields(reading, page, spec)
-    else:
+        if page.dom and (failure := _check_identity(reading, page, spec)):
+            reading = Reading(failure, EXTRACTOR, raw_sha256, page.title)
+    if reading.outcome.status not in WITH_CONTENT:
         reading.markdown = _evidence(page)
         reading.wants_browser = reading.outcome.reason == "needs_browser"
     return reading
@@ -67,6 +70,13 @@ def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
     reading.errors += parsed.errors
     reading.warnings += parsed.warnings
     reading.wants_browser, reading.question = parsed.wants_browser, parsed.question
+
+
+def _check_identity(reading: Reading, page: Page, spec: ReadSpec) -> Outcome | None:
+    """The failure of a page that is not the listed one. A doubtful one is given its likeness."""
+    subject = Subject(page, reading.data or {})
+    reading.likeness = likeness_of(subject)
+    return redirected_away(subject, spec)
 
 
 def _evidence(page: Page) -> str:

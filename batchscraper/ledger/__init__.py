@@ -13,6 +13,8 @@ from batchscraper.ledger.duplicates import Duplicates
 from batchscraper.ledger.failures import Failures
 from batchscraper.ledger.files import Files
 from batchscraper.ledger.history import History
+from batchscraper.ledger.known import KnownPages
+from batchscraper.ledger.lookalikes import Lookalikes
 from batchscraper.ledger.lookups import Lookups
 from batchscraper.ledger.merging import Merging
 from batchscraper.ledger.observations import Observations
@@ -56,8 +58,10 @@ class Ledger:
         self.pages = Pages(db)
         self.attempts = Attempts(db)
         self.readings = Readings(db)
+        self.known = KnownPages(db)
         self.renders = Renders(db)
         self.answers = Answers(db)
+        self.lookalikes = Lookalikes(db)
         self.rows = Rows(db)
 
         # Exports and reports.

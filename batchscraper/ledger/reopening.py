@@ -55,8 +55,9 @@ class Reopening(Queries):
         """Every page with a stored response. Returns the number of rows that are pending again."""
         with self._db.transaction():
             self._db.execute(
-                "UPDATE pages SET state = 'fetched', may_fetch = 0 WHERE batch = ?"
-                " AND state = 'settled' AND outcome ->> 0 != 'budget_exceeded'"
+                "UPDATE pages SET state = 'fetched', may_fetch = 0, text_key = NULL,"
+                " path_key = NULL WHERE batch = ? AND state IN ('settled', 'comparing')"
+                " AND outcome ->> 0 != 'budget_exceeded'"
                 " AND (SELECT body FROM attempts WHERE id = attempt) IS NOT NULL",
                 (batch_id,),
             )

@@ -21,14 +21,6 @@ class Tally(NamedTuple):
     rows: int
 
 
-class SameText(NamedTuple):
-    """Different URLs of one host that gave the same text."""
-
-    host: str
-    urls: int
-    first_line: int
-
-
 class Tallies(Queries):
     """Counts a batch's rows by outcome, host and field."""
 
@@ -86,16 +78,6 @@ class Tallies(Queries):
         query = f"SELECT r.data FROM {_READ_LINES} WHERE {_PARSED}"
         for (data,) in self._db.execute(query, (batch_id,)):
             yield from_json(data, {})
-
-    def same_text(self, batch_id: int, at_least: int) -> list[SameText]:
-        """Hosts where many different URLs were successes with the very same text."""
-        found = self._db.execute(
-            f"SELECT p.host, count(*), min(l.line) FROM {_READ_LINES} WHERE l.batch = ?"
-            f" AND l.status = 'success' AND {FIRST_OF_PAGE} GROUP BY p.host, r.markdown_sha256"
-            " HAVING count(*) >= ? ORDER BY 2 DESC LIMIT 100",
-            (batch_id, at_least),
-        )
-        return [SameText(*group) for group in found]
 
     def details(self, batch_id: int, reason: str) -> Iterator[str]:
         """The different details that rows with this reason have."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
+from batchscraper.model.identity import Known, Likeness
 from batchscraper.model.outcomes import Outcome
 
 
@@ -38,6 +39,7 @@ class ReadSpec:
     contract: str  # Contract.stored
     options: Mapping[str, Any] = field(default_factory=_default_options)  # Options.reading
     answers: Mapping[str, Any] = field(default_factory=dict)  # a model's, by Question.keys
+    known: Known | None = None  # for a page that was redirected
 
 
 @dataclass(slots=True)
@@ -58,3 +60,4 @@ class Reading:
     files: dict[str, str] = field(default_factory=dict)
     wants_browser: bool = False  # rendering the page may give a better reading
     question: Question | None = None  # about the fields that are still empty
+    likeness: Likeness | None = None  # if it is to be compared with its host's other pages

@@ -82,6 +82,7 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
         ),
         "too_many_redirects": _BAD_URL,
         "redirected_away": _BAD_URL,
+        "catch_all": _BAD_URL,
         "soft_404": _BAD_URL,
         "parked": _BAD_URL,
         "empty_content": Reason(

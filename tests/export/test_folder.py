@@ -74,12 +74,3 @@ def test_all_of_it_can_be_written_again_from_the_ledger(crawl, site):
         path.unlink()
     export_folder(out.path)
     assert {path: path.read_bytes() for path in files} == before
-
-
-def test_many_urls_with_the_same_text_are_a_warning_and_change_no_status(crawl, site):
-    site.default = article()
-    out = crawl(site.urls(6))
-    assert out.outcomes == ["success"] * 6
-    assert [(each["code"], each["host"]) for each in out.report["warnings"]] == [
-        ("same_text", "127.0.0.1")
-    ]

@@ -16,6 +16,7 @@ from batchscraper.crawl.llm.client import ModelClient
 from batchscraper.crawl.llm.endpoint import ModelError
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
+from batchscraper.crawl.stages.read import read_spec
 from batchscraper.extract.pool import ReaderPool
 from batchscraper.ledger.answers import LlmPage
 from batchscraper.model.reading import Note, Question, Reading
@@ -117,7 +118,8 @@ class LlmStage(Stage):
         assert capture
         answers = self._ledger.answers.known(job.batch.id, job.page.raw_sha256, self._model)
         read: asyncio.Queue[Reading] = asyncio.Queue()
-        self._pool.submit(capture, replace(job.batch.read_spec, answers=answers), read.put_nowait)
+        spec = read_spec(self._ledger, job.batch, job.page.id, capture)
+        self._pool.submit(capture, replace(spec, answers=answers), read.put_nowait)
         return await read.get()
 
 

@@ -1,6 +1,7 @@
 """The read stage: stored responses go to the reader processes, and their readings come back."""
 
 import os
+from dataclasses import replace
 from functools import partial
 
 from scrapy.crawler import Crawler
@@ -10,8 +11,11 @@ from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
 from batchscraper.extract.pool import ReaderPool
+from batchscraper.ledger import Ledger
 from batchscraper.ledger.readings import UnreadPage
-from batchscraper.model.reading import Reading
+from batchscraper.model.capture import Capture
+from batchscraper.model.identity import has_other_path
+from batchscraper.model.reading import Reading, ReadSpec
 
 # Beyond this many, the one process that fetches cannot keep them busy.
 _MAX_READERS = 8
@@ -59,7 +63,8 @@ class ReadStage(Stage):
             capture = self._ledger.attempts.capture(page.id)
             assert capture
             self._in_pool.add(page.id)
-            pool.submit(capture, batch.read_spec, partial(self._read, batch, page, capture.headers))
+            spec = read_spec(self._ledger, batch, page.id, capture)
+            pool.submit(capture, spec, partial(self._read, batch, page, capture.headers))
             if pool.room <= 0:
                 return
 
@@ -80,6 +85,13 @@ class ReadStage(Stage):
                 self._in_pool.remove(page.id)
                 self._lifecycle.on_reading(batch, page, reading, headers)
         self._waiting = {batch: None for batch in self._waiting if self._run.is_active(batch)}
+
+
+def read_spec(ledger: Ledger, batch: ActiveBatch, page_id: int, capture: Capture) -> ReadSpec:
+    """The batch's, and for a redirected page what an earlier batch found at its URL."""
+    if not has_other_path(capture.url, capture.final_url):
+        return batch.read_spec
+    return replace(batch.read_spec, known=ledger.known.of(page_id))
 
 
 def _cores() -> int:

@@ -54,6 +54,11 @@ _DESTINATIONS = (
 )
 
 
+def is_locale(segment: str) -> bool:
+    """Whether a path segment names a language or a country, or the site's start."""
+    return bool(_LOCALE.fullmatch(segment))
+
+
 def leads_home(link: str, host: str) -> bool:
     """Whether a link goes to the site's home page, or back to where the visitor came from."""
     path = re.sub(r"^(?:https?:)?//(?:www\.)?", "", link[:300].lower()).removeprefix(host)

@@ -1,0 +1,46 @@
+"""Finds the pages that may be a site's answer to any path, as nothing ties them to their URL."""
+
+from hashlib import blake2b
+
+from batchscraper.extract.identity.names import SINGLE, Kind
+from batchscraper.extract.identity.subject import Subject
+from batchscraper.extract.identity.words import Text
+from batchscraper.model.identity import Likeness
+
+_MOST = 0.5
+
+
+def likeness_of(page: Subject) -> Likeness | None:
+    """The keys of a doubtful page, or of a home page to compare those with. None for the rest."""
+    name = page.name
+    if not name.is_home and _agrees_with_url(page):
+        return None
+    claims_home = bool(page.canonical and page.canonical.is_home)
+    if claims_home if name.is_home else not claims_home and _names_own_page(page):
+        return None
+    codes = page.data.get("sku"), page.data.get("gtin")
+    same = repr((name.address.host, page.title, page.prose, codes, claims_home))
+    return Likeness(blake2b(same.encode(), digest_size=12).digest(), name.key, claims_home)
+
+
+def _agrees_with_url(page: Subject) -> bool:
+    name = page.name
+    title = Text(page.title)  # it settles most pages, so the tree is seldom looked at
+    if title.share_of(name.words) > _MOST or any(map(title.has_code, name.ids)):
+        return True
+    if page.headline.share_of(name.words) > _MOST:
+        return True
+    return bool(name.ids) and page.shows_id(name)
+
+
+def _names_own_page(page: Subject) -> bool:
+    name, canonical = page.name, page.canonical
+    if page.is_titled_as_site:
+        return False
+    if not canonical:
+        return not name.words and bool(page.products)  # the ids of one product's variants
+    if canonical.key == name.key:
+        # Many templates repeat any requested path as the canonical one.
+        return not name.words or page.text.share_of(name.words) >= _MOST
+    names_one = name.kind in SINGLE
+    return not (names_one and (canonical.kind in (Kind.GROUP, Kind.SEARCH) or page.is_listing))

@@ -1,0 +1,175 @@
+"""Tells a page that has moved from one that was withdrawn, whose address now leads elsewhere."""
+
+from batchscraper.contracts import restore_contract
+from batchscraper.extract.identity.history import History
+from batchscraper.extract.identity.names import SINGLE, Kind, Name
+from batchscraper.extract.identity.subject import Subject
+from batchscraper.extract.identity.words import Text
+from batchscraper.extract.verdict.finding import Finding, quoted
+from batchscraper.model.identity import Known, has_other_path
+from batchscraper.model.outcomes import Outcome
+from batchscraper.model.reading import ReadSpec
+
+_MOST = 0.5
+_CATEGORY_WORDS = 4  # at most, in its slug
+_SENTENCE_WORDS = 4  # a slug with this many is no name of a project
+_LONG_ID = 5
+
+
+def redirected_away(page: Subject, spec: ReadSpec) -> Outcome | None:
+    """The failure of a page that a redirect put in the place of the listed one."""
+    capture = page.page.capture
+    if not has_other_path(capture.url, capture.final_url):
+        return None
+    wants_product = restore_contract(spec.contract).definition["parser"] == "product"
+    evidence = _Redirect(page, spec.known, wants_product).evidence()
+    if not evidence:
+        return None
+    where = page.name.address.shown
+    return Finding("redirected_away", f"a redirect to {where}, {evidence}").outcome()
+
+
+class _Redirect:
+    """A listed URL, and the page that it led to. With no evidence either way, it has moved."""
+
+    def __init__(self, page: Subject, known: Known | None, wants_product: bool) -> None:
+        self._page = page
+        self._asked, self._final = Name(page.page.capture.url), page.name
+        self._history = History(known, page) if known and self._has_moved_since(known) else None
+        self._kind = self._asked.kind
+        if self._kind is Kind.SLUG and not self._is_same_site:
+            self._kind = Kind.UNKNOWN  # a short link may have words
+        if self._kind in (Kind.ARTICLE, Kind.SLUG, Kind.UNKNOWN) and (
+            (self._history and self._history.was_product) or (wants_product and self._is_named)
+        ):
+            self._kind = Kind.PRODUCT
+
+    def evidence(self) -> str | None:
+        asked, final, history = self._asked, self._final, self._history
+        if asked.is_home or asked.is_pointer or asked.place == final.place:
+            return None
+        if asked.kind is Kind.SEARCH:  # one with a single result leads to that
+            return None
+        if final.kind is Kind.SEARCH and self._kind in SINGLE:
+            return "which is a search"
+        if self._keeps_id or (history and history.has_same_code and not self._page.is_listing):
+            return None
+        if history and (evidence := history.other_code()) and not self._keeps_slug:
+            return evidence
+        if self._keeps_slug and not self._has_other_id:
+            return None
+        if history and history.has_same_title:
+            return None
+        return self._group() or self._other_page()
+
+    def _has_moved_since(self, known: Known) -> bool:
+        """A link that names no page may be pointed at another, so it has to pass the old one."""
+        then, capture = Name(known.url).place, self._page.page.capture
+        if self._asked.kind in SINGLE:
+            return then != self._final.place
+        hops = [capture.url, *(hop["url"] for hop in capture.redirects)]
+        return any(Name(url).place == then for url in hops)
+
+    @property
+    def _is_named(self) -> bool:
+        """Whether the listed URL names a page, as a short link or a campaign's does not."""
+        asked = self._asked
+        return self._kind is not Kind.UNKNOWN or (self._is_same_site and len(asked.words) > 1)
+
+    @property
+    def _is_same_site(self) -> bool:
+        asked, final = (f".{name.address.host}" for name in (self._asked, self._final))
+        return asked.endswith(final) or final.endswith(asked)
+
+    @property
+    def _keeps_id(self) -> bool:
+        final = Text(*self._final.ids)
+        # A product and a category may have the same short number.
+        shortest = _LONG_ID if self._kind in SINGLE and self._final.kind is Kind.GROUP else 0
+        return any(len(code) >= shortest and final.has_code(code) for code in self._asked.ids)
+
+    @property
+    def _keeps_slug(self) -> bool:
+        asked, final = self._asked, self._final
+        if asked.words and {*asked.words} == {*final.words}:
+            return True
+        is_below = final.segments[: len(asked.segments)] == asked.segments and not asked.place[1]
+        return is_below and bool(asked.segments)
+
+    @property
+    def _has_other_id(self) -> bool:
+        """Whether both addresses have an id of the same series, and the page has only the new."""
+        asked, final = self._asked, self._final
+        if not (asked.ids and final.ids and asked.shape == final.shape):
+            return False
+        return not self._page.shows_id(asked)
+
+    def _group(self) -> str | None:
+        """The evidence of a section or category in the place of one of its pages."""
+        asked, final, page = self._asked, self._final, self._page
+        depth = len(final.segments)
+        is_above = asked.segments[:depth] == final.segments and not final.place[1]
+        if is_above and self._is_same_site and final.segments and not final.has_anchor:
+            is_variant = final.kind is Kind.PRODUCT and not page.is_listing
+            if not is_variant and not self._is_headed_as_asked:
+                return "the section above it"
+        if self._kind not in SINGLE or self._is_headed_as_asked or page.products:
+            return None
+        # A bare id may be a category's, and an article may list ten things to buy.
+        is_named = self._kind is Kind.PRODUCT or bool(asked.words)
+        if final.kind is Kind.GROUP and (is_named or final.is_section):
+            return "which is a category or section"
+        is_listing = is_named and len(final.words) <= _CATEGORY_WORDS and page.is_listing
+        return "which is a list of other pages" if is_listing else None
+
+    @property
+    def _is_headed_as_asked(self) -> bool:
+        """To the letter: "Enamel kettles" is the category of an enamel kettle."""
+        words = self._asked.words
+        if self._kind is Kind.PRODUCT and self._asked.ids:
+            return bool(self._page.products) and self._page.shows_id(self._asked)
+        found = sum(self._page.headline.has_code(w) or w in self._final.words for w in words)
+        return bool(words) and found >= len(words) - (len(words) > 2 and not self._asked.ids)
+
+    def _other_page(self) -> str | None:
+        """The evidence of another product or article."""
+        asked, final, page = self._asked, self._final, self._page
+        # A translation has other words, and often another id.
+        if asked.languages != final.languages or page.is_translation_of(asked):
+            return None
+        if asked.address.host.split(".")[-1] != final.address.host.split(".")[-1]:
+            return None
+        # Newsletters have their posts under /p/ too.
+        is_short = len(asked.words) <= _SENTENCE_WORDS
+        is_product = self._kind is Kind.PRODUCT and (is_short or bool(page.products))
+        if self._history:
+            if evidence := self._history.other_title(is_product):
+                return evidence
+            if not is_product:
+                return None
+        if self._kind not in SINGLE or (asked.ids and page.shows_id(asked)):
+            return None
+        if self._has_other_id and not self._keeps_slug:
+            named = page.headline.share_of(asked.words)
+            if named < 1 if is_product else named <= _MOST:
+                return f"which has the id {quoted(final.ids[0])}, not {quoted(asked.ids[0])}"
+        is_section = len(final.segments) < len(asked.segments) and len(final.words) < 2
+        is_one = self._kind is not Kind.SLUG or len(asked.words) >= _SENTENCE_WORDS
+        if (is_one or is_section or page.products) and self._has_other_words(is_product):
+            return f"titled {quoted(page.title)}, which is not what the URL names"
+        return None
+
+    def _has_other_words(self, is_product: bool) -> bool:
+        words, final, page = self._asked.words, self._final, self._page
+        # Unless the new slug agrees with the page, the site's slugs may be in another language.
+        if len(words) < 2 or not (final.words or page.title.isascii()):
+            return False
+        slug = Text(*final.words)
+        lost = [word for word in words if not (slug.has(word) or page.headline.has(word))]
+        if not is_product:
+            kept = len(words) - len([word for word in lost if not page.opening.has(word)])
+            return len(lost) > _MOST * len(words) and kept <= _MOST * len(words)
+        if any(map(str.isdigit, lost)) and any(map(str.isdigit, {*final.words} - {*words})):
+            return True  # the next model
+        unseen = [word for word in lost if not page.text.has(word)]
+        return len(lost) >= _MOST * len(words) and len(unseen) >= _MOST * len(lost)
