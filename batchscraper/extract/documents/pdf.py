@@ -15,11 +15,8 @@ import regex
 
 from batchscraper.extract.documents.converted import Converted, unreadable
 from batchscraper.extract.documents.pdf_forms import form_values
-from batchscraper.extract.documents.pdf_layout import (
-    page_markdown,
-    running_lines,
-    without_running_headings,
-)
+from batchscraper.extract.documents.pdf_headings import running_headers, without_running_heading
+from batchscraper.extract.documents.pdf_layout import page_markdown
 from batchscraper.extract.documents.pdf_lines import Line, lines_of
 from batchscraper.extract.documents.pdf_words import Vocabulary
 from batchscraper.model.outcomes import PageError, failed
@@ -60,14 +57,14 @@ def _convert(document: pypdfium2.PdfDocument, body: bytes, max_characters: int) 
         body = _without_form(document)
     layouts = _layouts(body, len(pages), deadline)
     words = Vocabulary(line.text for lines in pages for line in lines)
-    running = running_lines(pages)
+    running = running_headers(pages)
     parts, laid_out = [], 0
     for number, (lines, form) in enumerate(zip(pages, forms, strict=True), 1):
         layout = next(layouts, None)
         laid_out += layout is not None
         markdown = page_markdown(layout or "", lines, words)
         if number > 1:
-            markdown = without_running_headings(markdown, running)
+            markdown = without_running_heading(markdown, running)
         parts += [f"<!-- page {number} -->", markdown, form]
     title, author, date = (_property(document, key) for key in ("Title", "Author", "CreationDate"))
     result = Converted("\n\n".join(filter(None, parts)), title, author, date)

@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 from batchscraper.extract.documents.pdf_lines import Line, code_block
 from batchscraper.extract.documents.pdf_words import BROKEN, Vocabulary
 
-_IGNORED = rf"\s*`{BROKEN}\-"  # what the two texts may disagree about
+_IGNORED = rf"\s*`•{BROKEN}\-"  # what the two texts may disagree about
 _SIGN = re.compile(rf"[^{_IGNORED}]")
 _GAP = re.compile(rf"[{_IGNORED}]+")
 _MARKS = re.compile(r"[*-]+")

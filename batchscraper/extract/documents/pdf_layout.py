@@ -1,23 +1,26 @@
 """Checks a page's Markdown against its plain lines, so that layout never costs any text."""
 
 import re
-import unicodedata
 from collections import Counter
 
 from batchscraper.extract.documents.converted import printable
 from batchscraper.extract.documents.pdf_alignment import Alignment, plain_lines
+from batchscraper.extract.documents.pdf_headings import tidy_heading
 from batchscraper.extract.documents.pdf_lines import Line
+from batchscraper.extract.documents.pdf_order import in_drawing_order, letters
 from batchscraper.extract.documents.pdf_words import Vocabulary, with_accents
 from batchscraper.extract.documents.scripts import script
 from batchscraper.extract.documents.tables import tidy_table
-from batchscraper.model.markdown import HEADING, PAGE_MARK, Block, blocks_of, table_rows
+from batchscraper.model.markdown import PAGE_MARK, Block, blocks_of, table_rows
 
 _SCRIPT = re.compile(r"<su([pb])>([^<]*)</su\1>")
 _DECORATION = re.compile(
     r"</?u>|(?<=\S)\*\* \*\*(?=\S)|\[(?P<url>https?://[^\s\]]++)\]\((?P=url)\)"
 )
+# What is left of an italic bullet, and the seam between two parts of one code block.
+_STRAY_MARKS = re.compile(r"(?<=^- )\*\* |^```\n+```\n", re.MULTILINE)
+_ECHOED_HEADER = re.compile(r"^(\|.*+)\n((?:\|.*+\n)*+)(?:\n(?!\|)(.*+))?", re.MULTILINE)
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?:(?: of | ?/ ?)\d+)?\W*", re.IGNORECASE)
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _TOLERATED_LOSS = 0.02  # the two libraries map a few symbols and ligatures differently
 _LONGEST_STRAY_CELL = 200
 
@@ -28,37 +31,27 @@ def page_markdown(layout: str, lines: list[Line], words: Vocabulary) -> str:
         return _tidied(plain_lines(lines, words))
     layout = _DECORATION.sub(_undecorated, printable(layout))
     layout = _SCRIPT.sub(lambda tag: script(tag[2], tag[1] == "b"), layout)
+    layout = _ECHOED_HEADER.sub(_without_echo, _STRAY_MARKS.sub("", layout))
     alignment = Alignment(layout, lines)
     lost = _lost_lines(layout, lines, alignment.unplaced)
     if lost is None or any(map(_is_collapsed, blocks_of(layout))):
         return _tidied(plain_lines(lines, words))
-    return _tidied(f"{alignment.repaired(words)}\n\n{plain_lines(lost, words)}")
+    repaired = f"{alignment.repaired(words)}\n\n{plain_lines(lost, words)}"
+    return _tidied(in_drawing_order(repaired, lines, words))
 
 
 def _tidied(markdown: str) -> str:
     return "\n\n".join(filter(None, map(_tidy, blocks_of(markdown))))
 
 
-def running_lines(pages: list[list[Line]]) -> set[str]:
-    """The texts, less their digits, that open or close a third of the pages, and at least three."""
-    outer = ({_wording(line.text) for line in lines[:1] + lines[-1:]} for lines in pages)
-    counts = Counter(text for texts in outer for text in texts)
-    return {text for text, count in counts.items() if count >= max(3, len(pages) / 3)}
-
-
-def without_running_headings(markdown: str, running: set[str]) -> str:
-    """A running header stays as text. As a heading, it would end the section at every page."""
-    first, end, rest = markdown.partition("\n")
-    heading = HEADING.match(first)
-    return heading[2] + end + rest if heading and _wording(heading[2]) in running else markdown
-
-
-def _wording(text: str) -> str:
-    return "".join(filter(str.isalpha, text))
-
-
 def _undecorated(match: re.Match[str]) -> str:
     return match["url"] or (" " if match[0][0] == "*" else "")
+
+
+def _without_echo(table: re.Match[str]) -> str:
+    """A table's header is sometimes written again as a line below it."""
+    is_echo = table[1].replace("|", " ").split() == (table[3] or "").split()
+    return f"{table[1]}\n{table[2]}" if is_echo else table[0]
 
 
 def _lost_lines(layout: str, lines: list[Line], unplaced: list[Line]) -> list[Line] | None:
@@ -67,8 +60,8 @@ def _lost_lines(layout: str, lines: list[Line], unplaced: list[Line]) -> list[Li
     missing = wanted - _letters(layout)
     lost = []
     for line in unplaced if missing else ():
-        if (letters := _letters(line.text)) and letters <= missing:
-            missing -= letters
+        if (own := _letters(line.text)) and own <= missing:
+            missing -= own
             is_outer = line is lines[0] or line is lines[-1]
             if not (is_outer and _PAGE_NUMBER.fullmatch(line.text)):
                 lost.append(line)
@@ -76,7 +69,7 @@ def _lost_lines(layout: str, lines: list[Line], unplaced: list[Line]) -> list[Li
 
 
 def _letters(text: str) -> Counter[str]:
-    return Counter(_NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text)))
+    return Counter(letters(text))
 
 
 def _is_collapsed(block: Block) -> bool:
@@ -91,6 +84,6 @@ def _tidy(block: Block) -> str:
     if block.kind == "code":
         return block.text
     text = tidy_table(block) if block.kind == "table" else block.text.strip()
-    if block.kind == "heading" and text.endswith((".", ",", ";")):  # a sentence that stands alone
-        text = text.lstrip("# ")
+    if block.kind == "heading":
+        text = tidy_heading(text)
     return with_accents(PAGE_MARK.sub(r"\\\g<0>", text))

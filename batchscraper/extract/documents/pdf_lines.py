@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import pypdfium2
 
@@ -22,6 +23,7 @@ class Line:
     text: str
     left: float  # points
     pitch: float | None  # the width of every character, if they all have the same: it is code
+    top: float = 0  # points above the foot of the page
 
 
 def lines_of(page: pypdfium2.PdfTextPage, text: str) -> list[Line]:
@@ -47,20 +49,20 @@ def code_block(lines: list[Line]) -> str:
 
 
 def _line(page: pypdfium2.PdfTextPage, line: re.Match[str], pitch_above: float | None) -> Line:
-    def edges(at: int) -> tuple[float, float]:
+    def box_of(at: int) -> Any:
         index = pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(page, line.start() + at)
         box = pypdfium2.raw.FS_RECTF()
         pypdfium2.raw.FPDFText_GetLooseCharBox(page, index, box)
-        return box.left, box.right
+        return box
 
     text = line[0]
     narrow, wide = ([sign.start() for sign in kind.finditer(text)] for kind in (_NARROW, _WIDE))
-    left, right = edges(0)
-    pitch = right - left
+    first = box_of(0)
+    pitch = first.right - first.left
     samples = [*narrow[:: len(narrow) // 6 + 1], *wide[:: len(wide) // 6 + 1], len(text) - 1]
-    widths = (end - start for start, end in map(edges, samples))
+    widths = (box.right - box.left for box in map(box_of, samples))
     is_even = pitch > 0 and all(abs(width - pitch) < 0.08 * pitch for width in widths)
     # A line such as "}" shows nothing by itself, so it takes after the line above.
     follows_code = abs((pitch_above or 0) - pitch) < 0.08 * pitch and not text.isdigit()
     is_code = is_even and (follows_code or bool(narrow and wide))
-    return Line(printable(text), left, pitch if is_code else None)
+    return Line(printable(text), first.left, pitch if is_code else None, first.top)

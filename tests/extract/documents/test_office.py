@@ -39,6 +39,19 @@ def test_a_sheet_loses_its_blank_rows_and_keeps_its_header():
     assert reading(file.getvalue(), "").markdown == f"## Stock{section}\n\n## Orders{section}"
 
 
+def test_tables_that_stand_apart_on_a_sheet_are_separate():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for row, column, name in ((0, 0, "Lids"), (1, 5, "Rims"), (8, 0, "Pots")):
+            sheet.write_row(row, column, ["Year", name])
+            sheet.write_row(row + 1, column, [2024, 7])
+    tables = reading(file.getvalue(), "", formats=("tables",)).files.values()
+    assert [table.split() for table in tables] == [
+        [f"Year,{name}", "2024,7"] for name in ("Lids", "Rims", "Pots")
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "is_low", "expected"),
     [("-2", False, "⁻²"), ("2", True, "₂"), ("2.5", False, "^(2.5)"), ("th", False, "th")],

@@ -86,6 +86,11 @@ def test_a_running_header_is_no_heading():
     assert (markdown.count("Tern handbook"), markdown.count("# Tern handbook")) == (3, 1)
 
 
+def test_a_heading_that_differs_only_in_its_number_stays_one():
+    pages = (text(f"Lesson {n} of kettle care", y=750, size=20) + lines(*PROSE) for n in range(3))
+    assert read(pdf(*pages)).markdown.count("# Lesson") == 3
+
+
 def test_form_values_have_their_labels():
     fields = [
         "/FT/Tx/T(f1_01)/V(Zo\xeb Hart)/Rect[150 595 300 612]",
