@@ -93,9 +93,8 @@ def score_cases(path):
     for case in json.loads(path.read_text())["cases"]:
         if case["kind"].startswith("pdf-"):
             body, row = base64.b64decode(case["responses"][0]["body_base64"]), case["rows"][0]
-            wanted = row.get("markdown_matches", []) + [
-                *map(re.escape, row.get("markdown_has", []))
-            ]
+            wanted = list(map(re.escape, row.get("markdown_has", [])))
+            wanted += row.get("markdown_matches", [])
             texts = [reader(body) for reader in PDF_READERS.values()]
             right = (all(re.search(pattern, text) for pattern in wanted) for text in texts)
             print_row(case["kind"], ("right" if each else "wrong" for each in right))

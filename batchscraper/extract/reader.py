@@ -57,6 +57,8 @@ def _add_content(reading: Reading, loaded: LoadedPage, spec: ReadSpec) -> None:
     if cut_at and reading.outcome == SUCCESS:
         detail = f"The text is cut at our limit of {cut_at}; the whole body is kept in the ledger."
         reading.outcome = Outcome.of(Status.PARTIAL, "truncated", detail)
+    if loaded.lacks and reading.outcome == SUCCESS:
+        reading.outcome = Outcome.of(Status.PARTIAL, "truncated", loaded.lacks)
     reading.markdown = markdown
     reading.markdown_sha256 = sha256(markdown.encode()).hexdigest()
     reading.files = other_formats(page, content, spec.options["formats"])

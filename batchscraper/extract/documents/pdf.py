@@ -8,6 +8,7 @@ import io
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 import pdf_inspector
 import pypdfium2
@@ -15,6 +16,7 @@ import regex
 
 from batchscraper.extract.documents.converted import Converted, unreadable
 from batchscraper.extract.documents.pdf_forms import form_values
+from batchscraper.extract.documents.pdf_grids import Grid, ruled_tables
 from batchscraper.extract.documents.pdf_headings import running_headers, without_running_heading
 from batchscraper.extract.documents.pdf_layout import page_markdown
 from batchscraper.extract.documents.pdf_lines import Line, lines_of
@@ -32,6 +34,17 @@ _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _XFA_NOTICE = regex.compile(r"Please wait\.\.\.|Adobe (?:Acrobat )?Reader")
 
 
+class _PlainPage(NamedTuple):
+    lines: list[Line]
+    grids: list[Grid]
+    form: str  # its values, as Markdown
+    is_scan: bool
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.form or (self.lines and not self.is_scan))
+
+
 def read_pdf(body: bytes, max_characters: int) -> Converted:
     """Read pages up to the limits. Raises PageError if it is locked, broken or has no text."""
     try:
@@ -46,60 +59,65 @@ def read_pdf(body: bytes, max_characters: int) -> Converted:
 def _convert(document: pypdfium2.PdfDocument, body: bytes, max_characters: int) -> Converted:
     deadline = time.monotonic() + LAYOUT_SECONDS
     document.init_forms()
-    pages, forms, scans = _plain_pages(document, max_characters)
-    if not any(lines and not is_scan for lines, is_scan in zip(pages, scans, strict=True)):
-        detail = "The PDF has no readable text, so it is probably a scan; run OCR on it."
-        raise PageError(failed("empty_content", detail))
-    is_xfa = document.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL
-    if is_xfa and len(pages) == 1 and any(_XFA_NOTICE.search(line.text) for line in pages[0]):
-        raise unreadable("The PDF is an XFA form, which only Adobe Reader can show")
-    if document.formenv:
-        body = _without_form(document)
-    layouts = _layouts(body, len(pages), deadline)
-    words = Vocabulary(line.text for lines in pages for line in lines)
-    running = running_headers(pages)
+    pages = list(_plain_pages(document, max_characters, deadline))
+    _require_text(document, pages)
+    layouts = _layouts(_without_form(document) if document.formenv else body, len(pages), deadline)
+    words = Vocabulary(line.text for page in pages for line in page.lines)
+    running = running_headers([page.lines for page in pages])
     parts, laid_out = [], 0
-    for number, (lines, form) in enumerate(zip(pages, forms, strict=True), 1):
+    for number, page in enumerate(pages, 1):
         layout = next(layouts, None)
         laid_out += layout is not None
-        markdown = page_markdown(layout or "", lines, words)
+        markdown = page_markdown(layout or "", page.lines, page.grids, words)
         if number > 1:
             markdown = without_running_heading(markdown, running)
-        parts += [f"<!-- page {number} -->", markdown, form]
+        parts += [f"<!-- page {number} -->", markdown, page.form]
     title, author, date = (_property(document, key) for key in ("Title", "Author", "CreationDate"))
     result = Converted("\n\n".join(filter(None, parts)), title, author, date)
-    if len(pages) < len(document):
-        result.cut_at = f"page {len(pages):,} of {len(document):,}"
-    if 2 * sum(scans) > len(pages):
-        result.lacks = (
-            f"{sum(scans):,} of the PDF's {len(document):,} pages are scans; run OCR on it."
-        )
-    if blank := sum(is_scan or not lines for lines, is_scan in zip(pages, scans, strict=True)):
-        message = f"No text on {blank} of the PDF's {len(document)} pages; they may be scans."
-        result.warnings.append(Note(path="markdown", code="pages_without_text", message=message))
-    if laid_out < len(pages):
-        message = f"From page {laid_out + 1} on, the PDF's columns and tables were not read."
-        result.warnings.append(Note(path="markdown", code="layout_not_read", message=message))
+    _note_gaps(result, pages, len(document), laid_out)
     return result
 
 
+def _require_text(document: pypdfium2.PdfDocument, pages: list[_PlainPage]) -> None:
+    if not any(page.has_text for page in pages):
+        detail = "The PDF has no readable text, so it is probably a scan; run OCR on it."
+        raise PageError(failed("empty_content", detail))
+    is_xfa = document.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL
+    if is_xfa and len(pages) == 1 and any(_XFA_NOTICE.search(line.text) for line in pages[0].lines):
+        raise unreadable("The PDF is an XFA form, which only Adobe Reader can show")
+
+
+def _note_gaps(result: Converted, pages: list[_PlainPage], count: int, laid_out: int) -> None:
+    if len(pages) < count:
+        result.cut_at = f"page {len(pages):,} of {count:,}"
+    if 2 * (scans := sum(page.is_scan for page in pages)) > len(pages):
+        result.lacks = f"{scans:,} of the PDF's {count:,} pages are scans; run OCR on it."
+    if blank := sum(not page.has_text for page in pages):
+        message = f"No text on {blank} of the PDF's {count} pages; they may be scans."
+        result.warnings.append(Note(path="markdown", code="pages_without_text", message=message))
+    if laid_out < len(pages):
+        message = f"From page {laid_out + 1} on, the PDF's headings and columns were not read."
+        result.warnings.append(Note(path="markdown", code="layout_not_read", message=message))
+
+
 def _plain_pages(
-    document: pypdfium2.PdfDocument, max_characters: int
-) -> tuple[list[list[Line]], list[str], list[bool]]:
-    """For each page: its lines, its form's values, and whether it is a scan."""
-    pages: list[list[Line]] = []
-    forms, scans = [], []
-    while len(pages) < min(len(document), MAX_PAGES) and max_characters > 0:
-        with closing(document[len(pages)]) as page:
+    document: pypdfium2.PdfDocument, max_characters: int, deadline: float
+) -> Iterator[_PlainPage]:
+    for index in range(min(len(document), MAX_PAGES)):
+        with closing(document[index]) as page:
             text_page = page.get_textpage()
             text = text_page.get_text_range()
             # A font without a Unicode map gives codes, not letters.
             is_legible = len(_UNMAPPED.findall(text)) - 2 * text.count("\n") < len(text) / 2
-            pages.append(lines_of(text_page, text) if is_legible and _LETTER.search(text) else [])
-            forms.append(form_values(page, text_page) if document.formenv else "")
-            scans.append(sum(len(line.text) for line in pages[-1]) < _STAMP and _is_picture(page))
-        max_characters -= len(text)
-    return pages, forms, scans
+            lines = lines_of(text_page, text) if is_legible and _LETTER.search(text) else []
+            yield _PlainPage(
+                lines,
+                ruled_tables(page, text_page) if lines and time.monotonic() < deadline else [],
+                form_values(page, text_page) if document.formenv else "",
+                sum(len(line.text) for line in lines) < _STAMP and _is_picture(page),
+            )
+        if (max_characters := max_characters - len(text)) <= 0:
+            return
 
 
 def _is_picture(page: pypdfium2.PdfPage) -> bool:

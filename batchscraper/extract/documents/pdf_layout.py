@@ -5,6 +5,7 @@ from collections import Counter
 
 from batchscraper.extract.documents.converted import printable
 from batchscraper.extract.documents.pdf_alignment import Alignment, plain_lines
+from batchscraper.extract.documents.pdf_grids import Grid
 from batchscraper.extract.documents.pdf_headings import tidy_heading
 from batchscraper.extract.documents.pdf_lines import Line
 from batchscraper.extract.documents.pdf_order import in_drawing_order, letters
@@ -25,19 +26,19 @@ _TOLERATED_LOSS = 0.02  # the two libraries map a few symbols and ligatures diff
 _LONGEST_STRAY_CELL = 200
 
 
-def page_markdown(layout: str, lines: list[Line], words: Vocabulary) -> str:
+def page_markdown(layout: str, lines: list[Line], grids: list[Grid], words: Vocabulary) -> str:
     """The repaired layout; or the plain lines, if it has lost text or collapsed a table."""
     if not lines or not layout.strip():
-        return _tidied(plain_lines(lines, words))
+        return _tidied(in_drawing_order("", lines, grids, words))
     layout = _DECORATION.sub(_undecorated, printable(layout))
     layout = _SCRIPT.sub(lambda tag: script(tag[2], tag[1] == "b"), layout)
     layout = _ECHOED_HEADER.sub(_without_echo, _STRAY_MARKS.sub("", layout))
     alignment = Alignment(layout, lines)
     lost = _lost_lines(layout, lines, alignment.unplaced)
     if lost is None or any(map(_is_collapsed, blocks_of(layout))):
-        return _tidied(plain_lines(lines, words))
+        return _tidied(in_drawing_order("", lines, grids, words))
     repaired = f"{alignment.repaired(words)}\n\n{plain_lines(lost, words)}"
-    return _tidied(in_drawing_order(repaired, lines, words))
+    return _tidied(in_drawing_order(repaired, lines, grids, words))
 
 
 def _tidied(markdown: str) -> str:

@@ -10,9 +10,10 @@ from collections import Counter
 from itertools import accumulate, groupby, pairwise
 
 from batchscraper.extract.documents.pdf_alignment import plain_lines
+from batchscraper.extract.documents.pdf_grids import Grid
 from batchscraper.extract.documents.pdf_lines import Line
 from batchscraper.extract.documents.pdf_words import Vocabulary
-from batchscraper.model.markdown import Block, blocks_of, table_rows
+from batchscraper.model.markdown import Block, blocks_of, table_rows, write_table
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufeff]")
@@ -24,15 +25,16 @@ def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text))
 
 
-def in_drawing_order(markdown: str, lines: list[Line], words: Vocabulary) -> str:
+def in_drawing_order(markdown: str, lines: list[Line], grids: list[Grid], words: Vocabulary) -> str:
     """The Markdown itself if all of it agrees, or if the drawing order is of no use."""
     drawn = _Drawn(lines)
-    if drawn.is_disordered(letters(markdown)):
+    if markdown and drawn.is_disordered(letters(markdown)):
         return markdown
     blocks = list(blocks_of(markdown))
+    ruled = [grid for grid in grids if drawn.claim_grid(grid, words)]
     # Tables last, as they take any line that has their text.
     agreed = [drawn.claim(block) for block in sorted(blocks, key=lambda b: b.kind == "table")]
-    if all(agreed):
+    if markdown and all(agreed) and not ruled:
         return markdown
     parts = []
     for is_claimed, numbers in groupby(range(len(lines)), drawn.claimed.__contains__):
@@ -41,6 +43,10 @@ def in_drawing_order(markdown: str, lines: list[Line], words: Vocabulary) -> str
         else:
             parts.append(plain_lines([lines[number] for number in numbers], words))
     return "\n\n".join(filter(None, parts))
+
+
+def _is_right_to_left(text: str) -> bool:
+    return len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 4
 
 
 class _Drawn:
@@ -57,7 +63,7 @@ class _Drawn:
 
     def is_disordered(self, layout: str) -> bool:
         """Whether it is drawn in visual order, upwards, or row by row across columns of prose."""
-        if len(_RIGHT_TO_LEFT.findall(self._all)) > len(self._all) / 4:
+        if _is_right_to_left(self._all):
             return True
         upwards = sum(below.top > above.top + 2 for above, below in pairwise(self._lines))
         if upwards > 0.4 * len(self._lines):
@@ -81,6 +87,22 @@ class _Drawn:
             return True
         return block.kind == "text" and all(list(map(self._claim_text, block.lines)))
 
+    def claim_grid(self, grid: Grid, words: Vocabulary) -> bool:
+        """Put a ruled table in place of the lines inside it, if it has exactly their text."""
+        numbers = [
+            n for n, line in enumerate(self._lines) if grid.holds(line.left + 1, line.top - 3)
+        ]
+        inside = "".join(self._letters[number] for number in numbers)
+        has_all = Counter(inside) == Counter(letters("".join(map("".join, grid.rows))))
+        if not (inside and has_all and self.claimed.keys().isdisjoint(numbers)):
+            return False
+        step = -1 if _is_right_to_left(inside) else 1
+        rows = [
+            [words.joined(cell).replace("|", r"\|") for cell in row[::step]] for row in grid.rows
+        ]
+        self.claimed |= dict.fromkeys(numbers, "") | {numbers[0]: write_table(rows)}
+        return True
+
     def _claim_text(self, text: str) -> bool:
         own = letters(text)
         at = self._all.find(own)
@@ -103,9 +125,11 @@ class _Drawn:
         return number
 
     def _claim_table(self, table: Block) -> bool:
-        """Cells are drawn in any order, but each in one piece."""
-        cells = [letters(cell) for row in table_rows(table) for cell in row]
-        if not all(cell in self._all for cell in cells):
+        """Each cell is drawn in one piece. So is each row of prose, unless these are columns."""
+        rows = [list(map(letters, row)) for row in table_rows(table)]
+        cells = [cell for row in rows for cell in row if cell]
+        is_prose = sum(map(len, cells)) > 2 * _COLUMN_LETTERS * len(cells)
+        if not all(piece in self._all for piece in (map("".join, rows) if is_prose else cells)):
             return False
         left, whole = Counter("".join(cells)), "".join(cells)
         numbers = []

@@ -56,6 +56,24 @@ def test_a_value_stays_under_its_year():
     assert files[".table-1.csv"].split() == [",".join(row) for row in rows]
 
 
+def test_a_ruled_table_keeps_its_wrapped_cells_whole():
+    rules = "".join(f"60 {y} 400 0.5 re f\n" for y in (660, 640, 590, 540))
+    rules += "".join(f"{x} 540 0.5 120 re f\n" for x in (60, 160, 460))
+    cells = text("Part", 65, 646) + text("Care", 165, 646)
+    cells += text("Lid", 65, 619) + lines("Rinse it in warm water and", "dry it", x=165, y=626)
+    cells += text("Rim", 65, 569) + lines("Oil it once a year, or when", "it dulls", x=165, y=576)
+    assert read(pdf(lines(*PROSE, y=760) + rules + cells)).markdown.endswith(
+        "| Part | Care |\n| --- | --- |\n| Lid | Rinse it in warm water and dry it |\n"
+        "| Rim | Oil it once a year, or when it dulls |"
+    )
+
+
+def test_a_layout_that_cuts_across_the_drawing_order_is_dropped():
+    plain = [Line(each, 0, None) for each in ("Care", "Lid Rinse it", "Rim Oil it")]
+    layout = "# Care\n\nLid Rim\n\nRinse it Oil it"
+    assert page_markdown(layout, plain, [], Vocabulary([])) == "# Care\n\nLid Rinse it\nRim Oil it"
+
+
 @pytest.mark.parametrize(
     ("start", "end", "word"),
     [
@@ -123,7 +141,7 @@ def test_loose_accents_go_on_their_letters():
 )
 def test_the_layout_is_checked_against_the_plain_lines(layout, expected):
     plain = [Line("We perform it.", 0, None), Line("Total 12", 0, None)]
-    assert page_markdown(layout, plain, Vocabulary([])) == expected
+    assert page_markdown(layout, plain, [], Vocabulary([])) == expected
 
 
 def test_a_scan_says_that_it_is_one():
@@ -139,6 +157,12 @@ def test_a_stamp_does_not_make_a_scan_a_success():
     pages = (SCAN + text(f"Scanned with PocketScan {n}", y=20) for n in (1, 2))
     assert read(pdf(*pages)).outcome.reason == "empty_content"
     assert read(pdf(SCAN + lines(*PROSE))).outcome.status == "success"
+
+
+def test_a_file_that_is_mostly_scans_is_partial():
+    outcome = read(pdf(lines(*PROSE), SCAN, SCAN)).outcome
+    assert (outcome.status, outcome.reason) == ("partial", "truncated")
+    assert "scans" in outcome.detail
 
 
 def test_pages_without_text_are_a_warning():
