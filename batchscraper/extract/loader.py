@@ -15,7 +15,10 @@ from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.markdown.links import absolute
 from batchscraper.extract.page import Page
 from batchscraper.model.capture import Capture
+from batchscraper.model.charsets import without_false_utf16
+from batchscraper.model.endings import UNFINISHED, is_cut_data
 from batchscraper.model.limits import MAX_URL_BYTES
+from batchscraper.model.outcomes import PageError
 from batchscraper.model.reading import Note
 
 MAX_TAGS = 300_000
@@ -43,8 +46,13 @@ def load_page(capture: Capture, body: bytes, model: Model | None = None) -> Load
         return _load_document(capture, body)
     if capture.lane != "http":
         content_type = "text/html; charset=utf-8"
-    _, source = html_to_unicode(content_type, body, url=capture.final_url)
+    _, source = html_to_unicode(
+        without_false_utf16(content_type, body), body, url=capture.final_url
+    )
     kind = kind_of_text(media_type, body, source)
+    # PHP sends JSON as text/html unless it is told otherwise.
+    if (kind != "html" or source.startswith(("{", "["))) and is_cut_data(body):
+        raise PageError(UNFINISHED)
     if b"\0" in body:  # far quicker to find in bytes than in text
         source = source.replace("\0", "")
     if kind == "html":

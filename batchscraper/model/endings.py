@@ -31,7 +31,9 @@ def is_cut_data(body: bytes) -> bool:
             fault = _json_fault(text.rpartition(b"\n")[2])
         return "unexpected end of data" in fault
     root = _XML_ROOT.match(text[:_PROLOGUE_BYTES])
-    return root is not None and root[1].lower() != b"html" and b"</" + root[1] not in text
+    if not root or root[1].lower() == b"html":
+        return False
+    return not re.search(rb"</%s\s*+>" % re.escape(root[1]), text)
 
 
 def is_cut_document(body: bytes) -> bool:
