@@ -5,6 +5,7 @@ from batchscraper.contracts.declaration import Declaration, DeclarationError, Fi
 from batchscraper.contracts.declared_fields import add_column, site_fields, stored_field
 from batchscraper.contracts.declared_rules import add_rules
 from batchscraper.contracts.definition import Definition, Field, Function, Schema
+from batchscraper.contracts.groups import added_fields, without_fields
 from batchscraper.contracts.shapes import properties_of, shape_of
 from batchscraper.contracts.validation import check_schema
 
@@ -24,8 +25,10 @@ def build_definition(
     own = _own_schema(declared)
     shapes = {key: shape_of(part, own) for key, part in properties_of(own)[0].items()}
     base = base_of(definition)
-    types = {**_CAPTURE_TYPES, **(base.fields if base else {})}
-    definition["fields"] = _add_fields(declared, definition, types, shapes)
+    inherited = {key: base.fields[key] for key in definition["columns"] if base}
+    types = {**_CAPTURE_TYPES, **inherited}
+    groups = {key: base.group_field(key) for key in inherited if base and key in base.groups}
+    definition["fields"] = groups | _add_fields(declared, definition, types, shapes)
     definition["sites"] = site_fields(declared, definition, types)
     if own:
         _apply_schema(definition, own, shapes)
@@ -64,7 +67,8 @@ def _add_fields(
 def _model_fields(named: bool | list[str], definition: Definition) -> list[str]:
     """The fields that a model may fill: by default, the declared and the required ones."""
     if not isinstance(named, list):
-        wanted = {*definition["fields"], *definition["required"]} - set(_CAPTURE_TYPES)
+        own = set(definition["fields"]).difference(added_fields(definition))
+        wanted = {*own, *definition["required"]} - set(_CAPTURE_TYPES)
         return [key for key in definition["columns"] if key in wanted]
     if unknown := [key for key in named if key not in definition["columns"]]:
         raise DeclarationError(f"ask_model: the contract has no field {unknown[0]}")
@@ -73,7 +77,12 @@ def _model_fields(named: bool | list[str], definition: Definition) -> list[str]:
 
 def _base_definition(declared: Declaration) -> Definition:
     if declared.extends:
-        return BUILT_IN[declared.extends].definition()
+        base = BUILT_IN[declared.extends]
+        # A group that the user declares replaces the built-in one. A schema of the user's that
+        # forbids other keys may be older than a field.
+        replaced = [key for key in base.groups if key in declared.fields]
+        unknown = base.added if declared.json_schema else ()
+        return without_fields(base.definition(), [*replaced, *unknown])
     schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
     return Definition(
         name="", schema_version="", parser=None, columns=[], required=[], schemas=[schema], rules={}

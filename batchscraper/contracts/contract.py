@@ -8,6 +8,7 @@ from typing import Any
 
 from batchscraper.contracts.builtin import base_of
 from batchscraper.contracts.definition import Definition
+from batchscraper.contracts.groups import added_fields, groups_of, page_violations, without_fields
 from batchscraper.contracts.rules import broken_rules, staleness
 from batchscraper.model.outcomes import SUCCESS, Outcome
 from batchscraper.model.reading import Note
@@ -27,6 +28,8 @@ class Contract:
         self.required = tuple(self.definition["required"])
         self.model_fields = tuple(self.definition.get("ask_model", ()))
         self.base = base_of(self.definition)
+        self.groups = groups_of(self.definition)
+        self.added_fields = added_fields(self.definition)
 
     @staticmethod
     def of(definition: Definition) -> "Contract":
@@ -34,6 +37,11 @@ class Contract:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore_contract, (self.stored,)
+
+    def is_same(self, stored: str) -> bool:
+        """Whether a batch stored this contract, be it before a built-in one gained a field."""
+        earlier = Contract.of(without_fields(self.definition, self.added_fields))
+        return stored in (self.stored, earlier.stored)
 
     def missing(self, data: dict[str, Any]) -> list[str]:
         """The required fields that are empty, less those that this row may go without."""
@@ -49,12 +57,13 @@ class Contract:
         broken = broken_rules(self.definition["rules"], data)
         if "max_age" in self.definition:
             broken += staleness(data.get("observed_at"), self.definition["max_age"], now)
-        if malformed:
-            notes = malformed + broken
-            return _invalid("schema_violation", notes, "fix the contract, then reprocess"), notes
-        if broken:
-            return _invalid("rule_violation", broken, "check the page against the rule"), broken
-        return SUCCESS, []
+        notes = malformed + broken
+        costly = page_violations(notes, self.groups, data)
+        if not costly:
+            return SUCCESS, notes
+        if costly[0] in malformed:
+            return _invalid("schema_violation", costly, "fix the contract, then reprocess"), notes
+        return _invalid("rule_violation", costly, "check the page against the rule"), notes
 
     @cached_property
     def _schema_violations(self) -> Callable[[dict[str, Any]], list[Note]]:

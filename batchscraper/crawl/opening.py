@@ -46,7 +46,7 @@ def plan_for_list(
     with ExitStack() as undo:
         check_header_hosts(options.headers, urls.has_several_hosts)
         folder = folder_for(urls, options)
-        if taken := [feed.path for feed in feeds if is_own_file(folder, feed.path)]:
+        if taken := [feed.path for feed in feeds if is_own_file(folder, feed.path, contract)]:
             raise InputError(f"The run writes {taken[0]} itself; give the feed another name.")
         if not (folder / LEDGER_NAME).exists():
             _refuse_to_append(feeds)
@@ -129,7 +129,7 @@ def _batch_for(
         if not why:
             _refuse_to_append([feed for feed in feeds if str(feed.path) not in last.feeds])
             require_secrets(last.withheld, options)
-            change_options(ledger, last, options, contract.stored)
+            change_options(ledger, last, options, last.contract)
             say(f"Resuming the unfinished batch in {ledger.folder}.")
             return last
     _refuse_to_append(feeds)
@@ -148,7 +148,7 @@ def _why_not_resume(last: Batch, urls: UrlList, contract: Contract, options: Opt
         return "the list has changed"
     if last.options.get("shard") != options.shard:
         return "the shard has changed"
-    if last.contract != contract.stored:
+    if not contract.is_same(last.contract):
         return "the contract has changed"
     if options.resume is False:
         return "resume is false"

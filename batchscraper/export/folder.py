@@ -8,10 +8,12 @@ from typing import Any
 
 import orjson
 
+from batchscraper.contracts import Contract, restore_contract
 from batchscraper.export.atomic import replacing
 from batchscraper.export.chunks import chunk_lines
 from batchscraper.export.claims import claim
 from batchscraper.export.html import write_html_report
+from batchscraper.export.items import ITEM_FILES, ItemLines
 from batchscraper.export.report import Report, build_report, hosts, write_report
 from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
 from batchscraper.export.texts import TextFiles
@@ -23,6 +25,7 @@ from batchscraper.model.errors import CommandError, InputError
 from batchscraper.model.formats import FORMATS
 from batchscraper.model.options import Options
 from batchscraper.model.reasons import Queue, Status
+from batchscraper.model.row import Row
 
 _FIXED_FILES = (
     "results.jsonl",
@@ -46,9 +49,9 @@ def refuse_foreign_files(folder: Path) -> None:
             )
 
 
-def is_own_file(folder: Path, path: Path) -> bool:
+def is_own_file(folder: Path, path: Path, contract: Contract) -> bool:
     """Whether the ledger or an export is kept under this name."""
-    names = (LEDGER_NAME, _CHUNKS_FILE, *_FIXED_FILES)
+    names = (LEDGER_NAME, _CHUNKS_FILE, *_FIXED_FILES, *(ITEM_FILES if contract.groups else ()))
     return any(path.resolve() == (folder / name).resolve() for name in names)
 
 
@@ -66,6 +69,8 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     chunk_size = options.chunk_size if "chunks" in options.formats else None
     if chunk_size:
         claim(ledger, [_CHUNKS_FILE], export)
+    if restore_contract(batch.contract).groups:
+        claim(ledger, ITEM_FILES, export)
     has_page_files = any(FORMATS[name].source != "row" for name in options.formats)
     with ExitStack() as stack:
         files = _RowFiles(stack, folder, batch, chunk_size)
@@ -87,7 +92,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
 
 
 class _RowFiles:
-    """The open files that rows go into: results, valid rows, chunks and the queues."""
+    """The open files that rows go into: results, valid rows, chunks, items and the queues."""
 
     def __init__(
         self, stack: ExitStack, folder: Path, batch: Batch, chunk_size: int | None
@@ -99,6 +104,10 @@ class _RowFiles:
         self._results, self._valid = self._open("results.jsonl"), self._open("valid.jsonl")
         self._chunks = (self._open(_CHUNKS_FILE), chunk_size) if chunk_size else None
         self._table = self._open_table("results.csv", self._result_columns.names)
+        self._items = ItemLines(batch) if restore_contract(batch.contract).groups else None
+        if self._items:
+            self._item_lines = self._open(ITEM_FILES[0])
+            self._item_table = self._open_table(ITEM_FILES[1], self._items.columns)
         self._queues = {
             queue.value: self._open_table(f"queues/{queue}.csv", self._queue_columns.names)
             for queue in Queue
@@ -114,9 +123,16 @@ class _RowFiles:
             self._queues[row["queue"]].writerow(self._queue_columns.cells(row))
         elif row["status"] == Status.SUCCESS and row["duplicate_of"] is None:
             self._valid.write(line)
+            self._add_items(row)
         if self._chunks:
             file, size = self._chunks
             file.writelines(chunk_lines(row, size))
+
+    def _add_items(self, row: Row) -> None:
+        if self._items:
+            for item in self._items.of(row):
+                self._item_lines.write(orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE))
+                self._item_table.writerow(self._items.cells(item))
 
     def _open(self, name: str, encoding: str | None = None) -> Any:
         self.opened.append(self._stack.enter_context(replacing(self._folder / name, encoding)))

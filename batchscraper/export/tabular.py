@@ -22,18 +22,22 @@ class ResultColumns:
     """The columns of results.csv: the row without its Markdown, and each key of data and input."""
 
     def __init__(self, batch: Batch) -> None:
-        self._fields = restore_contract(batch.contract).fields
+        contract = restore_contract(batch.contract)
+        # These go last, so that the other columns stay where programs expect them.
+        self._added = contract.added_fields
+        self._fields = [field for field in contract.fields if field not in self._added]
         self._inputs = batch.columns
         self.names = [
             *_PLAIN_KEYS,
             *(f"data.{field}" for field in self._fields),
             *(f"input.{column}" for column in self._inputs),
+            *(f"data.{field}" for field in self._added),
         ]
 
     def cells(self, row: Mapping[str, Any]) -> list[str]:
         data, other = row.get("data") or {}, row.get("input") or {}
         values = [*map(row.get, _PLAIN_KEYS), *map(data.get, self._fields)]
-        values += map(other.get, self._inputs)
+        values += [*map(other.get, self._inputs), *map(data.get, self._added)]
         # Most cells are null, or text that starts harmlessly, and are not worth a call.
         return [
             ""

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from batchscraper.lists.limits import ListError
 from batchscraper.model.entry import Entry
-from batchscraper.model.spreadsheet import as_text
+from batchscraper.model.spreadsheet import ITEM_COLUMNS, as_text
 from batchscraper.model.urls import mask_passwords, unwrap
 
 OWN_PREFIX = "batchscraper."
@@ -119,9 +119,15 @@ def quote_names(names: Sequence[str]) -> str:
 
 
 def is_own_export(names: Sequence[str]) -> bool:
-    """Whether these are the headings of a queue file or of results.csv."""
+    """Whether these are the headings of a queue file, of results.csv or of items.csv."""
     is_results = list(names[:3]) == ["url", "status", "reason"] and "url_hash" in names
-    return is_results or any(name.startswith(OWN_PREFIX) for name in names)
+    return (
+        is_results or is_items_export(names) or any(name.startswith(OWN_PREFIX) for name in names)
+    )
+
+
+def is_items_export(names: Sequence[str]) -> bool:
+    return tuple(names[: len(ITEM_COLUMNS)]) == ITEM_COLUMNS
 
 
 def _unescaped(cell: str) -> str:

@@ -8,12 +8,15 @@ from batchscraper.lists.columns import (
     CellKind,
     cell_kind,
     heading_key,
+    is_items_export,
     is_own_export,
     is_plain_heading,
     quote_names,
     suggests_urls,
 )
 from batchscraper.lists.limits import ListError
+
+_PICTURE = re.compile(r"image|img|photo|picture|thumb|cover|logo|icon")
 
 
 class NoUrlColumn(ListError):
@@ -30,6 +33,8 @@ def choose_url_column(
     if wanted:
         return _named(names, wanted)
     columns = [_Column.of(index, name, rows) for index, name in enumerate(names)]
+    if is_items_export(names):
+        return _members_urls(columns, names)
     called_url = next((column for column in columns if heading_key(column.name) == "url"), None)
     has_no_urls = not any(column.urls for column in columns)
     if called_url and (called_url.urls or has_no_urls or is_own_export(names)):
@@ -50,6 +55,15 @@ class _Column(NamedTuple):
     def of(cls, position: int, name: str, rows: Sequence[Sequence[str]]) -> Self:
         kinds = [cell_kind(row[position]) for row in rows if position < len(row) and row[position]]
         return cls(position, name, len(kinds), sum(map(bool, kinds)), CellKind.URL in kinds)
+
+
+def _members_urls(columns: list[_Column], names: Sequence[str]) -> int:
+    """In items.csv, `url` is the page that lists the members, and theirs are under `data.`."""
+    own = [c._replace(name=c.name[5:]) for c in columns if c.name.startswith("data.")]
+    named = [column for column in own if is_plain_heading(column.name) and column.urls]
+    found = named or [column for column in own if column.name == "url"] or _by_content(own)
+    pages = [c for c in found if not _PICTURE.search(heading_key(c.name))]
+    return _only_one([columns[column.position] for column in named[:1] or pages], names).position
 
 
 def _by_content(columns: list[_Column]) -> list[_Column]:

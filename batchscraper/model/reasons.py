@@ -66,6 +66,16 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
             Queue.QUALITY,
             steps.reprocess("Check the value on the page; if it is right, change the rule."),
         ),
+        "price_conflict": Reason(
+            Queue.QUALITY, steps.reprocess("Look at the page, and give the price a selector.")
+        ),
+        "not_a_product": Reason(
+            _COLLECTION, Step("Take it off the list, or read its items with the contract listing.")
+        ),
+        "not_a_listing": Reason(
+            _COLLECTION,
+            retry_reason("Check the URL; if scripts draw the list, render it.", lane="browser"),
+        ),
     },
     Status.FAILED: {
         "timeout": _TEMPORARY,

@@ -163,7 +163,11 @@ def _replay(contract: Contract, folder: Traversable, name: str) -> Replay:
         raise InputError(f"Bad sample {file}: {location}: {first['msg']}.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"Bad sample {file}: {error}.") from None
-    found = list(differences("", sample.expected, _row(contract, capture)))
+    row = _row(contract, capture)
+    for name in contract.added_fields:  # a sample may be older than the field
+        if row["data"] and name not in (sample.expected.get("data") or ()):
+            row["data"].pop(name, None)
+    found = list(differences("", sample.expected, row))
     return Replay(name.removesuffix(SUFFIX), sample.url, found)
 
 

@@ -74,7 +74,7 @@ def changed_contract_file(batch: Batch) -> str | None:
     if reference in BUILT_IN or not os.path.isfile(split_reference(reference)[0]):  # noqa: PTH113
         return None
     try:
-        return None if load_contract(reference).stored == batch.contract else reference
+        return None if load_contract(reference).is_same(batch.contract) else reference
     except InputError:
         return reference
 

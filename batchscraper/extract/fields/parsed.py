@@ -19,7 +19,7 @@ class Parsed:
     errors: list[Note] = field(default_factory=list)
     warnings: list[Note] = field(default_factory=list)
     wants_browser: bool = False  # scripts evidently fill in what is missing
-    outcome: Outcome | None = None  # set when a parser raised
+    outcome: Outcome | None = None  # set when a parser raised, or refused the page
     question: Question | None = None
 
     def put(self, name: str, found: Found | None) -> None:
@@ -33,4 +33,6 @@ class Parsed:
         self.warnings.append(Note(path=path, code=code, message=message))
 
     def clear_warnings(self, path: str) -> None:
-        self.warnings = [note for note in self.warnings if note["path"] != path]
+        self.warnings = [
+            note for note in self.warnings if not f"{note['path']}.".startswith(f"{path}.")
+        ]

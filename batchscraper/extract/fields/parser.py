@@ -44,8 +44,23 @@ def parse(page: Page, contract: str, answers: Mapping[str, Any] | None = None) -
     # A price of 0 is often a placeholder that a script overwrites.
     missing = restored.missing(parsed.data) + ["price"] * (parsed.data.get("price") == 0)
     if missing and page.capture.lane == "http":
-        parsed.wants_browser = needs_rendering(page, {n: fields.get(n, {}) for n in missing})
+        parsed.wants_browser |= needs_rendering(page, {n: fields.get(n, {}) for n in missing})
+    else:
+        parsed.wants_browser = False
+    if restored.base and not parsed.outcome:
+        _refuse(restored.base, restored.required, parsed)
     return parsed
+
+
+def _refuse(base: BuiltIn, required: tuple[str, ...], parsed: Parsed) -> None:
+    """Make the row invalid if the built-in parser left a required field empty on purpose."""
+    for note in parsed.warnings:
+        name = note["path"]
+        if note["code"] in base.refusals and name in required and parsed.data.get(name) is None:
+            reason, advice = base.refusals[note["code"]]
+            parsed.outcome = Outcome.of(Status.INVALID, reason, f"{note['message']} {advice}")
+            parsed.errors.append(note)
+            return
 
 
 def _run(

@@ -50,7 +50,9 @@ def _own_url(links: list[_Link], linked_from: Counter[str]) -> str:
         is_heading = link.closest("h2, h3, h4, h5") or link.select_one("h2, h3, h4, h5")
         is_title = is_heading or vocabulary.TITLE_NAME.search(names_of(link))
         signs = (True, link.text.strip(), link.select_one("img"), is_title, url == links[0][1])
-        votes[url] += sum(map(bool, signs))
+        votes[url] += (
+            0 if vocabulary.NOT_TITLE_NAME.search(names_of(link)) else sum(map(bool, signs))
+        )
     return max(votes, key=lambda url: votes[url] / linked_from[url])
 
 

@@ -31,4 +31,7 @@ def read_card_price(item: ListedItem, shown: ShownText, context: PageContext) ->
 def _best(tags: list[PriceTag]) -> PriceTag | None:
     current = [tag for tag in tags if tag.role == "price"]
     candidates = current or [tag for tag in tags if tag.role == "regular"]
+    if not candidates and len({tag.value for tag in tags}) == 1:
+        # A former price needs a present one. Themes give the only price such class names too.
+        candidates = [tag for tag in tags if tag.is_only_named_old]
     return max(candidates, key=lambda tag: tag.score, default=None)

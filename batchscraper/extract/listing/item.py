@@ -1,6 +1,7 @@
 """One item of a listing."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(slots=True)
@@ -15,3 +16,6 @@ class ListedItem:
     availability: str | None = None
     image: str | None = None
     note: tuple[str, str] | None = None  # a warning's code and message
+
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__ if name != "note"}

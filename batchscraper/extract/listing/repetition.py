@@ -70,7 +70,7 @@ class Lists:
         shapes, inner = {_shape(card) for card in cards}, {_inner_tags(card) for card in cards}
         rows: set[Node] = {card.parent for card in cards if card.parent}
         grids = {row.parent for row in rows if row.parent}
-        rows.update(row for grid in grids if len(rows) > 1 for row in grid)
+        rows.update(row for grid in grids for row in grid if not self.is_aside(row))
         others = (
             box
             for row in rows

@@ -8,7 +8,7 @@ from batchscraper.extract.dom.hidden import is_hidden
 from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.availability import availability_in_text
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.visible_text import VisibleText
 
 _CONTROLS = (
@@ -27,7 +27,9 @@ def has_buy_button(visible: VisibleText, context: PageContext) -> bool:
     """Whether the page has an enabled, visible buy button for its main product."""
     for start, line in visible.lines:
         is_label = (
-            len(line) < 30 and start >= visible.heading_end and vocabulary.BUY.search(line.lower())
+            len(line) < weights.BUY_LINE
+            and start >= visible.heading_end
+            and vocabulary.BUY.search(line.lower())
         )
         if is_label and not _is_disabled(visible.element_at(start), visible):
             return True
@@ -59,10 +61,12 @@ def _adds_to_cart(control: Element, visible: VisibleText) -> bool:
 
 
 def _says_buy(label: str) -> bool:
-    if len(label) >= 60:
+    if len(label) >= weights.BUY_LABEL:
         return False
     words = label.split()
-    is_brief = len(words) <= 2 or (len(words) <= 5 and bool(re.search(r"\d[.,]\d\d", label)))
+    is_brief = len(words) <= weights.BUY_VERB_WORDS or (
+        len(words) <= weights.BUY_VERB_WORDS_WITH_PRICE and bool(re.search(r"\d[.,]\d\d", label))
+    )
     return bool(
         vocabulary.BUY.search(label)
         or (is_brief and vocabulary.BUY_VERB.search(label) and not _NO_PURCHASE.search(label))
@@ -81,6 +85,6 @@ def _submits_cart_form(control: Element) -> bool:
 def _is_disabled(element: Element, visible: VisibleText) -> bool:
     return bool(element.closest(_DISABLED)) or any(
         name.endswith("disabled") and ":" not in name  # not Tailwind's conditional styles
-        for holder in visible.nearest_elements(element, 3)
+        for holder in visible.nearest_elements(element, weights.DESCRIBING_LEVELS)
         for name in (holder.attr("class") or "").split()
     )

@@ -4,12 +4,11 @@ from math import inf
 
 from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.offers import Offer
-from batchscraper.extract.product.visible_price import MIN_SCORE, VisiblePrices
+from batchscraper.extract.product.visible_price import VisiblePrices
 from batchscraper.extract.product.visible_text import VisibleText
 
-MANY_CARDS = 12
 _NO_PRODUCT = ("CollectionPage", "SearchResultsPage", "Article", "NewsArticle", "BlogPosting")
 
 
@@ -27,14 +26,16 @@ def needed_score(
     is_near = is_under_heading(shown, visible)
     # What is gone or free often has no price, so a faint one is likely another product's.
     may_have_none = availability in CANNOT_BE_ORDERED or any(o.price == 0 for o in offers)
-    score = MIN_SCORE + 2 if may_have_none and not is_near else MIN_SCORE
+    score = weights.MIN_SCORE + weights.DOUBT_IF_GONE_OR_FREE * (may_have_none and not is_near)
     if is_non_product and (has_sort_controls(visible) or not availability):
-        return score + 3
-    return score + 1.5 if is_non_product and not is_near else score
+        return score + weights.DOUBT_IN_LIST
+    return score + weights.DOUBT_IN_ARTICLE if is_non_product and not is_near else score
 
 
 def is_under_heading(shown: VisiblePrices, visible: VisibleText) -> bool:
-    return bool(shown.best and 0 <= shown.best.amount.start - visible.heading_end <= 200)
+    return bool(
+        shown.best and 0 <= shown.best.amount.start - visible.heading_end <= weights.UNDER_HEADING
+    )
 
 
 def _is_free(offers: list[Offer], visible: VisibleText) -> bool:
@@ -45,7 +46,11 @@ def _is_free(offers: list[Offer], visible: VisibleText) -> bool:
 
 def has_sort_controls(visible: VisibleText) -> bool:
     """Whether sort controls follow the heading. Reviews have them too, but further down."""
-    near = (line for start, line in visible.lines if 0 <= start - visible.heading_end < 150)
+    near = (
+        line
+        for start, line in visible.lines
+        if 0 <= start - visible.heading_end < weights.SORT_CONTROLS
+    )
     return any(vocabulary.LISTING.search(line[:40].lower()) for line in near)
 
 
@@ -54,6 +59,6 @@ def is_non_product_page(context: PageContext, visible: VisibleText) -> bool:
     kinds = {kind for item in context.items if not item.path for kind in item.types}
     return (
         not kinds.isdisjoint(_NO_PRODUCT)
-        or visible.related.card_count >= MANY_CARDS
+        or visible.related.card_count >= weights.MANY_CARDS
         or has_sort_controls(visible)
     )

@@ -8,7 +8,8 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.heading import heading_text, overlap
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.product import vocabulary
-from batchscraper.extract.product.offers import GTIN_PROPERTIES, Offer
+from batchscraper.extract.product.offers import GTIN_PROPERTIES, is_gtin
+from batchscraper.extract.product.variants import Selection
 from batchscraper.extract.product.visible_text import VisibleText
 
 
@@ -32,21 +33,24 @@ def titles(products: list[Item], visible: VisibleText, context: PageContext) -> 
 
 
 def gtins(
-    products: list[Item], offers: list[Offer], visible: VisibleText, context: PageContext
+    products: list[Item], selection: Selection, visible: VisibleText, context: PageContext
 ) -> Iterator[Found]:
     """Candidates for the GTIN whose check digit is right, best first."""
+    offers = selection.offers
 
     def candidates() -> Iterator[Found]:
         if len({offer.gtin for offer in offers}) > 1:
             return  # each variant has its own
         yield from ((offer.gtin, f"{offer.source} gtin") for offer in offers[:1])
+        if selection.foreign("gtin"):
+            return  # the product's own would be its first variant's
         yield from markup_values(products, *GTIN_PROPERTIES)
         yield from filter(None, map(context.first_meta, ("product:ean", "product:upc", "og:upc")))
         yield from ((code, "page text") for code in vocabulary.GTIN_LABEL.findall(visible.text))
 
     for text, source in candidates():
         code = re.sub(r"[ -]", "", text or "")
-        if _is_gtin(code):
+        if is_gtin(code):
             yield code, source
 
 
@@ -65,9 +69,3 @@ def markup_values(products: list[Item], *names: str) -> Iterator[Found]:
         for product in products:
             if text := first_text(product.properties.get(name)):
                 yield text, f"{product.syntax} {name}"
-
-
-def _is_gtin(code: str) -> bool:
-    if not (code.isascii() and code.isdigit() and len(code) in (8, 12, 13, 14) and int(code)):
-        return False
-    return sum(int(d) * (3 if i % 2 else 1) for i, d in enumerate(reversed(code))) % 10 == 0

@@ -6,6 +6,7 @@ from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.heading import overlap, page_titles
+from batchscraper.extract.product import weights
 from batchscraper.extract.product.related_products import RelatedProducts
 
 MAX_PRODUCTS = 300
@@ -31,15 +32,15 @@ def main_products(context: PageContext, related: RelatedProducts) -> list[Item]:
 def _best_matches(products: list[Item], fits: list[float]) -> list[Item]:
     """The product with the best score, and the other descriptions of it."""
     best = max(fits, default=0)
-    if best < 0.5:
+    if best < weights.LEAST_FIT:
         # A product without a name or an address can only be taken for the page's own.
         names = {first_text(product.properties.get("name")) for product in products} - {None}
         return products if len(names) <= 1 and best >= 0 else []
     return [
         product
         for product, fit in zip(products, fits, strict=True)
-        if fit >= best - 0.1
-        or (fit >= 0.5 and sum(p.syntax == product.syntax for p in products) == 1)
+        if fit >= best - weights.CLOSE_FIT
+        or (fit >= weights.LEAST_FIT and sum(p.syntax == product.syntax for p in products) == 1)
         or _is_same(product, products[fits.index(best)])
     ]
 
@@ -68,10 +69,15 @@ def _match_score(
     """How well a product matches the page's titles, heading and URL."""
     name = first_text(product.properties.get("name")) or ""
     fit = max(
-        (0.7 * overlap(name, title) + 0.3 * overlap(title, name) for title in titles), default=0
+        (
+            weights.NAME_IN_TITLE * overlap(name, title)
+            + weights.TITLE_IN_NAME * overlap(title, name)
+            for title in titles
+        ),
+        default=0,
     )
     if product.element in related.heading_path:
-        fit += 1
+        fit += weights.HOLDS_HEADING
     offers = [o for o in flat(product.properties.get("offers")) if isinstance(o, dict)][:50]
     urls = filter(None, (first_text(node.get("url")) for node in [product.properties, *offers]))
     paths = {_path(context.absolute(url)) for url in urls}
@@ -79,7 +85,7 @@ def _match_score(
         canonical = context.canonical_url[0] if context.canonical_url else None
         capture = context.page.capture
         here = {_path(url) for url in (capture.final_url, capture.url, canonical) if url}
-        fit += 0.6 if paths & here else -0.3
+        fit += weights.OWN_URL if paths & here else weights.OTHER_URL
     return fit
 
 

@@ -14,6 +14,7 @@ from batchscraper.extract.fields.availability import availability_in_markup
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.numbers import amounts, to_price
+from batchscraper.extract.product import weights
 
 MAX_OFFERS = 2000
 GTIN_PROPERTIES = ("gtin13", "gtin12", "gtin14", "gtin8", "gtin", "ean", "upc", "isbn")
@@ -37,7 +38,7 @@ class Offer:
     gtin: str | None = None
     url: str | None = None
     is_used: bool = False
-    is_variant: bool = False  # the address selects it from several
+    name: str | None = None
 
 
 def offers_of(item: Item, context: PageContext) -> list[Offer]:
@@ -87,17 +88,21 @@ def selected_by_url(offers: list[Offer], context: PageContext) -> list[Offer]:
         if there and there.path.rstrip("/") == here.path.rstrip("/"):
             own = {*parse_qsl(there.query)}
             if there.fragment and there.fragment == asked.fragment:
-                return 100
+                return weights.FIT_BY_FRAGMENT
             if own <= parameters and (own or offer.sku not in values):
-                return 1 + 2 * len(own)
-        return 2 if offer.sku and offer.sku in values else 0
+                return weights.FIT_BY_PATH + weights.FIT_PER_PARAMETER * len(own)
+        return weights.FIT_BY_SKU if offer.sku and offer.sku in values else 0
 
     fits = [fit(offer) for offer in offers] if len(offers) > 1 else [0] * len(offers)
     best = max(fits, default=0)
-    selected = [offer for offer, score in zip(offers, fits, strict=True) if score == best]
-    for offer in selected:
-        offer.is_variant = len(selected) < len(offers)
-    return selected
+    return [offer for offer, score in zip(offers, fits, strict=True) if score == best]
+
+
+def is_gtin(code: str) -> bool:
+    """Whether the code has a GTIN's length and a right check digit."""
+    if not (code.isascii() and code.isdigit() and len(code) in (8, 12, 13, 14) and int(code)):
+        return False
+    return sum(int(d) * (3 if i % 2 else 1) for i, d in enumerate(reversed(code))) % 10 == 0
 
 
 def _offers(product: Node, syntax: str, context: PageContext) -> Iterator[Offer]:
@@ -139,6 +144,7 @@ def _offer(node: Node, product: Node, syntax: str, context: PageContext) -> Offe
         gtin=text(*GTIN_PROPERTIES),
         url=text("url") or first_text(product.get("@id")),
         is_used=bool(re.search("Used|Refurb|Damaged", text("itemCondition") or "")),
+        name=next(filter(None, (first_text(h.get("name")) for h in (node, thing, product))), None),
     )
     stated = [_money(value, currency, context)[0] for value in flat(node.get("price"))][:20]
     if len(distinct := set(filter(None, stated))) > 1:

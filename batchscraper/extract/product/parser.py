@@ -6,15 +6,17 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.heading import main_heading
 from batchscraper.extract.fields.metadata import put_request_fields
 from batchscraper.extract.fields.parsed import Parsed
-from batchscraper.extract.product import confidence, identifiers
+from batchscraper.extract.listing.detection import PageType, page_type
+from batchscraper.extract.product import confidence, identifiers, weights
 from batchscraper.extract.product.main_product import main_products
-from batchscraper.extract.product.offers import Offer, meta_offer, offers_of, selected_by_url
-from batchscraper.extract.product.pricing import Pricing, choose_price, presented_offers
+from batchscraper.extract.product.offers import Offer, meta_offer, offers_of
+from batchscraper.extract.product.pricing import Pricing, choose_price
 from batchscraper.extract.product.related_products import RelatedProducts
 from batchscraper.extract.product.sku import skus
 from batchscraper.extract.product.stock import find_availability, has_stock_notice
+from batchscraper.extract.product.variants import list_variants, select_offers
 from batchscraper.extract.product.visible_price import read_visible_prices
-from batchscraper.extract.product.visible_text import FAR, NEAR, VisibleText
+from batchscraper.extract.product.visible_text import VisibleText
 
 
 def parse_product(context: PageContext, parsed: Parsed) -> None:
@@ -24,19 +26,22 @@ def parse_product(context: PageContext, parsed: Parsed) -> None:
     by_syntax = _offers_by_syntax(products, context)
     marked, currency = _best_markup(by_syntax)
     has_one_price = len({offer.price for offer in marked if offer.price}) == 1
-    visible = VisibleText(context, related, NEAR if has_one_price else FAR)
+    visible = VisibleText(context, related, weights.NEAR if has_one_price else weights.FAR)
     shown = read_visible_prices(visible, context, currency)
-    selected = selected_by_url(marked, context)
-    offers = presented_offers(selected, shown)
+    selection = select_offers(marked, shown, visible.text, context)
+    offers = selection.offers
     for offer in offers:
         offer.currency = offer.currency or currency
 
     put_request_fields(context, parsed)
     parsed.put("title", next(identifiers.titles(products, visible, context), None))
-    stocked = (o for o in [offers, *by_syntax] if any(offer.availability for offer in o))
-    availability = find_availability(next(stocked, []), visible, context)
     # Categories are marked up as a product too, for the stars in search results, but offer nothing.
     is_non_product = not (products and marked) and confidence.is_non_product_page(context, visible)
+    is_doubtful = is_non_product or not shown.best or related.card_count >= weights.SOME_CARDS
+    if is_doubtful and page_type(context, related) is PageType.LISTING:
+        parsed.warn("price", "not_a_product", "The page lists products, and is none itself.")
+        return
+    availability = find_availability(selection, by_syntax, visible, context)
     state = availability[0] if availability else None
     # A list's "Sold out" is a filter or one item's badge, and would pass for a product.
     is_vague = is_non_product and state in CANNOT_BE_ORDERED and not has_stock_notice(visible)
@@ -46,10 +51,12 @@ def parse_product(context: PageContext, parsed: Parsed) -> None:
     needed_score = confidence.needed_score(
         offers, shown, visible, state, is_non_product=is_non_product
     )
-    _put_pricing(choose_price(offers, shown, context, needed_score), parsed)
-    parsed.put("sku", next(skus(products, offers, visible, context), None))
-    parsed.put("gtin", next(identifiers.gtins(products, offers, visible, context), None))
+    _put_pricing(choose_price(selection, shown, context, needed_score), parsed)
+    parsed.put("sku", next(skus(products, selection, visible, context), None))
+    parsed.put("gtin", next(identifiers.gtins(products, selection, visible, context), None))
     parsed.put("brand", next(identifiers.brands(products, visible, context), None))
+    if "variants" in parsed.data:  # not in a contract that 0.1.0 stored
+        parsed.put("variants", list_variants(marked, parsed.data["currency"] or currency, context))
 
 
 def _offers_by_syntax(products: list[Item], context: PageContext) -> list[list[Offer]]:

@@ -9,7 +9,8 @@ from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.numbers import Amount, amounts, to_price
-from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product import vocabulary, weights
+from batchscraper.extract.product.price_score import is_price_tag, score_as_price
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.shown_text import ShownText
 
@@ -21,10 +22,15 @@ class PriceTag:
     amount: Amount
     value: float
     element: Element
-    role: str = "price"  # or "struck", "regular" (yields to a lower price beside it), "other"
+    # Or "struck", "regular" (yields to a lower price beside it), "net" (without tax), "other".
+    role: str = "price"
     score: float = 0.0
     is_minimum: bool = False  # "from 20 €"
     up_to: float | None = None  # "20 € to 30 €"
+    is_price_tag: bool = False  # it is named or labelled a price, or stands alone
+    is_only_named_old: bool = False  # struck by a class name, and by nothing that a reader sees
+    says_net: bool = False  # its label or its name says that it is without tax
+    is_small: bool = False  # in small print, or named for tax
 
 
 def find_price_tags(
@@ -37,7 +43,9 @@ def find_price_tags(
         element = visible.element_at(text.index(amount.digits[0], amount.start))
         if not amount.sign and not _stands_alone(amount, text):
             continue
-        names = [names_of(holder) for holder in visible.nearest_elements(element, 4)]
+        names = [
+            names_of(holder) for holder in visible.nearest_elements(element, weights.WIDER_LEVELS)
+        ]
         if not amount.sign and not _is_unsigned_price(amount, text, names):
             continue
         if amount.sign not in codes:
@@ -59,8 +67,8 @@ def _stands_alone(amount: Amount, text: str) -> bool:
 
 def _is_unsigned_price(amount: Amount, text: str, names: list[str]) -> bool:
     """The sign may be drawn by CSS, or stand in a block of its own."""
-    label = text[max(0, amount.start - 12) : amount.start].lower()
-    is_named = bool(vocabulary.PRICE_NAME.search(" ".join(names[:2])))
+    label = text[max(0, amount.start - weights.UNSIGNED_LABEL) : amount.start].lower()
+    is_named = bool(vocabulary.PRICE_NAME.search(" ".join(names[: weights.NEAR_LEVELS])))
     is_count = re.search(r"qty|quantity|count|rating|percent", " ".join(names[:1]))
     has_cents = bool(re.search(r"\D\d\d$", amount.digits))
     is_labelled = bool(vocabulary.PRICE_LABEL.search(label)) and ":" in label
@@ -72,13 +80,26 @@ def _classify(tag: PriceTag, visible: ShownText, names: list[str], previous_end:
     text, start, end = visible.text, tag.amount.start, tag.amount.end
     line_start = text.rfind("\n", 0, start) + 1
     line_end = text.find("\n", end) % (len(text) + 1)
-    before = text[max(line_start, previous_end, start - 45) : start].lower()
+    before = text[max(line_start, previous_end, start - weights.LABEL_BEFORE) : start].lower()
     if not before.strip() and previous_end < line_start:
         before = _label_above(tag, visible, line_start, previous_end)
-    after = text[end : min(line_end, end + 30)].lower()
-    tag.role = _role(before, after, names, visible.nearest_elements(tag.element, 4))
+    after = text[end : min(line_end, end + weights.LABEL_AFTER)].lower()
+    holders = visible.nearest_elements(tag.element, weights.WIDER_LEVELS)
+    label, near = before[-weights.CLOSE_BEFORE :], " ".join(names[: weights.NEAR_LEVELS])
+    line = text[line_start:line_end]
+    tag.role = _role(before, after, names, holders)
     tag.is_minimum = bool(vocabulary.FROM_LABEL.search(before))
-    tag.score = _score(tag, visible, names, before, text[line_start:line_end])
+    tag.score = score_as_price(tag.amount, visible, names, label, line)
+    tag.is_price_tag = is_price_tag(names, before, after)
+    tag.is_only_named_old = tag.role == "struck" and not (
+        any(map(_is_struck, holders)) or vocabulary.STRUCK_LABEL.search(label)
+    )
+    tag.says_net = bool(
+        vocabulary.NET_LABEL.search(label)
+        or vocabulary.NET_LABEL.match(after.lstrip(" (*"))
+        or vocabulary.NET_NAME.search(near)
+    )
+    tag.is_small = bool(vocabulary.SMALL_NAME.search(near) or tag.element.closest("small"))
 
 
 def _role(before: str, after: str, names: list[str], holders: list[Element]) -> str:
@@ -96,43 +117,23 @@ def _role(before: str, after: str, names: list[str], holders: list[Element]) -> 
     if (
         any(map(_is_struck, holders))
         or vocabulary.STRUCK_NAME.search(_describing_names(_own_names(holders)))
-        or vocabulary.STRUCK_LABEL.search(before[-25:])
+        or vocabulary.STRUCK_LABEL.search(before[-weights.CLOSE_BEFORE :])
     ):
         return "struck"
-    is_named_regular = vocabulary.REGULAR_NAME.search(" ".join(names[:2]))
-    if is_named_regular or vocabulary.REGULAR_LABEL.search(before[-25:] + after[:14]):
+    is_named_regular = vocabulary.REGULAR_NAME.search(" ".join(names[: weights.NEAR_LEVELS]))
+    close = before[-weights.CLOSE_BEFORE :] + after[: weights.CLOSE_AFTER]
+    if is_named_regular or vocabulary.REGULAR_LABEL.search(close):
         return "regular"
     return "price"
 
 
-def _score(tag: PriceTag, visible: ShownText, names: list[str], label: str, line: str) -> float:
-    """About 2.5 for a bare amount under the heading, and 4.5 for one that is named a price."""
-    near, wider = " ".join(names[:2]), " ".join(names)
-    is_named = vocabulary.PRICE_NAME.search(near)
-    letters = len(re.findall(r"[^\W\d]", line[:200]))
-    if is_named and " " not in label.strip():
-        letters = 0  # terms may follow a price on its line
-    start, end = tag.amount.start, tag.amount.end
-    distance = (
-        start - visible.heading_end
-        if start >= visible.heading_end
-        else 250 + 2 * (visible.heading_end - end)
-    )
-    return float(
-        1.5
-        + (2 if is_named else 1.2 if vocabulary.PRICE_NAME.search(wider) else 0)
-        + 0.5 * bool(vocabulary.CURRENT_NAME.search(near))
-        + 1.0 * bool(vocabulary.PRICE_LABEL.search(label[-25:]))
-        + (1 if letters <= 25 else 0 if letters <= 60 else -1.5)
-        - 1.0 * (tag.amount.sign is None)
-        - 1.0 * bool(re.search("swatch|seller", near))
-        - (min(3.0, (distance / 500) ** 0.6) if visible.heading else 1 + start / 5000)
-    )
-
-
 def _describing_names(names: list[str]) -> str:
     """The names without such as free-shipping and has-old-price, which describe no amount."""
-    return re.sub(r"\b(?:has|no|with|without|show|free|and)-\S+", "", " ".join(names[:3]))
+    return re.sub(
+        r"\b(?:has|no|with|without|show|free|and)-\S+",
+        "",
+        " ".join(names[: weights.DESCRIBING_LEVELS]),
+    )
 
 
 def _own_names(holders: list[Element]) -> list[str]:
@@ -142,7 +143,7 @@ def _own_names(holders: list[Element]) -> list[str]:
     return [
         names_of(holder)
         for holder, text, count in zip(holders, texts, numbers, strict=True)
-        if len(text) <= len(texts[0]) + 16 and count <= numbers[0] + 1
+        if len(text) <= len(texts[0]) + weights.OWN_ELEMENT_SLACK and count <= numbers[0] + 1
     ]
 
 
@@ -150,17 +151,24 @@ def _label_above(tag: PriceTag, visible: ShownText, line_start: int, previous_en
     """Tables and lists put the label in the block before, within one small parent."""
     start = visible.text.rfind("\n", 0, max(0, line_start - 1)) + 1
     label = visible.text[start:line_start].strip().lower()
-    if start < previous_end or len(label) > 30 or start < visible.heading_end <= line_start:
+    if start < previous_end or len(label) > weights.LABEL_ABOVE:
         return ""
-    if vocabulary.FREE.search(label) and len(label.split()) <= 2:  # "Free delivery" names no amount
+    if start < visible.heading_end <= line_start:
+        return ""
+    is_brief = len(label.split()) <= weights.LABEL_ABOVE_WORDS
+    if vocabulary.FREE.search(label) and is_brief:  # "Free delivery" names no amount
         return ""
     element = visible.element_at(start)
-    if label.endswith((":", "：")) or element.closest("th, dt") or len(label) <= 6:
+    if (
+        label.endswith((":", "："))
+        or element.closest("th, dt")
+        or len(label) <= weights.TINY_LABEL_ABOVE
+    ):
         return label
-    is_pair = not set(visible.nearest_elements(element, 3)).isdisjoint(
-        visible.nearest_elements(tag.element, 3)
+    is_pair = not set(visible.nearest_elements(element, weights.DESCRIBING_LEVELS)).isdisjoint(
+        visible.nearest_elements(tag.element, weights.DESCRIBING_LEVELS)
     )
-    return label if is_pair and len(label.split()) <= 2 else ""
+    return label if is_pair and is_brief else ""
 
 
 def _is_struck(element: Element) -> bool:

@@ -1,17 +1,18 @@
 """Chooses between the markup's price and the visible one. A wrong price is worse than none."""
 
 from dataclasses import dataclass
+from math import isclose
 
 from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code, may_mean
+from batchscraper.extract.product import weights
 from batchscraper.extract.product.offers import Offer
-from batchscraper.extract.product.visible_price import MIN_SCORE, VisiblePrices
+from batchscraper.extract.product.variants import Selection
+from batchscraper.extract.product.visible_price import VisiblePrices, is_with_tax
 
 PAGE_TEXT = "page text"
-OVERRULING_SCORE = 4.5  # the score at which the page's price overrules the markup's
-_TAXES = (5, 7, 8, 10, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 27)  # per cent
-_SCALE_ERRORS = (100, 1000, 0.01, 0.001)  # markup in cents, or a separator taken the wrong way
+_RANGE = ("price_range", "The page gives a range of prices, and the URL selects no variant.")
 
 
 @dataclass(slots=True)
@@ -27,33 +28,16 @@ class Pricing:
     note: tuple[str, str] | None = None  # a warning's code and message
 
 
-def presented_offers(offers: list[Offer], shown: VisiblePrices) -> list[Offer]:
-    """The offers that the page presents: new ones, at the price shown, that can be ordered."""
-    priced = [offer for offer in offers if offer.price or offer.low] or offers
-    offers = [offer for offer in priced if not offer.is_used] or priced
-    best = shown.best
-    offers = _in_one_currency(offers, (best and best.amount.sign) or "")
-    if best and best.score >= MIN_SCORE and not (best.is_minimum or best.up_to or shown.runner_up):
-        offers = [offer for offer in offers if offer.price == best.value] or offers
-    return [offer for offer in offers if offer.availability not in CANNOT_BE_ORDERED] or offers
-
-
-def _in_one_currency(offers: list[Offer], sign: str) -> list[Offer]:
-    """Of offers in several currencies, those in the currency of the sign, or else the first."""
-    currencies = [offer.currency for offer in offers if offer.currency]
-    if len(set(currencies)) <= 1:
-        return offers
-    currency = next((code for code in currencies if may_mean(sign, code)), currencies[0])
-    return [offer for offer in offers if offer.currency == currency]
-
-
 def choose_price(
-    offers: list[Offer], shown: VisiblePrices, context: PageContext, needed_score: float
+    selection: Selection, shown: VisiblePrices, context: PageContext, needed_score: float
 ) -> Pricing:
     """The price to report, given the offers in the markup and the prices on the page."""
+    offers = selection.offers
     visible = _visible_pricing(shown, context, needed_score)
     values = [v for o in offers for v in ([o.price] if o.price else [o.low, o.high]) if v]
     if not values:
+        if selection.shows_other_variant:
+            return Pricing(note=("no_price", "The variant that the URL selects has no price."))
         return _without_markup(offers, visible)
     first = offers[0]
     markup = Pricing(first.source, currency=next(filter(None, (o.currency for o in offers)), None))
@@ -63,16 +47,14 @@ def choose_price(
     markup.currency = markup.currency or visible.currency
     if min(values) == max(values) and first.price:
         markup.price, markup.list_price = first.price, first.list_price
-        return _reconcile(markup, visible, shown)
-    if visible.price and min(values) <= visible.price <= max(values):
+    elif visible.price and min(values) <= visible.price <= max(values):
         return visible
-    markup.low = min(values)
-    markup.high = max(values) if max(values) > markup.low else None
-    markup.note = _RANGE
-    return markup
-
-
-_RANGE = ("price_range", "The page gives a range of prices, and the URL selects no variant.")
+    else:
+        markup.low, markup.note = min(values), _RANGE
+        markup.high = max(values) if max(values) > markup.low else None
+    if selection.shows_other_variant or not shown.best or shown.best.score < needed_score:
+        return markup
+    return _agreed(markup, visible) or _settled(markup, visible, shown, values, selection.by_url)
 
 
 def _visible_pricing(shown: VisiblePrices, context: PageContext, needed_score: float) -> Pricing:
@@ -86,7 +68,7 @@ def _visible_pricing(shown: VisiblePrices, context: PageContext, needed_score: f
     if best.up_to or best.is_minimum:
         pricing.low, pricing.high, pricing.note = best.value, best.up_to, _RANGE
     elif shown.runner_up:
-        both = f"{best.value:g} and {shown.runner_up.value:g}"
+        both = f"{_written(best.value)} and {_written(shown.runner_up.value)}"
         pricing.note = ("unsure", f"The page shows {both}, and either could be the price.")
     else:
         pricing.price, pricing.list_price = best.value, shown.struck.value if shown.struck else None
@@ -104,25 +86,52 @@ def _without_markup(offers: list[Offer], visible: Pricing) -> Pricing:
     return Pricing(zero.source, 0.0, currency=visible.currency)
 
 
-def _reconcile(markup: Pricing, visible: Pricing, shown: VisiblePrices) -> Pricing:
-    """The markup's single price, unless the page shows that it is not what a buyer pays."""
-    assert markup.price is not None
-    roles = shown.roles_of(markup.price)
-    if visible.price == markup.price:
+def _agreed(markup: Pricing, visible: Pricing) -> Pricing | None:
+    """The price, unless the page and the markup contradict each other."""
+    if markup.price and visible.price == markup.price:
         markup.list_price = markup.list_price or visible.list_price
-    elif visible.low == markup.price and visible.high:
+        return markup
+    if markup.price and visible.low == markup.price and visible.high:
         return visible
-    elif visible.price and not roles & {"price", "regular"}:
-        if "struck" in roles and visible.price < markup.price:
+    if visible.low:
+        low, high = markup.price or markup.low or 0, markup.price or markup.high
+        overlaps = (not high or visible.low <= high) and (not visible.high or low <= visible.high)
+        return markup if overlaps else None
+    return markup if markup.low and not markup.high and (visible.price or 0) > markup.low else None
+
+
+def _settled(
+    markup: Pricing, visible: Pricing, shown: VisiblePrices, values: list[float], by_url: bool
+) -> Pricing:
+    """The side that the evidence is on, where the page's likeliest price is not the markup's."""
+    best = shown.best
+    assert best
+    marked = shown.tags_of(values)
+    if any(tag.role in ("price", "regular") and shown.rivals_best(tag) for tag in marked):
+        return markup
+    said = f"The markup says {_written(min(values))}, but the page shows {_written(best.value)}."
+    if visible.price and markup.price:
+        if visible.price < markup.price and any(tag.role == "struck" for tag in marked):
             visible.list_price = markup.price
             visible.note = ("markup_outdated", "The markup has the struck-through price.")
             return visible
-        if any(abs(markup.price - visible.price * factor) < 1e-6 for factor in _SCALE_ERRORS):
+        is_scaled = any(isclose(markup.price, visible.price * f) for f in weights.SCALE_ERRORS)
+        is_net = any(tag.role == "net" for tag in marked)
+        is_taxed = best.is_price_tag and not marked and is_with_tax(markup.price, visible.price)
+        if is_scaled or is_net or is_taxed:
             return visible
-        message = f"The markup says {markup.price:g}, but the page shows {visible.price:g}."
-        markup.note = visible.note = ("price_differs", message)
-        assert shown.best is not None
-        is_taxed = any(abs(markup.price * (1 + t / 100) - visible.price) < 0.011 for t in _TAXES)
-        if not roles and (is_taxed or shown.best.score >= OVERRULING_SCORE):
-            return visible
-    return markup
+    # What the page shows may be its first variant's price, whichever the URL selects.
+    is_unmistakable = best.score >= weights.OVERRULING_SCORE and not by_url
+    if visible.price and is_unmistakable and not any(tag.score >= best.score for tag in marked):
+        visible.note = ("markup_outdated", said) if visible.currency == markup.currency else None
+        return visible
+    if markup.price and markup.price in shown.in_heading:
+        return markup
+    # A price in another currency, or an amount in a sentence, contradicts nothing.
+    if visible.currency not in (None, markup.currency) or not best.is_price_tag or not best.value:
+        return markup
+    return Pricing(currency=markup.currency, note=("price_differs", said))
+
+
+def _written(amount: float) -> str:
+    return f"{amount:.3f}".rstrip("0").rstrip(".")

@@ -9,7 +9,7 @@ from turbohtml import Element, Node
 from batchscraper.extract.currency_signs import LEADING_SYMBOLS, SIGN_WORD, TRAILING_SYMBOLS
 from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.shown_text import nearest_elements
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -89,10 +89,14 @@ class RelatedProducts:
         found: set[Element] = set()
         for title in self._context.select("h2, h3, h4")[:300]:
             text = squeeze(title.text[:1000]).lower()
-            if len(text) > 80 or not vocabulary.OTHER_PRODUCTS_HEADING.search(text):
+            if len(text) > weights.SECTION_HEADING or not vocabulary.OTHER_PRODUCTS_HEADING.search(
+                text
+            ):
                 continue
             wrappers = (
-                e for e in self.nearest_elements(title, 5) if len(squeeze(e.text[:2000])) < 120
+                e
+                for e in self.nearest_elements(title, 5)
+                if len(squeeze(e.text[:2000])) < weights.SECTION_HEADER
             )
             *_, top = title, *(e for e in wrappers if not PRICE_LIKE.search(e.text))
             for sibling in top.next_siblings if title not in self.heading_path else ():
@@ -128,7 +132,7 @@ class RelatedProducts:
             link = element if titled else element.select_one(_TITLED_LINK)
             if not link or not _is_product_link(link, text):
                 return False
-        limit = 600 if is_one_of_many else 250
+        limit = weights.CARD_IN_LIST if is_one_of_many else weights.LONE_CARD
         if len(squeeze(text)) > limit and not element.select_one("script, style"):
             return False
         is_card = self.links_to_other_page(link) and len(text_of(element)) <= limit
@@ -141,7 +145,7 @@ def _is_product_link(link: Element, card_text: str) -> bool:
     picture = link.select_one("img")
     described = squeeze(picture.attr("alt") or "") if picture else ""
     is_named = bool(described) and described in squeeze(card_text)
-    return not picture or is_named or len(link.text.strip()) >= 8
+    return not picture or is_named or len(link.text.strip()) >= weights.SHORTEST_TITLE_LINK
 
 
 def _has_similar_sibling(element: Element) -> bool:

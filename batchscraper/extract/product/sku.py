@@ -11,8 +11,8 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.product import vocabulary
 from batchscraper.extract.product.identifiers import markup_values
-from batchscraper.extract.product.offers import Offer
 from batchscraper.extract.product.related_products import names_of
+from batchscraper.extract.product.variants import Selection
 from batchscraper.extract.product.visible_text import VisibleText
 
 _PLACEHOLDERS = frozenset({"n/a", "na", "null", "none", "undefined", "0", "-", "default"})
@@ -35,24 +35,28 @@ _IN_SCRIPT = re.compile(r"""sku["']\s?:\s?["']([\w./\\ -]{3,40})["']""")
 
 
 def skus(
-    products: list[Item], offers: list[Offer], visible: VisibleText, context: PageContext
+    products: list[Item], selection: Selection, visible: VisibleText, context: PageContext
 ) -> Iterator[Found]:
     """Candidates for the SKU, best first."""
-    for sku, source in _sku_candidates(products, offers, visible, context):
+    foreign = selection.foreign("sku")
+    for sku, source in _sku_candidates(products, selection, visible, context):
         code = re.sub(r"(?i)^sku\s*[:#]\s*", "", sku or "")
-        if code and len(code) <= 64 and code.lower() not in _PLACEHOLDERS:
+        if code and len(code) <= 64 and code.lower() not in _PLACEHOLDERS and code not in foreign:
             yield code, source
 
 
 def _sku_candidates(
-    products: list[Item], offers: list[Offer], visible: VisibleText, context: PageContext
+    products: list[Item], selection: Selection, visible: VisibleText, context: PageContext
 ) -> Iterator[Found]:
+    offers = selection.offers
     offered = (
         [(offers[0].sku, f"{offers[0].source} sku")] if len({o.sku for o in offers}) == 1 else []
     )
     marked = list(markup_values(products, "sku"))
-    if offered and offers[0].is_variant:
+    if offered and selection.by_url:
         yield from offered
+    if selection.shows_other_variant:
+        return
     if len({sku for sku, _ in marked}) > 1:
         marked = []
     labels = _sku_labels(visible)

@@ -5,15 +5,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.product import vocabulary
+from batchscraper.extract.fields.heading import heading_text
+from batchscraper.extract.fields.numbers import amounts, to_price
+from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.price_tags import PriceTag, find_price_tags
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.shown_text import ShownText
 from batchscraper.extract.product.visible_text import VisibleText
-
-MIN_SCORE = 2.0  # the score that a price needs to be believed without markup
-CLEAR_LEAD = 0.25
-NEIGHBOURING = 60  # characters between prices of one offer
 
 
 @dataclass(slots=True)
@@ -24,9 +22,18 @@ class VisiblePrices:
     best: PriceTag | None = None
     runner_up: PriceTag | None = None  # another price that is about as likely
     struck: PriceTag | None = None  # the higher, former price beside the best
+    in_heading: set[float | None] = field(default_factory=set)  # amounts within the name itself
 
-    def roles_of(self, value: float) -> set[str]:
-        return {tag.role for tag in self.tags if abs(tag.value - value) < 0.0051}
+    def tags_of(self, values: list[float]) -> list[PriceTag]:
+        """The places where the page shows one of these amounts."""
+        distinct = set(values)
+        return [
+            t for t in self.tags if any(abs(t.value - v) < weights.SAME_AMOUNT for v in distinct)
+        ]
+
+    def rivals_best(self, tag: PriceTag) -> bool:
+        """An amount in a sentence, such as a threshold for free shipping, rivals no price tag."""
+        return tag.is_price_tag or not (self.best and self.best.is_price_tag)
 
 
 def read_visible_prices(
@@ -39,15 +46,20 @@ def read_visible_prices(
     if not prices:
         return VisiblePrices(tags)
     best = max(prices, key=lambda tag: tag.score)
-    close = (t for t in prices if t.value != best.value and t.score > best.score - CLEAR_LEAD)
+    close = (
+        t for t in prices if t.value != best.value and t.score > best.score - weights.CLEAR_LEAD
+    )
     former = (t for t in tags if t.role == "struck" and t.value > best.value and _beside(t, best))
-    return VisiblePrices(tags, best, next(close, None), next(former, None))
+    name = heading_text(visible.heading) if visible.heading else ""
+    in_heading = {to_price(amount.digits, currency) for amount in amounts(name) if amount.sign}
+    return VisiblePrices(tags, best, next(close, None), next(former, None), in_heading)
 
 
 def classified_tags(shown: ShownText, context: PageContext, currency: str | None) -> list[PriceTag]:
     """The amounts of a text, with the roles that their labels and their neighbours give them."""
     tags = find_price_tags(shown, context, currency)
     _join_ranges(tags, shown.text)
+    _mark_net_prices(tags, shown.text)
     _classify_neighbours(tags, shown.text)
     return tags
 
@@ -55,7 +67,8 @@ def classified_tags(shown: ShownText, context: PageContext, currency: str | None
 def _score_by_repetition(prices: list[PriceTag], visible: VisibleText) -> None:
     """Adjust scores: a page repeats its own price in several forms, and lists others in one."""
     forms = [
-        " ".join(map(names_of, visible.nearest_elements(tag.element, 2))).strip() for tag in prices
+        " ".join(map(names_of, visible.nearest_elements(tag.element, weights.NEAR_LEVELS))).strip()
+        for tag in prices
     ]
     values_in, forms_of = defaultdict(set), defaultdict(set)
     for tag, form in zip(prices, forms, strict=True):
@@ -63,24 +76,27 @@ def _score_by_repetition(prices: list[PriceTag], visible: VisibleText) -> None:
         forms_of[tag.value].add(form)
     for tag, form in zip(prices, forms, strict=True):
         link = tag.element.closest("a[href]")
+        listed = max(0, len(values_in[form]) - weights.FREELY_LISTED) if form else 0
+        is_only = len(forms_of) == 1
         tag.score += (
-            0.3 * (len(forms_of[tag.value]) > 1)
-            - (min(2.5, 0.75 * max(0, len(values_in[form]) - 2)) if form else 0)
-            - 1.0 * bool(link and visible.related.links_to_other_page(link))
-            - 2.0 * (tag.value == 0)
-            + 1.0 * (len(forms_of) == 1 and _leads_to_buying(tag, visible))
+            weights.REPEATED * (len(forms_of[tag.value]) > 1)
+            + max(weights.MOST_FOR_LISTED, weights.PER_LISTED * listed)
+            + weights.IN_LINK_AWAY * bool(link and visible.related.links_to_other_page(link))
+            + weights.ZERO * (tag.value == 0)
+            + weights.ONLY_AMOUNT_BEFORE_BUYING * (is_only and _leads_to_buying(tag, visible))
         )
 
 
 def _leads_to_buying(tag: PriceTag, visible: VisibleText) -> bool:
-    following = visible.text[tag.amount.end : tag.amount.end + 80].lower().split("\n")
+    end = tag.amount.end
+    following = visible.text[end : end + weights.BUYING_DISTANCE].lower().split("\n")
     is_below = tag.amount.start >= visible.heading_end
     return is_below and any(vocabulary.BUY.search(line.strip()) for line in following)
 
 
 def _beside(one: PriceTag, other: PriceTag) -> bool:
     first, second = sorted((one, other), key=lambda tag: tag.amount.start)
-    return second.amount.start - first.amount.end <= NEIGHBOURING
+    return second.amount.start - first.amount.end <= weights.NEIGHBOURING
 
 
 def _join_ranges(tags: list[PriceTag], text: str) -> None:
@@ -89,6 +105,28 @@ def _join_ranges(tags: list[PriceTag], text: str) -> None:
             text, low.amount.end, high.amount.start
         ):
             low.up_to, high.role = high.value, "other"
+
+
+def is_with_tax(net: float, gross: float) -> bool:
+    """Whether the two differ by exactly a usual rate of tax."""
+    rates = weights.TAX_RATES
+    return any(abs(net * (1 + rate / 100) - gross) < weights.TAX_ROUNDING for rate in rates)
+
+
+def _mark_net_prices(tags: list[PriceTag], text: str) -> None:
+    """Of a price without tax and one with it, side by side, a buyer pays the higher."""
+    least, most = weights.GROSS_FACTORS
+    current = [tag for tag in tags if tag.role in ("price", "regular") or tag.is_only_named_old]
+    for pair in pairwise(current):
+        low, high = sorted(pair, key=lambda tag: tag.value)
+        between = text[pair[0].amount.end : pair[1].amount.start].lower()
+        shares_label = "\n" not in between and vocabulary.NET_LABEL.search(between)
+        if (high.says_net and not shares_label) or not _beside(low, high) or low.is_only_named_old:
+            continue
+        is_said = low.says_net and low.value * least <= high.value <= low.value * most
+        if is_said or (low.is_small and not high.is_small and is_with_tax(low.value, high.value)):
+            low.role, high.score = "net", max(low.score, high.score)
+            high.role = "regular" if high.is_only_named_old else high.role
 
 
 def _classify_neighbours(tags: list[PriceTag], text: str) -> None:
@@ -104,7 +142,7 @@ def _classify_neighbours(tags: list[PriceTag], text: str) -> None:
             high.role, low.score = "struck", max(low.score, high.score)
         elif low.role == "regular" and high.role == "price":
             low.role = "other"  # without tax, or for members
-        elif low.role == "price" and low.value > high.value / 5:
+        elif low.role == "price" and low.value > high.value / weights.DEEPEST_REDUCTION:
             is_alike = names_of(low.element) == names_of(high.element)
             if high.role == "regular" or (is_bare and not is_alike):
                 high.role, low.score = "struck", max(low.score, high.score)

@@ -6,12 +6,9 @@ from batchscraper.extract.dom.hidden import is_hidden
 from batchscraper.extract.dom.runs import BREAK, Runs
 from batchscraper.extract.dom.text import text_of
 from batchscraper.extract.fields.context import PageContext
+from batchscraper.extract.product import weights
 from batchscraper.extract.product.related_products import RelatedProducts
 from batchscraper.extract.product.shown_text import MAX_ELEMENTS, ShownText, shorten, within_reach
-
-# Characters read below the heading: to check the markup's price, and to find one without markup.
-NEAR, FAR = 1500, 5000
-HEADLESS_REACH = 10_000  # characters read of a page without a heading
 
 _SKIPPED_TAGS = frozenset({"nav", "footer", "dialog", "pre"})
 _SKIPPED_ABOVE = _SKIPPED_TAGS | {"header", "aside"}
@@ -28,9 +25,9 @@ class VisibleText(ShownText):
         self._elements_left = 0
         if context.runs:
             if self.heading:
-                self._read_above(context.runs, self.heading, reach // 4)
+                self._read_above(context.runs, self.heading, int(reach * weights.SHARE_ABOVE))
                 self._read_prices_in(self.heading)
-            self._read_below(context.runs, reach if self.heading else HEADLESS_REACH)
+            self._read_below(context.runs, reach if self.heading else weights.HEADLESS_REACH)
 
     def _read_above(self, runs: Runs, heading: Element, reach: int) -> None:
         self._elements_left = MAX_ELEMENTS
@@ -46,7 +43,9 @@ class VisibleText(ShownText):
         """Classified ads put the price into the heading."""
         for tag in heading.select('[class*="price" i]')[:4]:
             is_innermost = not tag.select_one('[class*="price" i]')
-            if is_innermost and not any(map(is_hidden, self.nearest_elements(tag, 4))):
+            if is_innermost and not any(
+                map(is_hidden, self.nearest_elements(tag, weights.WIDER_LEVELS))
+            ):
                 self.add(shorten(text_of(tag, as_price=True)) + " ", tag)
                 self.add(BREAK, tag)
 

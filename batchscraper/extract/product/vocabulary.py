@@ -30,6 +30,10 @@ STRUCK_NAME = any_of(r"""
     strike|struck|line-?through|crossed|compare|slashed|streich|list-?price|price-+list\b|tachado
 """)
 REGULAR_NAME = any_of(r"regular|original|normal|standard|retail|\bbase\b|\bfull\b")
+NET_NAME = any_of(r"""
+    (?:\bex|excl\w*|without|\bno|\bpre)-*(?:tax|vat|gst)|(?:tax|vat)-*excl|\bnet(?:to)?\b|\bht\b
+""")
+SMALL_NAME = any_of(r"small|muted|secondary|\btax|\bvat\b")
 NOT_PRICE_NAME = any_of(r"""
     shipping|delivery|postage|versand|instal+ment|financ|monthly|klarna|afterpay|affirm|parcel|cuota
     saving|\bsaved?\b|coupon|voucher|unit-price|price-+(?:per-)?unit|per-unit|grundpreis|\bppu\b
@@ -78,6 +82,17 @@ REGULAR_LABEL = any_of(r"""
     \bex(?:cl?)?\.? (?:vat|tax|gst|btw)|\bnetto|\bht\b|sin iva|bez dph
     zzgl\.? (?:\d+ ?% )?(?:mwst|ust)|member|with code|\bapp\b
 """)
+_TAX = (
+    r"(?:vat|tax(?:es)?|gst|btw|mwst|ust|tva|iva|dph|ddv|pdv|pvm|pvn|moms|mva|alv|km|kdv|áfa|afa"
+    r"|ндс|пдв|ддс|φπα|ppn)\b"
+)
+NET_LABEL = re.compile(
+    r"(?:\b(?:ex(?:[ck]l\w*)?|without|before|plus|ohne|zzgl|hors|sans|sin|sem|senza|más|zonder"
+    rf"|bez|brez|be|fără|fara|utan|uden|uten|ilman|без|χωρίς)\.?|\+) ?(?:\d+ ?% )?{_TAX}"
+    rf"|\b{_TAX} (?:excl|escl|no incl|hariç|nélkül|0 ?%)|\bnett?[oó]?\b|\bht\b|veroton"
+    r"|税[抜別]|未[税稅]"
+)
+WITH_TAX = re.compile(rf"^\W*(?:in[ck]l?\w*|ttc\b|each\b|(?:\w+ )?{_TAX}).*")
 FROM_LABEL = re.compile(
     r"(?:\bfrom|\bstart(?:ing|s) at|as low as"
     r"|\bab|\bvon|à partir de|\bdès|\bdesde|a partir[e]? d[ea]"
@@ -88,7 +103,8 @@ NOT_PRICE_BEFORE = any_of(r"""
     \bunder\b|\bspend|\borders?\b(?! now)|deposit|\bfee\b|payments?\b|instal+ments?|\bearn|\bworth
     \bvalue\b|\badd\b(?! to)|warranty|protection|subtotal|\bcart\b|basket|approx|credit|cashback
     monthly|\bup to\b|related|unit price|per month|\d ?[x×] ?(?:de |of )?$|\+ ?$
-    (?:^|[^\d\s] ?)[-−]$|\btax\W*$|\bvat\W*:\W*$|lowest price|versand|lieferung|\bspar(?:en|st)\b
+    (?:^|[^\d\s] ?)[-−]$|(?<!ex )(?<!excl. )(?<!without )\b(?:tax\W*|vat\W*:\W*)$
+    lowest price|versand|lieferung|\bspar(?:en|st)\b
     ersparnis|rabatt|gutschein|\braten?\b|pfand|grundpreis|niedrigster|livraison|frais|économi
     \bfois\b|éco-?part|\bdont\b|envío|ahorr|cuotas|descuento|spedizione|risparmi|\brate\b|frete
     portes|parcela|economi[zs]e|verzend|bespaar|frakt|toimitus|dostaw|wysyłk|najniższa|doprav|ušet

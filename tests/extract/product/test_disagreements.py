@@ -1,0 +1,172 @@
+"""Pages whose text, markup and URL do not say the same."""
+
+import pytest
+
+from tests.extract.fields.pages import URL, html, json_ld, parsed
+
+BUY = "<button>Add to cart</button>"
+
+
+def offer(price, availability=None, **more):
+    return {"price": price, "priceCurrency": "EUR", "availability": availability, **more}
+
+
+def kettle(body, offers=None, query="", contract="product", **more):
+    markup = json_ld({"@type": "Product", "name": "Kettle", "offers": offers, **more})
+    return parsed(html(f"<h1>Kettle</h1>{body}", markup if offers else ""), contract, URL + query)
+
+
+def sizes(*stock, prices=(18, 26, 34)):
+    return [
+        offer(price, state, sku=f"KT-{n}", url=f"{URL}?size={n}", name=f"{n} litres")
+        for n, (price, state) in enumerate(zip(prices, stock or [None] * 3, strict=True), 1)
+    ]
+
+
+def described(result):
+    return tuple(result.data[name] for name in ("price", "sku", "availability"))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<p class="price">72,60 €</p><p class="price">bez DPH 60,00 €</p>',
+        '<p><span class="price">60,00 € excl. btw</span> <b class="price">72,60 €</b></p>',
+        '<p class="price">Excl. tax: €60.00</p><p class="price">€72.60</p>',
+        '<p class="price-excluding-tax">€60.00</p><p class="price-including-tax">€72.60</p>',
+        '<p class="old-price">72,60 €</p><p class="price"><small>gan CBL 60,00 €</small></p>',
+        '<h2>72,60 €</h2><p class="price">Be PVM: 60,00 €</p>',
+    ],
+)
+@pytest.mark.parametrize("offers", [None, offer(60), offer(72.6)], ids=["none", "net", "gross"])
+def test_a_price_without_tax_is_neither_the_price_nor_a_reduction(body, offers):
+    data = kettle(body + BUY, offers).data
+    assert (data["price"], data["list_price"]) == (72.6, None)
+
+
+def test_a_reduction_as_large_as_a_tax_is_still_one():
+    data = kettle('<p class="old-price">€50.00</p><p class="price">€40.00</p>').data
+    assert (data["price"], data["list_price"]) == (40, 50)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Delivery is free above €60.00", "Ingyenes kiszállítás már 60,00 € értékű kosártól",
+     "Vanaf een bestelling van € 60,00 krijg je een cadeau"],
+)  # fmt: skip
+def test_an_amount_in_a_sentence_confirms_no_markup(sentence):
+    result = kettle(f'<p class="price">€44.00</p><p>{sentence}</p>{BUY}', offer(60))
+    assert (result.data["price"], result.outcome) == (44, None)
+
+
+@pytest.mark.parametrize(
+    ("body", "offers"),
+    [
+        ("<p>€44.00</p>", offer(60)),
+        ("<p>€44.00 incl. VAT</p>", offer(60)),
+        ('<p class="price">€44.00 – €48.00</p>', offer(60)),
+        ("<p>€44.00</p>", offer(60, "OutOfStock")),
+        ("<p>€44.00</p>", [offer(60), offer(70)]),
+    ],
+)
+def test_a_disagreement_that_nothing_settles_gives_no_price(body, offers):
+    result = kettle(body, offers)
+    assert result.data["price"] is result.data["price_min"] is None
+    assert (result.outcome.reason, result.outcome.queue) == ("price_conflict", "quality")
+    assert "60" in result.outcome.detail
+    assert "44" in result.outcome.detail
+
+
+def test_a_selector_settles_it():
+    contract = {"extends": "product", "fields": {"price": "p"}}
+    result = kettle("<p>€44.00</p>", offer(60), contract=contract)
+    assert (result.data["price"], result.outcome, result.warnings) == (44, None, [])
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["<p>Engraving costs €5.00</p>", "<p>£51.00</p>", '<p class="seller-price">€66.00</p>'],
+)
+def test_what_contradicts_nothing_leaves_the_markups_price(body):
+    result = kettle(body, offer(60))
+    assert (result.data["price"], result.outcome, result.warnings) == (60, None, [])
+
+
+FIRST_SIZE = '<p class="price"><del>€34.00</del> €18.00</p><p>SKU: KT-1</p><p class=stock>Sold out'
+
+
+@pytest.mark.parametrize(
+    ("stock", "availability"),
+    [(("OutOfStock", "InStock", "InStock"), "InStock"), (("InStock",) * 3, "InStock"), ((), None)],
+)
+def test_the_first_variant_on_show_lends_nothing_to_the_selected_one(stock, availability):
+    result = kettle(FIRST_SIZE, sizes(*stock), "?size=3", sku="KT-1")
+    assert described(result) == (34, "KT-3", availability)
+    assert result.data["list_price"] is None
+
+
+def test_a_price_that_is_no_variants_is_not_given_to_the_selected_one():
+    result = kettle('<p class="price">€15.00</p>', sizes(), "?size=3")
+    assert result.outcome.reason == "price_conflict"
+
+
+def test_the_variant_on_show_has_its_own_sku_and_stock():
+    offers = sizes("InStock", "OutOfStock", "InStock")
+    result = kettle('<p class="price">€26.00</p>', offers, sku="KT-1", gtin13="2000000000015")
+    assert described(result) == (26, "KT-2", "OutOfStock")
+
+
+def test_among_equal_prices_the_printed_sku_selects():
+    offers = sizes("InStock", "OutOfStock", "InStock", prices=(18, 18, 18))
+    result = kettle('<p class="price">€18.00</p><p>SKU: KT-2</p>', offers)
+    assert described(result) == (18, "KT-2", "OutOfStock")
+
+
+def test_a_range_has_no_variants_sku():
+    assert described(kettle("", sizes(), sku="KT-1")) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("marked", "body", "availability"),
+    [
+        (("InStock",) * 3, "<p>Out of stock</p>", "OutOfStock"),
+        (("InStock",) * 3, "<button disabled>Ausverkauft</button>", "OutOfStock"),
+        (("InStock",) * 3, f"<p>Sold out</p>{BUY}", "InStock"),
+        (("InStock",) * 3, '<p class="swatch">Sold out</p>', "InStock"),
+        (("OutOfStock",) * 3, f'<p class="stock">In stock</p>{BUY}', "InStock"),
+        (("OutOfStock",) * 3, BUY, "OutOfStock"),
+        (("OutOfStock", "InStock", "InStock"), '<p class="stock">Sold out</p>', "InStock"),
+    ],
+)
+def test_words_and_button_together_overrule_the_markups_stock(marked, body, availability):
+    result = kettle(f'<p class="price">€18.00</p>{body}', sizes(*marked, prices=(18, 18, 18)))
+    assert result.data["availability"] == availability
+
+
+def test_variants_are_listed():
+    variants = kettle("", sizes("InStock", "OutOfStock", "InStock")).data["variants"]
+    assert len(variants) == 3
+    assert variants[1] == {
+        "title": "2 litres",
+        "url": f"{URL}?size=2",
+        "sku": "KT-2",
+        "gtin": None,
+        "price": 26,
+        "list_price": None,
+        "currency": "EUR",
+        "availability": "OutOfStock",
+    }
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [offer(18), [offer(18), offer(19)], [offer(18), offer(20, priceCurrency="USD", url="/us")]],
+    ids=["one offer", "sellers", "currencies"],
+)
+def test_other_offers_are_no_variants(offers):
+    assert kettle("", offers).data["variants"] is None
+
+
+def test_a_contract_keeps_its_own_field_named_variants():
+    contract = {"extends": "product", "fields": {"variants": {"css": "li", "type": "list"}}}
+    assert kettle("<li>S<li>M", sizes(), contract=contract).data["variants"] == ["S", "M"]
