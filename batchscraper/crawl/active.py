@@ -33,6 +33,11 @@ class ActiveBatch:
         self.new_hosts: set[str] = set()
         self.has_unlisted_hosts = False
         self.render_history = RenderHistory()
+        # When to look next for hosts whose doubtful pages need wait no longer, and after which.
+        self.next_comparison = 0.0
+        self.compared_host = ""
+        self.is_decided = False  # every row is final
+        self.owes_feeds = False  # rows of an earlier run are kept from the feeds until then
 
     @property
     def may_fetch(self) -> bool:

@@ -1,19 +1,22 @@
 """A page's life: its states, and the decisions about a single page's next one.
 
-    from      to        when
-    (entry)   settled   the entry is invalid or not eligible
-    (entry)   held      the batch has a ramp or a page budget
-    (entry)   queued    otherwise
-    held      queued    the ramp releases it
-    queued    fetched   a response is stored, or one from the cache is reused
-    queued    queued    no response came, and a retry is left
-    queued    fetched   its render failed or is futile, so the plain response is read again
-    queued    settled   no response came, and no retry is left
-    fetched   queued    the reading calls for a retry, or for the browser
-    fetched   fetched   the render gave less, so the plain response is read again
-    fetched   asking    the contract has a question for a language model
-    fetched   settled   otherwise
-    asking    settled   the model has answered, or cannot
+    from       to         when
+    (entry)    settled    the entry is invalid or not eligible
+    (entry)    held       the batch has a ramp or a page budget
+    (entry)    queued     otherwise
+    held       queued     the ramp releases it
+    queued     fetched    a response is stored, or one from the cache is reused
+    queued     queued     no response came, and a retry is left
+    queued     fetched    its render failed or is futile, so the plain response is read again
+    queued     settled    no response came, and no retry is left
+    fetched    queued     the reading calls for a retry, or for the browser
+    fetched    fetched    the render gave less, so the plain response is read again
+    fetched    asking     the contract has a question for a language model
+    fetched    comparing  nothing ties the page to its URL; the same from asking
+    fetched    settled    otherwise
+    asking     settled    the model has answered, or cannot
+    comparing  settled    enough paths gave its text to make a catch-all, or its host is done
+    settled    settled    an earlier run let it pass, and it proves to be a catch-all
     held, queued or asking to settled: the batch is stopped
 
 The first four move many pages at once, in `ledger.admission` and `crawl.ramp`. So do `retry`
@@ -30,12 +33,13 @@ from scrapy.crawler import Crawler
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.backoff import retry_delay
 from batchscraper.crawl.browser.escalation import Escalation, fields_in, is_worse
+from batchscraper.crawl.catch_all import CatchAlls
 from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.llm.questions import needs_model
 from batchscraper.ledger.pages import QueuedPage
 from batchscraper.ledger.readings import UnreadPage
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.outcomes import Outcome
+from batchscraper.model.outcomes import WITH_CONTENT, Outcome
 from batchscraper.model.reading import Reading
 from batchscraper.model.reasons import Status
 
@@ -58,6 +62,7 @@ class State(StrEnum):
     QUEUED = "queued"  # fetch
     FETCHED = "fetched"  # read
     ASKING = "asking"  # llm
+    COMPARING = "comparing"  # admit, which sees when its host's other pages are done
     SETTLED = "settled"  # emit, which makes a row for each of the page's lines
 
 
@@ -67,6 +72,7 @@ class Lifecycle:
     def __init__(self, run: "Run", crawler: Crawler) -> None:
         self._run, self._ledger, self._crawler = run, run.ledger, crawler
         self._escalation = Escalation()
+        self._catch_alls = CatchAlls(run.ledger)
 
     # From queued
 
@@ -126,14 +132,23 @@ class Lifecycle:
             self._ledger.answers.await_model(page.id, reading.outcome)
             self._wake(StageName.LLM, batch)
         else:
-            self._settle(batch, page.id, reading.outcome)
+            self._conclude(batch, page.id, reading)
 
     # From asking
 
     def on_answers(self, batch: ActiveBatch, page_id: int, reading: Reading) -> None:
         with self._ledger.transaction():
             self._ledger.readings.store(page_id, reading)
-            self._settle(batch, page_id, reading.outcome)
+            self._conclude(batch, page_id, reading)
+
+    # From comparing
+
+    def end_comparing(self, batch: ActiveBatch, is_idle: bool) -> bool:
+        """Settle some pages whose host is done, as all are if the batch is idle. False if none."""
+        release = self._catch_alls.release_any if is_idle else self._catch_alls.release_finished
+        if has_released := release(batch):
+            self._wake(StageName.EMIT, batch)
+        return has_released
 
     # When the batch is stopped
 
@@ -198,6 +213,14 @@ class Lifecycle:
     ) -> None:
         if not (page.is_to_render and self._undo_render(batch, page, Reading(outcome))):
             self._settle(batch, page.id, None if keeps_own else outcome)
+
+    def _conclude(self, batch: ActiveBatch, page_id: int, reading: Reading) -> None:
+        if reading.likeness and reading.outcome.status in WITH_CONTENT:
+            self._catch_alls.compare(batch, page_id, reading.outcome, reading.likeness)
+            self._wake(StageName.EMIT, batch)
+            return
+        self._ledger.lookalikes.note(page_id, None)
+        self._settle(batch, page_id, reading.outcome)
 
     def _settle(self, batch: ActiveBatch, page_id: int, outcome: Outcome | None) -> None:
         self._ledger.pages.settle(page_id, outcome)

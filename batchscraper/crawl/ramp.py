@@ -1,15 +1,19 @@
 """The ramp: held pages are released in steps, within the page budget and the valid-row gate."""
 
+import time
+from collections import Counter
+
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
 from batchscraper.export.report import sum_by
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.tallies import Tally
 from batchscraper.model.batch import StageResult
 from batchscraper.model.reasons import Status
 
 
 def advance(ledger: Ledger, batch: ActiveBatch) -> bool:
-    """Call when all released pages have their rows. Returns whether the batch has more to do."""
+    """Call when all released pages are read. Returns whether the batch has more to do."""
     ramp = batch.stored.ramp
     sizes = () if ramp.is_skipped else batch.options.ramp
     done = ramp.released - ramp.released_before_round
@@ -49,11 +53,22 @@ def _allowance(ledger: Ledger, batch: ActiveBatch) -> int | None:
     return max(0, batch.options.max_pages - taken)
 
 
+def _doubtful(ledger: Ledger, batch: ActiveBatch) -> list[Tally]:
+    """The stage's pages that wait for their host's later ones, as the rows that they would be."""
+    outcomes: Counter[tuple[str, str | None, str | None]] = Counter()
+    for outcome, data in ledger.lookalikes.of_stage(batch.id, batch.stored.ramp.released):
+        if outcome.status == Status.SUCCESS:
+            outcome = batch.contract.validate(data, time.time())[0]
+        outcomes[outcome.status.value, outcome.reason, outcome.queue] += 1
+    return [Tally(*outcome, rows) for outcome, rows in outcomes.most_common()]
+
+
 def _check_stage(ledger: Ledger, batch: ActiveBatch) -> bool:
     ramp = batch.stored.ramp
     if ramp.results and ramp.results[-1]["stage"] == ramp.released:
         return ramp.results[-1]["passed"]
-    tallies = ledger.tallies.gated(batch.id, ramp.released)
+    tallies = [t for t in ledger.tallies.gated(batch.id, ramp.released) if t.status != "pending"]
+    tallies += _doubtful(ledger, batch)
     rows, valid = sum(tally.rows for tally in tallies), sum_by(tallies, "status").get("success", 0)
     rate = valid / rows if rows else 1.0
     result = StageResult(

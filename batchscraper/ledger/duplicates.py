@@ -24,8 +24,9 @@ FIRST_OF_PAGE = "l.line = p.first_line"
 
 _LINES = "lines l JOIN pages p ON p.id = l.page"
 _FINAL_HASH = "coalesce(p.final_hash, p.hash)"
-# Of the successes with one final URL, the first in this order is the original.
-_ORIGINAL_FIRST = "l.line"
+# Of the successes with one final URL, the first in this order is the original: one that is
+# listed under that URL comes before any that was redirected to it.
+_ORIGINAL_FIRST = f"{_FINAL_HASH} != p.hash, l.line"
 _SAME_FINAL_URL = f"""
 SELECT line, original FROM (
     SELECT l.line,

@@ -25,9 +25,9 @@ def test_the_folder(crawl, site, tmp_path):
     out = crawl(listing, formats="markdown,text,tables")
     rows = out.rows
 
-    assert [row["duplicate_of"] for row in rows] == [None, 2, 3, None, None, None]
-    assert read_jsonl(out.path / "valid.jsonl") == rows[:1]
-    stem = f"000002-127-0-0-1-{site.port}-to-a"
+    assert [row["duplicate_of"] for row in rows] == [3, None, 3, None, None, None]
+    assert read_jsonl(out.path / "valid.jsonl") == rows[1:2]
+    stem = f"000003-127-0-0-1-{site.port}-a"
     assert names(out.path / "pages") == [f"{stem}.md", f"{stem}.table-1.csv", f"{stem}.txt"]
     for row in rows[:3]:
         text = (out.path / row["markdown_file"]).read_bytes()

@@ -52,7 +52,6 @@ def test_the_report_in_chromium(crawl, new_site, tmp_path):
 
         assert page.locator(".rates b").all_inner_texts() == ["11.2%", "94.4%", "1.2%", "0%"]
         assert "88.9%" in page.inner_text("#by_field tr:has-text('cost')")
-        assert "8 different URLs" in page.inner_text("#warnings")
         assert "Stage 1" in page.inner_text("#stages")
         assert (page.inner_text("#count"), len(lines())) == ("1–50 of 71.", 50)
         assert page.inner_text("#rows").count(MARKUP) == 2

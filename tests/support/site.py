@@ -12,6 +12,8 @@ from itertools import pairwise
 
 
 def article(title="Enamel kettle", extra="", head=""):
+    """It names a page of its own, so it is no catch-all when several paths give it."""
+    head += '<link rel="canonical" href="/kettle">'
     notes = "".join(
         f"<p>Note {n} on {title}: it holds almost two litres, suits gas and induction hobs, and "
         "should be dried after each use to keep the rim bright.</p>"

@@ -35,13 +35,23 @@ class AdmitStage(Stage):
         if batch.stored.stop_reason:
             self._halt(batch)
         backlog = self._limit_backlog(batch)
-        if backlog or not batch.admitted or self._is_under_way(batch):
+        is_idle = batch.admitted and not backlog and not self._is_under_way(batch)
+        if self._end_comparing(batch, is_idle) or not is_idle:
             return
         if batch.may_fetch and ramp.advance(self._ledger, batch):
             self._run.wake_hosts(batch, None)
             self._run.note_progress(batch)
         else:
-            self._run.wake(StageName.CLOSE, batch)
+            batch.is_decided = True
+            self._run.wake(StageName.EMIT if batch.owes_feeds else StageName.CLOSE, batch)
+
+    def _end_comparing(self, batch: ActiveBatch, is_idle: bool) -> bool:
+        """Pages that are yet to be admitted or released may be of any host, so all wait."""
+        if not batch.admitted or not batch.has_room or not self._has(batch, State.COMPARING):
+            return False
+        if batch.may_fetch and self._has(batch, State.HELD):
+            return False
+        return self._lifecycle.end_comparing(batch, is_idle)
 
     def _admit_slice(self, batch: ActiveBatch) -> None:
         admission = self._ledger.admission

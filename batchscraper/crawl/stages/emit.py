@@ -56,6 +56,10 @@ class EmitStage(Stage):
             if not self._run.stopped and not all(item.is_processed for item in self._slice):
                 raise CommandError("A spider middleware dropped a row from start().")
             self.commit()
+            if batch.owes_feeds and batch.is_decided:
+                async for item in self._earlier_items(batch):
+                    yield item
+                self._run.note_progress(batch)
 
     @contextmanager
     def in_pipelines(self) -> Iterator[None]:
@@ -86,10 +90,16 @@ class EmitStage(Stage):
                 stats.inc_value(f"rows/reason_count/{reason}", count)
 
     async def _earlier_items(self, batch: ActiveBatch) -> AsyncIterator[RowItem]:
+        """Committed rows that the feeds lack. One that may yet prove a catch-all comes last."""
         committed = self._ledger.rows.in_completion_order(batch.stored)
+        is_final = batch.is_decided or self._ledger.batches.has_all_rows(batch.stored)
+        batch.owes_feeds = False
         while not self._run.stopped and (rows := list(islice(committed, _SLICE))):
             for stored in rows:
-                yield RowItem(stored.row, batch, is_committed=True)
+                if not is_final and self._ledger.lookalikes.is_doubtful(stored.page_id):
+                    batch.owes_feeds = True
+                elif stored.row["line"] not in self._run.lines_fed:
+                    yield RowItem(stored.row, batch, is_committed=True)
             await self._pipelines_done()
 
     async def _pipelines_done(self) -> None:
