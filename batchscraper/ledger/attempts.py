@@ -54,7 +54,7 @@ class Attempts(Queries):
     def reuse(self, page_id: int, attempt_id: int) -> None:
         """Pin a cached attempt. If it was pruned meanwhile, the page just stays queued."""
         with self._db.transaction():
-            if self._db.execute("SELECT 1 FROM attempts WHERE id = ?", (attempt_id,)).get:
+            if self._db.execute("SELECT body FROM attempts WHERE id = ?", (attempt_id,)).get:
                 self.pin(page_id, attempt_id, tries=0, cached=True)
 
     def earlier(self, url_hash: bytes, batch_id: int, cache_key: str) -> list[Earlier]:
@@ -117,4 +117,4 @@ class Attempts(Queries):
             " cached = ?3, final_hash = unhex(?4), state = iif(?5, 'fetched', state) WHERE id = ?6",
             (attempt_id, tries, cached, final_hash, has_body, page_id),
         )
-        self._db.execute("DELETE FROM readings WHERE page = ?", (page_id,))
+        self._db.execute("DELETE FROM page_readings WHERE page = ?", (page_id,))

@@ -13,7 +13,7 @@ from batchscraper.model.entry import Entry
 
 _BATCH_COLUMNS = (
     "id", "uid", "name", "source", "list_digest", "total", "urgent", "force", "created_at",
-    "active_at", "finished_at", "wall_ms", "stop_reason", "waiting_for",
+    "active_at", "finished_at", "wall_ms", "stop_reason", "waiting_for", "pruned_at",
 )  # fmt: skip
 _TEXT_SETTINGS = ("contract", "spider")
 _JSON_SETTINGS = ("options", "withheld", "columns", "ramp", "feeds")

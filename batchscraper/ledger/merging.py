@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import apsw
 
 from batchscraper.ledger.database import Database, Queries
+from batchscraper.ledger.sharing import Sharing
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 
@@ -20,7 +21,7 @@ _PAGES = "SELECT id FROM pages WHERE batch = :batch"
 # A page may pin an attempt that was made for an earlier batch.
 _ATTEMPTS = f"page IN ({_PAGES}) OR id IN (SELECT attempt FROM pages WHERE batch = :batch)"
 _LAST_SEQ = "SELECT last_seq FROM batches WHERE id = ?"
-_WITH_IDS = ("pages", "attempts", "bodies")
+_WITH_IDS = ("pages", "attempts", "bodies", "texts", "field_sets")
 # Numbered like a reference, though the schema declares none: what they name may have been pruned.
 _UNDECLARED = {"page": "pages", "plain_attempt": "attempts", "seq": "seq"}
 
@@ -38,6 +39,7 @@ class Merging(Queries):
             " WHERE p.batch = ? AND p.cached AND p.attempt = attempts.id",
             (whole.id,),
         )
+        Sharing(self._db).share_batch(whole.id)
         whole.columns = self._columns(whole)
         self._db.execute(
             "UPDATE batches SET uid = ?, total = ?, created_at = ?, wall_ms = ?, stop_reason = ?,"
@@ -108,7 +110,9 @@ def records_of_a_batch(db: Database) -> dict[str, str]:
         "pages": "batch = :batch",
         "attempts": _ATTEMPTS,
         "bodies": f"id IN ({bodies})",
-        "readings": f"page IN ({_PAGES})",
+        "page_readings": f"page IN ({_PAGES})",
+        "texts": f"id IN (SELECT text FROM page_readings WHERE page IN ({_PAGES}))",
+        "field_sets": f"id IN (SELECT fields FROM page_readings WHERE page IN ({_PAGES}))",
         "answers": "batch = :batch",
     }
 

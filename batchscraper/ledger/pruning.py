@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from batchscraper.ledger.database import Queries
+from batchscraper.ledger.emptying import Emptying
 from batchscraper.ledger.values import to_json
 
-_ROWS_PER_SLICE = 2000
+_ROWS_PER_SLICE = 500
 _PAGES_PER_SLICE = 100
-_BLOCKS_PER_SLICE = 1000
+_BLOCKS_PER_SLICE = 100
 _GIVEN = "(SELECT value FROM json_each(?))"
 _BORROWERS = "pages INDEXED BY pages_by_borrowed_attempt WHERE cached AND attempt = attempts.id"
 
@@ -28,20 +29,37 @@ class Pruning(Queries):
         for (batch_id,) in list(self._db.execute("SELECT batch FROM dropping")):
             for step in (self._delete_rows, self._delete_pages, self._delete_batch):
                 self._repeat(partial(step, batch_id), shared)
+        self._shrink(shared)
+
+    def empty(self, batch_ids: Iterable[int]) -> None:
+        """Free the batches' bodies and text. The next call completes one that was interrupted."""
+        emptying = Emptying(self._db)
+        for batch_id in batch_ids:
+            self._repeat(partial(emptying.begin, batch_id), shared=False)
+        self._repeat(emptying.step, shared=False)
+        self._shrink(shared=False)
+
+    def _shrink(self, shared: bool) -> None:
         self._repeat(self._free_space, shared)
         # The file shrinks only when the log is copied into it.
         self._db.execute(f"PRAGMA wal_checkpoint({'PASSIVE' if shared else 'TRUNCATE'})").fetchall()
 
     def _repeat(self, step: Callable[[], bool], shared: bool) -> None:
         """Run the step, a transaction at a time, until it returns False."""
-        more = True
-        while more:
-            with self._db.transaction():
-                started = time.monotonic()
-                more = step()
-            if shared:
-                # SQLite keeps no queue of writers: a waiting one must find the lock free.
-                time.sleep(time.monotonic() - started)
+        # People prune when the disk is full, so the log must stay small.
+        usual = self._db.pragma("wal_autocheckpoint")
+        self._db.pragma("wal_autocheckpoint", _BLOCKS_PER_SLICE)
+        try:
+            more = True
+            while more:
+                with self._db.transaction():
+                    started = time.monotonic()
+                    more = step()
+                if shared:
+                    # SQLite keeps no queue of writers: a waiting one must find the lock free.
+                    time.sleep(time.monotonic() - started)
+        finally:
+            self._db.pragma("wal_autocheckpoint", usual)
 
     def _hide(self, batch_id: int) -> bool:
         self._db.execute("INSERT OR IGNORE INTO dropping VALUES (?)", (batch_id,))
@@ -80,7 +98,7 @@ class Pruning(Queries):
             f"DELETE FROM attempts WHERE page IN {_GIVEN} RETURNING {', '.join(columns)}", pages
         )
         bodies = [body for attempt in deleted for body in attempt if body is not None]
-        # A screenshot belongs to one attempt; only a body is shared, after a 304.
+        # A screenshot belongs to one attempt; only a body is shared.
         self._db.execute(
             f"DELETE FROM bodies WHERE id IN {_GIVEN}"
             " AND NOT EXISTS (SELECT 1 FROM attempts WHERE body = bodies.id)",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from batchscraper.ledger.database import Queries
 from batchscraper.ledger.renders import OWN_TRIES
+from batchscraper.ledger.sharing import Sharing
 from batchscraper.ledger.values import compress, decompress, from_json, to_json, to_json_or_null
 from batchscraper.model.formats import FORMATS
 from batchscraper.model.reading import Reading
@@ -33,24 +34,22 @@ class Readings(Queries):
         return [UnreadPage(*page) for page in found]
 
     def store(self, page_id: int, reading: Reading) -> None:
-        self._db.execute(
-            "INSERT OR REPLACE INTO readings (page, extractor, raw_sha256, markdown_sha256, title,"
-            " errors, warnings, data, sources, markdown, files)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                page_id,
-                reading.extractor,
-                reading.raw_sha256,
-                reading.markdown_sha256,
-                reading.title,
-                to_json_or_null(reading.errors),
-                to_json_or_null(reading.warnings),
-                None if reading.data is None else to_json(reading.data),
-                to_json_or_null(reading.sources),
-                compress(reading.markdown),
-                compress(to_json_or_null(reading.files)),
-            ),
-        )
+        data, observed_at = reading.data, None
+        if data and isinstance(data.get("observed_at"), str):
+            data, observed_at = data | {"observed_at": None}, data["observed_at"]
+        text = compress(reading.markdown), compress(to_json_or_null(reading.files))
+        fields = None if data is None else to_json(data), to_json_or_null(reading.sources)
+        with self._db.transaction():
+            self._db.execute("DELETE FROM page_readings WHERE page = ?", (page_id,))
+            parts = Sharing(self._db).store(page_id, reading.raw_sha256, text, fields)
+            self._db.execute(
+                "INSERT INTO page_readings (page, extractor, raw_sha256, markdown_sha256, title,"
+                " errors, warnings, observed_at, text, fields)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (page_id, reading.extractor, reading.raw_sha256, reading.markdown_sha256,
+                 reading.title, to_json_or_null(reading.errors), to_json_or_null(reading.warnings),
+                 observed_at, *parts),
+            )  # fmt: skip
 
     def files(self, page_id: int) -> dict[str, bytes]:
         """The page's other formats, by the end of their file name."""

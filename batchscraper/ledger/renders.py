@@ -36,7 +36,7 @@ class Renders(Queries):
         with self._db.transaction():
             found = self._db.execute(
                 "SELECT a.id, a.page != p.id FROM pages p JOIN attempts a ON a.id = p.plain_attempt"
-                " WHERE p.id = ?",
+                " WHERE p.id = ? AND a.body IS NOT NULL",
                 (page_id,),
             ).get
             if found:

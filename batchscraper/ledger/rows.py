@@ -13,9 +13,10 @@ from batchscraper.ledger.values import (
     to_json_or_null,
     to_outcome,
 )
-from batchscraper.model.batch import Batch
+from batchscraper.model.batch import PRUNED, Batch
 from batchscraper.model.capture import iso_time
 from batchscraper.model.outcomes import PENDING, WITH_CONTENT
+from batchscraper.model.reading import Note
 from batchscraper.model.reasons import Status
 from batchscraper.model.row import Row, markdown_file, set_outcome
 from batchscraper.model.urls import mask_passwords
@@ -159,5 +160,7 @@ def _stored_row(batch: Batch, record: tuple[Any, ...], emitting: bool) -> Stored
         warnings=from_json(warnings, []),
         input={name: mask_passwords(value) for name, value in from_json(other, {}).items()},
     )
+    if batch.pruned_at and markdown_sha256:
+        row["warnings"].append(Note(path="markdown", code="pruned", message=PRUNED))
     set_outcome(row, outcome)
     return StoredRow(row, seq, page_id, first_line, text)

@@ -16,6 +16,8 @@ from batchscraper.operations.diff import Comparison, Kind
 
 def chunk_changes(comparison: Comparison) -> Iterator[dict[str, Any]]:
     """Each chunk to add, whole, and each id to delete. A page that failed keeps its chunks."""
+    for side in (comparison.before, comparison.after):
+        side.batch.require_bodies("cut into chunks")
     index = _Index(comparison)
     ledger, batch = comparison.after
     size = Options.parse(batch.options).chunk_size
@@ -66,6 +68,7 @@ class _Index:
         """Its batch's chunk size, and the lines that led to the same page as an earlier line."""
         if seen.batch_id not in self._batches:
             batch = self._ledger.batches.get(seen.batch_id) or self._batch
+            batch.require_bodies("cut into chunks")
             duplicates = {row["line"] for row in _rows(self._ledger, batch) if row["duplicate_of"]}
             self._batches[batch.id] = Options.parse(batch.options).chunk_size, duplicates
         return self._batches[seen.batch_id]

@@ -17,6 +17,7 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords
+from batchscraper.operations.admission import admit_left_over
 from batchscraper.operations.changes import (
     ANY_CHANGE,
     Threshold,
@@ -113,7 +114,7 @@ class Comparison:
         self.inputs = list(dict.fromkeys(after.batch.columns + before.batch.columns))
         for ledger, batch in (before, after):
             # What a killed run left unadmitted would look as if it had left the list.
-            ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
+            admit_left_over(ledger, batch)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -146,6 +147,16 @@ class Comparison:
             was_listed = entry.hash and entry.reason != "not_eligible"
             if was_listed and not self._new.is_listed(self.after.batch.id, entry.hash or b""):
                 yield Change(Kind.GONE, entry, entry, "left_list")
+
+    def of_url(self, url_hash: bytes) -> Iterator[Change]:
+        """What became of one page, if either batch lists it."""
+        for ledger, batch in (self.after, self.before):
+            entry = next(ledger.observations.of_url(url_hash, batch.id), None)
+            if entry and entry.batch_id == batch.id:
+                has_left = batch is not self.after.batch
+                gone = Change(Kind.GONE, entry, entry, "left_list")
+                yield gone if has_left else self._compare(self._last_known(entry), entry)
+                return
 
     def _last_known(self, entry: Observation) -> Observation | None:
         """The page as last seen. It skips failures, or one bad day would hide a change."""

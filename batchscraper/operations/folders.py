@@ -19,7 +19,7 @@ from batchscraper.ledger.lock import FolderBusyError, is_busy, is_served, lock_e
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.extras import require
-from batchscraper.model.options import Options
+from batchscraper.operations.admission import admit_left_over
 
 FILE_NAMES = {"warc": "results.warc.gz", "parquet": "results.parquet"}
 
@@ -54,7 +54,11 @@ def all_statuses(folder: Path) -> list[Report]:
     """Each batch's state and counts, oldest first."""
     with Ledger(folder, to_read=True) as ledger:
         batches = ledger.batches.all()
-        return [{"state": _state(ledger, each)} | build_counts(ledger, each) for each in batches]
+        return [
+            {"state": _state(ledger, each), "pruned": bool(each.pruned_at)}
+            | build_counts(ledger, each)
+            for each in batches
+        ]
 
 
 def _state(ledger: Ledger, batch: Batch) -> str:
@@ -70,7 +74,8 @@ def _state(ledger: Ledger, batch: Batch) -> str:
 def export_folder(folder: Path, uid: str | None = None) -> Report:
     """Write the folder's files again from the ledger, by default for the latest batch."""
     with Ledger(folder) as ledger, _lock_files(folder):
-        return write_folder(ledger, ledger.batch(uid))
+        (batch := ledger.batch(uid)).require_bodies("exported")
+        return write_folder(ledger, batch)
 
 
 def export_file(
@@ -86,12 +91,13 @@ def export_file(
     with ExitStack() as stack:
         ledger = stack.enter_context(Ledger(folder, to_read=bool(to)))
         batch, path = ledger.batch(uid), to or folder / FILE_NAMES[kind]
+        batch.require_bodies("exported")
+        admit_left_over(ledger, batch)
         if to:
             check_new_file(to)
         else:
             stack.enter_context(_lock_files(folder))
             claim(ledger, [path.name], LASTING)
-        ledger.admission.admit_all(batch.id, Options.parse(batch.options).is_staged)
         with ledger.snapshot(), replacing(path) as file:
             write(file, ledger, batch)
         return path, batch.total
@@ -105,8 +111,17 @@ def check_new_file(path: Path) -> None:
         raise InputError(f"There is no folder {path.parent}.")
 
 
-def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = False) -> Pruned:
-    """Drop the batches that are neither among the `keep` newest nor were active lately."""
+def prune(
+    folder: Path,
+    keep: int,
+    older_than_days: float = 0,
+    dry_run: bool = False,
+    bodies_only: bool = False,
+) -> Pruned:
+    """Drop the batches that are neither among the `keep` newest nor were active lately.
+
+    With `bodies_only`, they keep their rows and fields. An unfinished one needs its bodies.
+    """
     if keep < 1:
         raise InputError("Keep at least 1 batch; to be rid of all, delete the folder.")
     if not older_than_days >= 0:
@@ -121,8 +136,12 @@ def prune(folder: Path, keep: int, older_than_days: float = 0, dry_run: bool = F
         # A batch that the service has accepted must still get its rows.
         kept |= {batch.id for batch in batches if not batch.finished_at} & submitted
         dropped = [batch for batch in batches if batch.id not in kept and batch.active_at <= limit]
+        if bodies_only:
+            dropped = [batch for batch in dropped if batch.finished_at and not batch.pruned_at]
         size = _ledger_bytes(folder)
-        if not dry_run:
+        if bodies_only and not dry_run:
+            ledger.pruning.empty(batch.id for batch in dropped)
+        elif not dry_run:
             ledger.pruning.drop([batch.id for batch in dropped], shared=False)
         return Pruned(dropped, len(batches) - len(dropped), max(0, size - _ledger_bytes(folder)))
 

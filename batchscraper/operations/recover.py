@@ -15,6 +15,7 @@ from batchscraper.crawl.opening import change_options, check_can_fetch
 from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.process import crawl_plan
 from batchscraper.crawl.project import Project, current_project
+from batchscraper.crawl.ramp import shortfall
 from batchscraper.crawl.setting_options import with_default_headers
 from batchscraper.export.report import build_counts
 from batchscraper.export.summary import summarize
@@ -45,8 +46,8 @@ class Recovery:
     lost: int  # rows that were successes and are not now
 
 
-class _NothingToRetryError(Exception):
-    """Rolls a reopening back."""
+class NothingToRetryError(Exception):
+    """Rolls a reopening back, so that the batch does not finish a second time."""
 
 
 def retry(
@@ -161,6 +162,7 @@ def reopen_to_retry(
     ledger: Ledger, batch: Batch, selection: Selection, options: Options, new_ramp: bool = False
 ) -> int:
     """Returns the number of rows that will be fetched again."""
+    batch.require_bodies("retried")
     selection = _checked(selection)
     with ledger.transaction():
         gated = _rows_behind_gate(ledger, batch)
@@ -178,10 +180,10 @@ def reopen_to_retry(
 
 def reopen_if_any(ledger: Ledger, uid: str, selection: Selection, options: Options) -> int:
     """As reopen_to_retry, but a batch with no such row stays finished, and sends no webhook."""
-    with suppress(_NothingToRetryError), ledger.transaction():
+    with suppress(NothingToRetryError), ledger.transaction():
         if rows := reopen_to_retry(ledger, ledger.batch(uid), selection, options):
             return rows
-        raise _NothingToRetryError
+        raise NothingToRetryError
     return 0
 
 
@@ -189,6 +191,7 @@ def reopen_to_reprocess(
     ledger: Ledger, batch: Batch, options: Options, contract: str | None
 ) -> None:
     """`contract` is a stored contract to take the place of the batch's own."""
+    batch.require_bodies("reprocessed")
     with ledger.transaction():
         ledger.reopening.for_reading(batch.id)
         ledger.batches.reopen(batch, batch.stop_reason)
@@ -205,9 +208,16 @@ def _recover(plan: Plan, batch: Batch, settings: Mapping[str, Any], project: Pro
         return Recovery(crawl_plan(plan, settings, project), *ledger.reopening.changes(batch.id))
     # The folder's files go on showing the latest batch.
     exit_code = crawl_plan(replace(plan, exports=False), settings, project)
-    batch = ledger.batch(batch.uid)
-    is_paused = not exit_code and not batch.finished_at
-    return _recovery(ledger, batch, ExitCode.INTERRUPTED if is_paused else exit_code)
+    active = ActiveBatch(batch := ledger.batch(batch.uid))
+    fetches = bool(plan.batch and not plan.batch.read_only)
+    is_left = not batch.finished_at and (fetches or ledger.pages.count(batch.id, "fetched", 1))
+    if not exit_code and is_left:
+        say("Paused: the same command carries on.")
+        exit_code = ExitCode.INTERRUPTED
+    elif not exit_code and fetches and (below := shortfall(ledger, active)):
+        say(below)
+        exit_code = ExitCode.BELOW_VALID_RATE
+    return _recovery(ledger, batch, exit_code)
 
 
 def _recovery(ledger: Ledger, batch: Batch, exit_code: ExitCode = ExitCode.FINISHED) -> Recovery:

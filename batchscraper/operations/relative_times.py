@@ -17,7 +17,7 @@ _PART = rf"{_COUNT}\s?{_UNIT}\b"
 _SPAN = rf"{_ROUGHLY}{_PART}(?:,? (?:and )?{_PART}){{0,2}}"
 _AGE = re.compile(
     rf"\b(?:{_SPAN}\.? (?:ago|fa|geleden|temu|atrás)|(?:vor|il y a|hace|há) {_SPAN}"
-    r"|just now|moments ago|yesterday|last (?:week|month|year)"
+    r"|just now|today|heute|moments ago|yesterday|last (?:week|month|year)"
     r"|gerade eben|(?:vor)?gestern|ayer|ontem|ieri|gisteren|wczoraj)\b",
     re.IGNORECASE,
 )

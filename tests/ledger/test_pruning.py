@@ -33,7 +33,7 @@ def out(crawl, site):
 def test_what_later_batches_need_stays_and_goes_with_them(out):
     rows, path = out.rows, out.path / "ledger.sqlite"
     with Ledger(out.path) as ledger:
-        assert counts(ledger)[4:] == [5, 4]
+        assert counts(ledger)[4:] == [5, 3]
         ledger.pruning.drop([1, 2])
         assert counts(ledger) == [1, 2, 2, 2, 2, 2]
         assert ledger._db.execute("PRAGMA foreign_key_check").fetchall() == []
@@ -85,3 +85,17 @@ def test_no_query_reads_the_batches_that_stay(out):
         ]
     scanned = {plan.split()[1] for plan in plans if plan.startswith("SCAN")}
     assert scanned == {"json_each", "dropping", "pragma_table_info", "s", "k"}  # s, k: the schema
+
+
+@pytest.mark.parametrize("how", ["drop", "empty"])
+def test_pruning_needs_little_free_disk(out, how):
+    log, sizes = out.path / "ledger.sqlite-wal", []
+    with Ledger(out.path) as ledger:
+        # Space is freed by moving what stays, from the end of the file, through the log.
+        grow = "UPDATE bodies SET data = randomblob(8000000) WHERE id = ?"
+        ledger._db.executemany(grow, [(2,), (1,)])
+        ledger._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        ledger._db.set_commit_hook(lambda: bool(sizes.append(log.stat().st_size)))
+        getattr(ledger.pruning, how)([1])
+    assert (out.path / "ledger.sqlite").stat().st_size < 9_000_000
+    assert max(sizes) < 2_000_000

@@ -142,4 +142,11 @@ def test_every_table_is_copied_or_known_to_stay(tmp_path):
         query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
         tables = set(ledger._db.execute(query).get)
         left = tables - set(records_of_a_batch(ledger._db))
-    assert left == {"batches", "batch_settings", "files", "dropping", "outbox", "submissions"}
+    assert left - {"emptying"} == {
+        "batches",
+        "batch_settings",
+        "files",
+        "dropping",
+        "outbox",
+        "submissions",
+    }

@@ -24,12 +24,25 @@ def configure(parser: ArgumentParser) -> None:
         metavar="DAYS",
         help="Drop only batches that were last active over this many days ago.",
     )
+    parser.add_argument(
+        "--bodies-only",
+        action="store_true",
+        help="Free only their bodies and text, and keep their rows for history and diff.",
+    )
     parser.add_argument("--dry-run", action="store_true", help="List them, and drop nothing.")
 
 
 def execute(arguments: Namespace) -> ExitCode:
-    pruned = prune(arguments.folder, arguments.keep, arguments.older_than, arguments.dry_run)
+    pruned = prune(
+        arguments.folder,
+        arguments.keep,
+        arguments.older_than,
+        arguments.dry_run,
+        arguments.bodies_only,
+    )
     verb = "Would drop" if arguments.dry_run else "Dropped"
+    if arguments.bodies_only:
+        verb += " the bodies of"
     for batch in pruned.dropped:
         print(f"{verb} {batch.uid} of {iso_time(batch.created_at)}: {batch.total:,} rows.")
     freed = "" if arguments.dry_run else f" Freed {pruned.freed_bytes / 10**6:,.1f} MB."

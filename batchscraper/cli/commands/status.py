@@ -39,7 +39,10 @@ def _list_batches(arguments: Namespace) -> ExitCode:
     counts = ("requested", "succeeded", "failed", "pending")
     rows = []
     for each in batches:
-        notes = [each["stopped_by"] and f"stopped: {each['stopped_by']}"]
+        notes = [
+            each["stopped_by"] and f"stopped: {each['stopped_by']}",
+            each["pruned"] and "no bodies",
+        ]
         state = ", ".join(filter(None, [each["state"], *notes]))
         started = each["created_at"][:16].replace("T", " ")
         rows.append(

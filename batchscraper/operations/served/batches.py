@@ -13,7 +13,12 @@ from batchscraper.ledger.outbox import Event
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
-from batchscraper.operations.recover import Selection, reopen_to_reprocess, reopen_to_retry
+from batchscraper.operations.recover import (
+    NothingToRetryError,
+    Selection,
+    reopen_to_reprocess,
+    reopen_to_retry,
+)
 from batchscraper.operations.served.errors import ConflictError, NotFoundError
 from batchscraper.operations.served.policy import ContractChoice, Policy
 
@@ -38,10 +43,6 @@ class BatchStatus:
     event: Event | None  # the last one for its webhook
     waiting_for: str | None = None
     ask_again_seconds: int | None = None
-
-
-class _NothingToRetryError(Exception):
-    """Rolls the reopening back, so that the batch does not finish a second time."""
 
 
 def find(ledger: Ledger, uid: str) -> Batch:
@@ -85,8 +86,8 @@ def retry(ledger: Ledger, policy: Policy, uid: str, selection: Selection) -> int
             batch = _to_reopen(ledger, policy, uid)
             if rows := reopen_to_retry(ledger, batch, selection, Options.parse(batch.options)):
                 return rows
-            raise _NothingToRetryError
-    except _NothingToRetryError:
+            raise NothingToRetryError
+    except NothingToRetryError:
         return 0
 
 

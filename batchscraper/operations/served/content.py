@@ -10,22 +10,32 @@ from batchscraper.export.chunks import chunks_of
 from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.extract.pool import ReaderPool
 from batchscraper.ledger import Ledger
+from batchscraper.model.batch import PRUNED
 from batchscraper.model.capture import Capture
 from batchscraper.model.errors import CommandError
 from batchscraper.model.formats import FORMATS, READER_FORMATS, Format
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import WITH_CONTENT
 from batchscraper.model.reading import Reading, ReadSpec
+from batchscraper.operations.served.errors import ConflictError
 from batchscraper.operations.served.results import Result
 
 _READERS = 2
 _PAGES_AT_ONCE = 8
 
 
+def require_content(result: Result) -> None:
+    """A success whose text was pruned is refused, not answered with none."""
+    if result.batch.pruned_at and result.row["status"] in WITH_CONTENT:
+        raise ConflictError("content_pruned", f"{result.batch.uid} has no content. {PRUNED}")
+
+
 def files_or_page(
     ledger: Ledger, result: Result, formats: Collection[str]
 ) -> dict[str, str] | Capture:
     """The formats' files if the batch made them, or else the page to make them from."""
+    if {*formats} - {"json"}:
+        require_content(result)
     wanted = set(formats) & set(READER_FORMATS)
     if not wanted or result.row["status"] not in WITH_CONTENT:
         return {}

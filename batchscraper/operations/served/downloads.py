@@ -22,11 +22,13 @@ _BLOCK = 1 << 18
 
 
 def results_jsonl(folder: Path, batch: Batch) -> Iterator[bytes]:
+    batch.require_bodies("exported")
     option = orjson.OPT_APPEND_NEWLINE
     return _in_blocks(orjson.dumps(row, option=option) for row in _rows(folder, batch))
 
 
 def chunks_jsonl(folder: Path, batch: Batch) -> Iterator[bytes]:
+    batch.require_bodies("cut into chunks")
     size = Options.parse(batch.options).chunk_size
     return _in_blocks(line for row in _rows(folder, batch) for line in chunk_lines(row, size))
 
