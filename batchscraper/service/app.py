@@ -11,7 +11,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from batchscraper import __version__
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.service import dashboard
-from batchscraper.service.api import batch_routes, reference, result_routes, views
+from batchscraper.service.api import batch_routes, history_routes, reference, result_routes, views
 from batchscraper.service.api.access import MAX_BODY_BYTES, AccessMiddleware
 from batchscraper.service.api.context import Served
 from batchscraper.service.api.problems import Problem, answer_errors
@@ -52,7 +52,7 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
     answer_errors(app)
     # This only documents the key: AccessMiddleware has checked it by then.
     keyed = [Security(HTTPBearer(auto_error=False))]
-    for router in (batch_routes.router, result_routes.router):
+    for router in (batch_routes.router, result_routes.router, history_routes.router):
         app.include_router(router, dependencies=keyed, responses=_ERRORS)
     app.include_router(dashboard.router)
     app.include_router(reference.router)

@@ -32,6 +32,25 @@ Force = Annotated[bool, Field(description="Fetch again, even if the page is cach
 IdempotencyKey = Annotated[
     Word | None, Field(description="The same request with the same key makes no second batch.")
 ]
+PageUrl = Annotated[
+    str, Field(min_length=1, max_length=8192, description="A URL, or its url_hash.")
+]
+Fields = Annotated[list[Word], Field(max_length=200, description="Only these fields of data.")]
+Since = Annotated[
+    Word | None, Field(description="From a date or time (UTC), or an age such as 7d.")
+]
+ChangesOnly = Annotated[bool, Field(description="Only rows that differ from the one before.")]
+Against = Annotated[
+    Word | None, Field(description="The other batch. Default: the same list's previous one.")
+]
+Kinds = Annotated[
+    list[Literal["new", "changed", "gone", "unknown", "unchanged"]],
+    Field(description="The kinds to list. Default: new, changed and gone; with url, any."),
+]
+MinChange = Annotated[
+    Word | None, Field(description='Ignore a number that moved by less: "5%", or "0.50".')
+]
+DiffCursor = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 
 # Items are validated one by one, later, so that a bad one fails only itself.
 Items = Annotated[

@@ -12,7 +12,8 @@ from tests.service.serving import FLAGS, KEY, Gate, run_async
 from tests.support.runs import wait_for
 from tests.support.site import Reply, article
 
-TOOLS = "batch_scrape wait_batch get_batch_items scrape get_results retry_batch cancel_batch help"
+TOOLS = "batch_scrape wait_batch get_batch_items scrape get_results retry_batch cancel_batch"
+TOOLS += " get_history diff_batches help"
 
 
 async def call(client, tool, **arguments):

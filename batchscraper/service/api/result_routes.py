@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 
 from batchscraper.model.reasons import Status
 from batchscraper.operations.served import results
+from batchscraper.operations.served.content import require_content
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.results import Result
 from batchscraper.service.api import bodies, queries, views
@@ -110,8 +111,10 @@ async def _content(served: ServedFolder, result: Result, formats: Sequence[str])
 
 
 async def _item(served: ServedFolder, result: Result, with_markdown: bool) -> views.Item:
+    if with_markdown:
+        require_content(result)
     item = views.item_view(result, with_markdown)
-    if result.submission.link_filter:
+    if result.submission.link_filter and not result.batch.pruned_at:
         item["links_on_page"] = (await served.content(result, ["links"]))["links"]
     return item
 

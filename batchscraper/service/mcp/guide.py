@@ -16,6 +16,7 @@ _GUIDE = """\
 A batch takes up to {max_items:,} URLs and runs on between calls. Rows that are done can be read
 while it runs. A reply with a cursor has more rows; one with next_offset has more of its page.
 A success under {max_age:g} s old is reused and marked cached: pass force, or another max_age.
+get_history gives a page over time, and diff_batches what changed when a list is sent again.
 Results are kept for {days:g} days. robots.txt is obeyed, and blocks are reported, never evaded.
 
 Contracts (pass one as contract, and read the fields in data):

@@ -31,6 +31,8 @@ _HINTS = {
     "get_results": _READS,
     "retry_batch": _FETCHES,
     "cancel_batch": _STOPS,
+    "get_history": _READS,
+    "diff_batches": _READS,
     "help": _READS,
 }
 

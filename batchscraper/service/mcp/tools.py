@@ -15,6 +15,7 @@ from batchscraper.operations.served.submit import submit
 from batchscraper.service import params
 from batchscraper.service.mcp import replies
 from batchscraper.service.mcp.guide import guide
+from batchscraper.service.mcp.history import HistoryTools
 from batchscraper.service.params import Word
 
 _CHARACTERS = 12_000
@@ -26,7 +27,7 @@ _MaxChars = Annotated[
 ]
 
 
-class Tools:
+class Tools(HistoryTools):
     """One method for each tool. `**options` stands for the options that are open to callers."""
 
     def __init__(self, served: ServedFolder) -> None:
