@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from batchscraper.ledger.database import Queries
 from batchscraper.ledger.duplicates import duplicate_key
 from batchscraper.ledger.values import outcome_to_json, to_json
-from batchscraper.model.outcomes import Outcome, PageError, rejected
+from batchscraper.model.entry import SITEMAP_ERROR
+from batchscraper.model.outcomes import Outcome, PageError, failed, rejected
 from batchscraper.model.urls import Target, parse_target
 
 _NOT_ELIGIBLE = rejected("not_eligible", "The list marks this entry as not eligible.")
@@ -23,7 +24,14 @@ class ParsedEntry(NamedTuple):
     refusal: Outcome | None
 
 
-def parse_entry(line: int, url: str, eligible: bool) -> ParsedEntry:
+def parse_entry(
+    line: int, url: str, eligible: bool, sitemap_error: str | None = None
+) -> ParsedEntry:
+    if sitemap_error:
+        detail = (
+            f"This sitemap could not be read to its end, so pages are missing: {sitemap_error}."
+        )
+        return ParsedEntry(line, None, failed("sitemap_unreadable", detail))
     try:
         return ParsedEntry(line, parse_target(url), None if eligible else _NOT_ELIGIBLE)
     except PageError as error:
@@ -40,8 +48,8 @@ class Admission(Queries):
         """Admit the next lines, and return their hosts. Held pages wait for a ramp's stage."""
         with self._db.transaction():
             lines: list[Any] = self._db.execute(
-                "SELECT line, url, eligible FROM lines WHERE batch = ? AND line > ?"
-                " ORDER BY line LIMIT ?",
+                f"""SELECT line, url, eligible, input ->> '$."{SITEMAP_ERROR}"' FROM lines"""
+                " WHERE batch = ? AND line > ? ORDER BY line LIMIT ?",
                 (batch_id, self._admitted_through(batch_id), count),
             ).fetchall()
             entries = [parse_entry(*line) for line in lines]

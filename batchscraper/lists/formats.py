@@ -16,7 +16,7 @@ from w3lib.encoding import resolve_encoding
 from batchscraper.lists.bookmarks import read_bookmarks
 from batchscraper.lists.limits import MAX_UNPACKED_BYTES, ListError, too_large
 from batchscraper.lists.records import read_json
-from batchscraper.lists.sitemaps import read_index, read_sitemap
+from batchscraper.lists.sitemaps import FEED_RECORDS, read_feed, read_index, read_sitemap
 from batchscraper.lists.text import read_text, refuse_too_many_lines
 from batchscraper.lists.workbook import read_workbook
 from batchscraper.model.entry import Entry
@@ -83,7 +83,7 @@ def _read_decoded(
 
 
 def _read_markup(text: TextIO, head: str, suffix: str) -> Iterator[Entry] | None:
-    """The entries of a sitemap or a bookmark file. None if the text is neither XML nor HTML."""
+    """The entries of a sitemap, feed or bookmark file. None if the text is neither XML nor HTML."""
     prologue = _PROLOGUE.match(head)
     if not (root := _ROOT.match(head, prologue.end() if prologue else 0)):
         return None
@@ -91,12 +91,14 @@ def _read_markup(text: TextIO, head: str, suffix: str) -> Iterator[Entry] | None
         return read_sitemap(text)
     if root[1] == "sitemapindex":
         raise read_index(text)
+    if root[1] in FEED_RECORDS:
+        return read_feed(text, root[1])
     if _BOOKMARKS.search(head):
         return read_bookmarks(text)
     if root[1].lower() in ("html", "head", "body") or suffix in (".html", ".htm"):
         raise ListError("it is a web page, not a list, a sitemap or a bookmark export")
     if suffix == ".xml" or head.lstrip().startswith("<?xml"):
-        raise ListError(f"it is XML that starts with <{root[1][:40]}>, not a sitemap")
+        raise ListError(f"it is XML that starts with <{root[1][:40]}>, not a sitemap or a feed")
     return None
 
 

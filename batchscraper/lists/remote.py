@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from io import BytesIO
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from batchscraper.lists.formats import read_entries
 from batchscraper.lists.limits import (
@@ -16,16 +16,21 @@ from batchscraper.lists.limits import (
     too_large,
 )
 from batchscraper.lists.sitemaps import SitemapIndex
-from batchscraper.model.entry import Entry
+from batchscraper.model.entry import SITEMAP_ERROR, Entry
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError, outcome_of_status
-from batchscraper.model.urls import Target, mask_passwords, parse_target
+from batchscraper.model.urls import Target, mask_passwords, resolve, without_credentials
 from batchscraper.net.addresses import AddressGuard, grants_for
 from batchscraper.net.client import Client, Response
+from batchscraper.net.robots import as_utf8
 
 _SITEMAP_LINE = re.compile(r"^[ \t\ufeff]*sitemap[ \t]*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
 _SUFFIXES = {"text/csv": ".csv", "text/tab-separated-values": ".tsv"}
 _LONGEST_WAIT = 60
+
+
+class _LimitError(ListError):
+    """The whole list is past a limit, so no further sitemap can be read."""
 
 
 class RemoteList:
@@ -43,7 +48,7 @@ class RemoteList:
         self._deadline = time.monotonic() + MAX_REMOTE_SECONDS
 
     def entries(self) -> Iterator[Entry]:
-        """Raises ListError if any part is missing: half a list would pass for the whole."""
+        """Raises ListError if the list is not whole. A sitemap that fails is an entry instead."""
         try:
             yield from self._entries_of(self._first_response(), depth=0)
         except PageError as error:
@@ -62,7 +67,7 @@ class RemoteList:
     def _entries_of(self, response: Response, depth: int) -> Iterator[Entry]:
         path = urlsplit(response.url).path
         if path == "/robots.txt":
-            sitemaps = _SITEMAP_LINE.findall(response.body.decode(errors="replace"))
+            sitemaps = _SITEMAP_LINE.findall(as_utf8(response.body).decode(errors="replace"))
         else:
             media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
             name = path + _SUFFIXES.get(media_type, "")
@@ -77,31 +82,35 @@ class RemoteList:
         for position, entry in enumerate(entries, 1):
             yield entry._replace(line=position)
 
-    def _unseen(self, base: str, sitemaps: list[str]) -> list[str]:
-        urls = []
+    def _unseen(self, base: str, sitemaps: list[str]) -> list[Target | str]:
+        """A sitemap that is no URL stays as it is written."""
+        found: list[Target | str] = []
         for written in sitemaps:
             try:
-                target = parse_target(urljoin(base, written))
-            except (PageError, ValueError):
-                raise ListError(
-                    f"it names a sitemap that is no URL, {shown_address(written)!r}"
-                ) from None
-            if target.normalized not in self._seen:
-                self._seen.add(target.normalized)
-                urls.append(target.url)
+                target = resolve(base, written)
+            except PageError:
+                found.append(written)
+            else:
+                if target.normalized not in self._seen:
+                    self._seen.add(target.normalized)
+                    found.append(target)
             if max(len(self._seen) - 1, len(sitemaps)) > MAX_SITEMAPS:
-                raise ListError(f"it names more than {MAX_SITEMAPS:,} sitemaps; read one of them")
-        return urls
+                raise _LimitError(f"it names more than {MAX_SITEMAPS:,} sitemaps; read one of them")
+        return found
 
-    def _entries_of_sitemaps(self, urls: list[str], depth: int) -> Iterator[Entry]:
-        for url in urls:
+    def _entries_of_sitemaps(self, sitemaps: list[Target | str], depth: int) -> Iterator[Entry]:
+        for sitemap in sitemaps:
+            if isinstance(sitemap, str):
+                yield _unread(sitemap, "it is no http or https URL")
+                continue
             self._wait(self._options.delay)
             try:
-                yield from self._entries_of(self._download(url), depth)
-            except PageError as error:
-                raise ListError(f"in its sitemap {shown_address(url)}: {_cause(error)}") from None
-            except ListError as error:
-                raise ListError(f"in its sitemap {shown_address(url)}: {error}") from None
+                yield from self._entries_of(self._download(sitemap.url), depth)
+            except _LimitError:
+                raise
+            except (PageError, ListError) as error:
+                cause = _cause(error) if isinstance(error, PageError) else str(error)
+                yield _unread(without_credentials(sitemap.url), cause)
 
     def _download(self, url: str) -> Response:
         attempt = 0
@@ -120,8 +129,12 @@ class RemoteList:
 
     def _wait(self, seconds: float) -> None:
         if time.monotonic() + seconds > self._deadline:
-            raise ListError(f"reading it takes more than {MAX_REMOTE_SECONDS // 60} minutes")
+            raise _LimitError(f"reading it takes more than {MAX_REMOTE_SECONDS // 60} minutes")
         time.sleep(seconds)
+
+
+def _unread(url: str, cause: str) -> Entry:
+    return Entry(0, url, input={SITEMAP_ERROR: cause})
 
 
 def _checked(response: Response) -> Response:
@@ -137,6 +150,7 @@ def _checked(response: Response) -> Response:
 def _cause(error: PageError) -> str:
     detail = (error.outcome.detail or "").removesuffix(".")
     detail = detail.replace("the URL or take it off the list", "the address")
+    detail = detail.replace("retry with --allow-private", "run again with --allow-private")
     return "t" + detail[1:] if detail.startswith("The ") else detail
 
 

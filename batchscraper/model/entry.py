@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# In `input`: why the sitemap at this URL could not be read. No list's column can have this name.
+SITEMAP_ERROR = "batchscraper.sitemap_error"
+
 
 class Entry(NamedTuple):
     """A URL as written in a list, with its line and its other columns."""

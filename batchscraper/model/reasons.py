@@ -88,7 +88,7 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
         ),
         "http_error": _BAD_URL,  # but delivery for 408 and 5xx: see outcomes.http_error()
         "tls_error": Reason(
-            _COLLECTION, retry_reason("Check the certificate; SSL_CERT_FILE trusts your own.")
+            _COLLECTION, retry_reason("Check the certificate; SSL_CERT_FILE adds your own CA.")
         ),
         "too_many_redirects": _BAD_URL,
         "redirected_away": _BAD_URL,
@@ -101,6 +101,9 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
         ),
         "needs_browser": Reason(
             _COLLECTION, retry_reason("Render it in a browser.", lane="browser")
+        ),
+        "sitemap_unreadable": Reason(
+            _COLLECTION, Step("Run the sitemap by itself with urls_from, once it can be read.")
         ),
         "too_large": Reason(_COLLECTION, Step("Download it another way.")),
         "unsupported_content": Reason(

@@ -129,7 +129,7 @@ def _our_records(body: bytes, token: bytes) -> list[tuple[bytes, bytes]]:
 
 
 def _records(body: bytes) -> Iterator[tuple[bytes, bytes]]:
-    lines = _as_utf8(body[:MAX_ROBOTS_BYTES]).splitlines(keepends=True)
+    lines = as_utf8(body[:MAX_ROBOTS_BYTES]).splitlines(keepends=True)
     if len(body) >= MAX_ROBOTS_BYTES and lines and not lines[-1].endswith((b"\r", b"\n")):
         lines.pop()  # half a rule says something else than the whole
     for line in lines:
@@ -137,7 +137,7 @@ def _records(body: bytes) -> Iterator[tuple[bytes, bytes]]:
             yield record[1].lower(), record[2].strip()
 
 
-def _as_utf8(body: bytes) -> bytes:
+def as_utf8(body: bytes) -> bytes:
     """The RFC asks for UTF-8, but Windows tools save UTF-16, with or without its mark."""
     if wide := _UTF16.match(body):
         codec = "utf-16-le" if wide["little"] else "utf-16-be"

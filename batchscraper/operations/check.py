@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from batchscraper.ledger.admission import ParsedEntry, parse_entry
 from batchscraper.ledger.duplicates import duplicate_key, duplicate_of
 from batchscraper.lists.source import open_list
-from batchscraper.model.entry import Entry
+from batchscraper.model.entry import SITEMAP_ERROR, Entry
 from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options
 from batchscraper.model.urls import Target, mask_passwords, origin_of
@@ -60,7 +60,7 @@ class Totals:
             self.duplicates += 1
         elif row.reason == "not_eligible":
             self.not_eligible += 1
-        elif row.reason == "invalid_url":
+        elif row.reason in ("invalid_url", "sitemap_unreadable"):
             self.invalid += 1
         elif row.reason == "private_address":
             self.private += 1
@@ -179,4 +179,5 @@ def _masked(cell: str) -> str:
 
 
 def _parse(entry: Entry) -> ParsedEntry:
-    return parse_entry(entry.line, entry.url, entry.eligible)
+    sitemap_error = entry.input.get(SITEMAP_ERROR) if entry.input else None
+    return parse_entry(entry.line, entry.url, entry.eligible, sitemap_error)

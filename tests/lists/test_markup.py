@@ -34,11 +34,54 @@ def test_a_sitemap_gives_its_pages_and_not_their_images(read, saved):
         (SITEMAP[:-20], "cut short"),
         ('<!DOCTYPE urlset [<!ENTITY a "b">]><urlset>&a;</urlset>', "declares entities"),
         (f"<sitemapindex><sitemap><loc>{A}</loc></sitemap></sitemapindex>", "urls_from"),
-        ("<rss><channel/></rss>", "<rss>, not a sitemap"),
+        ("<shop><kettle/></shop>", "<shop>, not a sitemap"),
+        (f"{SITEMAP}<url><loc>{A}</loc></url>", "cut short"),
     ],
 )
 def test_refusals_name_their_cause(refusal, saved, cause):
     assert cause in refusal(saved, "sitemap.xml")
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("?id=4&lang=en&", "?id=4&lang=en&"),
+        ("?a&copy=2&amp;b=&#233;&#x41;&#top", "?a&copy=2&b=éA&#top"),
+        ("/caf&eacute;?a=1&b;c&nbsp;", "/café?a=1&b;c"),
+        ("<![CDATA[?a=1&b=&eacute;</urlset>]]>&c", "?a=1&b=&eacute;</urlset>&c"),
+        ("/x<!-- <![CDATA[ </urlset> -->&\x0by", "/x&y"),
+    ],
+)
+def test_a_sloppy_sitemap_is_read_whole(read, written, meant):
+    # Long enough that blocks end inside the entries.
+    pages = f"<url><loc>{A}{written}</loc></url>" * 9000
+    saved = f"<urlset>{pages}</urlset>\n<b>Warning</b>: cached & served in < 1 s"
+    assert [entry.url for entry in read(saved, "sitemap.xml")] == [A + meant] * 9000
+
+
+def test_two_sitemaps_in_one_file_are_both_read(read):
+    assert len(read(SITEMAP * 2, "sitemap.xml")) == 6
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        f"""<rss version="2.0"><channel><link>https://shop.example/</link>
+        <item><title>Pots & pans</title><atom:link rel="self" href="/feed"/><link>{A}</link></item>
+        <item><guid>{B}</guid><pubDate>2024</pubDate></item></channel></rss>""",
+        f"""<rdf:RDF><channel><items/></channel><item><title>Pots &amp; pans</title>
+        <link>{A}</link></item><item><link>{B}</link><dc:date>2024</dc:date></item></rdf:RDF>""",
+        f"""<feed xmlns="http://www.w3.org/2005/Atom"><link href="https://shop.example/"/>
+        <entry><title>Pots &amp; pans</title><link rel="edit" href="/e"/><link href="{A}"/></entry>
+        <entry><link rel="alternate" href="{B}"/><published>2024</published></entry></feed>""",
+    ],
+    ids=["rss", "rdf", "atom"],
+)
+def test_a_feed_gives_its_items_pages(read, saved):
+    assert read(saved, "feed") == [
+        Entry(1, A, input={"title": "Pots & pans"}),
+        Entry(2, B, input={"published": "2024"}),
+    ]
 
 
 def test_bookmarks(read):

@@ -3,10 +3,11 @@ import gzip
 import pytest
 
 from batchscraper.lists.source import open_list
-from batchscraper.model.entry import Entry
+from batchscraper.model.entry import SITEMAP_ERROR, Entry
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from tests.net.loopback import paths, redirect, serving
+from tests.support.site import Raw, Reply
 
 A, B = "https://shop.example/a", "https://shop.example/b"
 
@@ -67,26 +68,57 @@ def test_headers_do_not_reach_a_sitemap_on_another_origin():
     assert [request.headers["Cookie"] for request in site.log + other.log] == ["a=1", "a=1", None]
 
 
-@pytest.mark.parametrize("pointer", [index, redirect])
-def test_it_cannot_lead_to_another_private_address(pointer):
-    with (
-        serving({"/": A}, "127.0.0.2") as private,
-        serving({"/": pointer(private.origin)}) as site,
-        pytest.raises(InputError, match="is private"),
-    ):
-        opened(site.origin)
+def test_it_cannot_lead_to_another_private_address():
+    with serving({"/": A}, "127.0.0.2") as private:
+        pages = {"/moved": redirect(private.origin), "/index": index(private.origin)}
+        with serving(pages) as site, opened(f"{site.origin}/index") as urls:
+            assert ["is private" in entry.input[SITEMAP_ERROR] for entry in urls] == [True]
+            with pytest.raises(InputError, match="is private"):
+                opened(f"{site.origin}/moved")
     assert not private.log
+
+
+def test_indexes_nest_only_so_deep():
+    pages = {"/" + "a" * n: index("/" + "a" * (n + 1)) for n in range(9)}
+    with serving(pages) as site, opened(site.origin) as urls:
+        (entry,) = urls
+    assert "nested more than 3" in entry.input[SITEMAP_ERROR]
+
+
+def test_a_sitemap_that_cannot_be_read_is_a_row_and_the_rest_runs(crawl, site):
+    first, second, last = site.urls(3)
+    site.routes |= {
+        "/index": index("/gone", "/cut", "ftp://shop.example/", "/good"),
+        "/gone": Reply("", 404),
+        "/cut": sitemap(first, second)[:-20],
+        "/good": sitemap(last),
+    }
+    out = crawl(None, urls_from=site.url("/index"), allow_private=site.address, retries=0)
+    assert [(row["url"], row["reason"]) for row in out.rows] == [
+        (site.url("/gone"), "sitemap_unreadable"),
+        (first, None),
+        (site.url("/cut"), "sitemap_unreadable"),
+        ("ftp://shop.example/", "sitemap_unreadable"),
+        (last, None),
+    ]
+    assert "404 Not Found" in out.rows[0]["detail"]
+    assert len(site.hits("/cut")) == 1
+
+
+def test_a_list_that_ends_in_a_reset_is_refused(site):
+    site.routes["/list"] = Raw(b"HTTP/1.1 200 OK\r\n\r\n" + f"{A}\n".encode() * 45, reset=True)
+    with pytest.raises(InputError, match="cut short"):
+        opened(site.url("/list"))
 
 
 @pytest.mark.parametrize(
     ("pages", "cause"),
     [
         ({}, "404 Not Found"),
-        ({"/": index("/a", "/gone"), "/a": A}, "/gone: the server answered 404"),
+        ({"/": (200, {"Content-Range": "bytes 0-21/90"}, A)}, "only a part"),
         ({"/": "<html><body>Sign in"}, "a web page"),
         ({"/": redirect("/")}, "redirects"),
         ({"/": (200, {"Content-Length": 999}, A)}, "cut short"),
-        ({"/" + "a" * n: index("/" + "a" * (n + 1)) for n in range(9)}, "nested more than 3"),
         ({"/": index(*(f"/{n}" for n in range(2001)))}, "more than 2,000 sitemaps"),
     ],
 )
