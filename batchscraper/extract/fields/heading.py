@@ -11,7 +11,8 @@ _LESSER_HEADINGS = (
 )
 # Labels for screen readers, such as "Details about", in the spellings that headings have.
 _LABELS = f'{SCREEN_READER_ONLY}, [class*="visually" i], [class*="sr-only"], [class*=hdn]'
-_NAVIGATION = 'nav, footer, head, :is(ol, ul, p)[class*="breadcrumb" i]'
+# A heading within a list's link is another page's.
+_NAVIGATION = 'nav, footer, head, li a[href], :is(ol, ul, p)[class*="breadcrumb" i]'
 
 
 def page_titles(context: PageContext) -> list[str]:

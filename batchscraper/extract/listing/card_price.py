@@ -1,8 +1,11 @@
 """Chooses the price among the amounts of a card."""
 
+from itertools import pairwise
+
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.listing.item import ListedItem
+from batchscraper.extract.product import weights
 from batchscraper.extract.product.price_tags import PriceTag
 from batchscraper.extract.product.shown_text import ShownText
 from batchscraper.extract.product.visible_price import classified_tags
@@ -20,12 +23,26 @@ def read_card_price(item: ListedItem, shown: ShownText, context: PageContext) ->
     best = _best(tags)
     if not best:
         return
+    former = [t.value for t in tags if t.role in ("struck", "regular")]
+    if lower := _reduced(best, tags, shown.text):
+        best, former = lower, [best.value]
     item.price = best.value
     item.currency = currency_code(best.amount.sign or "", context)
-    former = (t.value for t in tags if t.role in ("struck", "regular") and t.value > best.value)
-    item.list_price = next(former, None)
+    item.list_price = next((value for value in former if value > best.value), None)
     if best.is_minimum or best.up_to:
         item.note = FROM_PRICE
+
+
+def _reduced(best: PriceTag, tags: list[PriceTag], text: str) -> PriceTag | None:
+    """A lower price right beside the best, which a style sheet then strikes through."""
+    for first, second in pairwise(tags):
+        other = second if first is best else first if second is best else None
+        if other and not text[first.amount.end : second.amount.start].strip():
+            is_lower = best.value / weights.DEEPEST_REDUCTION < other.value < best.value
+            is_current = other.role == "price" or other.is_only_named_old
+            if is_lower and is_current and other.amount.sign == best.amount.sign:
+                return other
+    return None
 
 
 def _best(tags: list[PriceTag]) -> PriceTag | None:

@@ -90,12 +90,14 @@ def best_title(
 
     scored = [(score(place, part), part.text) for place, part in enumerate(parts)]
     best, title = max(scored, key=lambda pair: pair[0], default=(0, ""))
-    if best >= CLEAR_SCORE:
-        return title
     own = (link for link, leads_to in links.items() if leads_to == url)
     labels = [squeeze(link.attr(name) or "") for link in own for name in ("title", "aria-label")]
-    labelled = next(filter(_may_be_name, [*labels, described]), None)
-    return labelled or (title if best >= LEAST_SCORE else None)
+    labels = list(filter(_may_be_name, [*labels, described]))
+    if best < CLEAR_SCORE:
+        return labels[0] if labels else title if best >= LEAST_SCORE else None
+    start = title.rstrip(".… ")
+    is_cut = title.endswith(("...", "…"))
+    return next((label for label in labels if is_cut and label.startswith(start)), title)
 
 
 def _holder(element: Element, card: Element) -> Element:

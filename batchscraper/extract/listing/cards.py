@@ -10,6 +10,7 @@ from turbohtml import Element
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.runs import Runs
 from batchscraper.extract.dom.text import squeeze
+from batchscraper.extract.dom.zones import Zone, zone_of
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.listing import vocabulary
 from batchscraper.extract.listing.links import Links
@@ -122,14 +123,16 @@ def _is_price(text: str, element: Element) -> bool:
 
 
 def _hidden_grids(dom: Dom) -> list[int]:
-    """The hidden parts of <main> that hold linked pictures: a script shows them, or a tab."""
-    hidden = ((number, dom.elements[number]) for number in dom.outline.hidden)
+    """The hidden parts of the content that hold linked pictures, for a script or a tab to show."""
+    start = dom.body.select_one("main, [role=main]") or dom.body.select_one("h1")
+    first = dom.number_of(start) if start else len(dom.elements)
+    hidden = ((number, dom.elements[number]) for number in dom.outline.hidden if number > first)
     return [
         number
         for number, element in hidden
         if len(element.find_all("img", limit=CLEAR_LIST)) == CLEAR_LIST
         and len(element.find_all("a", limit=CLEAR_LIST)) == CLEAR_LIST
-        and element.closest("main, [role=main]")
+        and zone_of(element, Zone.BODY, hidden=False, in_content=True) is Zone.BODY
     ]
 
 

@@ -7,6 +7,7 @@ from turbohtml import Element
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.listing import vocabulary
 from batchscraper.extract.product.related_products import names_of
+from batchscraper.extract.product.shown_text import nearest_elements
 
 MAX_LINKS = 40  # looked at in one card
 
@@ -42,8 +43,7 @@ class Links:
         url = self.target(link)
         if not url or vocabulary.CATEGORY_PATH.search(url):
             return False
-        parent = link.parent
-        names = f"{names_of(link)} {names_of(parent) if isinstance(parent, Element) else ''}"
+        names = " ".join(map(names_of, nearest_elements(link, 4, set())))
         return bool(vocabulary.PRODUCT_PATH.search(url) or vocabulary.ITEM_NAME.search(names))
 
     def resolve(self, href: str) -> str | None:

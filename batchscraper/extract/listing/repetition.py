@@ -1,7 +1,7 @@
 """Finds lists by repetition: boxes that are built alike, and each link to a page of their own."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from turbohtml import Element, Node
@@ -14,7 +14,8 @@ from batchscraper.extract.product.vocabulary import OTHER_PRODUCTS_HEADING
 
 # What a card counts for when lists are compared, where one with a picture in a grid counts 1.
 CAROUSEL_WEIGHT, TEXT_WEIGHT = 0.3, 0.3
-LIKENESS = 0.75  # the share of its elements that a box without a price has in common with cards
+LIKENESS = 0.75  # the share of its elements that another box must have in common with the cards
+LEAST_LIKENESS = 0.3  # and that one with a price must
 _DIGITS = re.compile(r"\d+")
 
 Shape = tuple[str, ...]
@@ -78,15 +79,15 @@ class Lists:
             for box in row
             if isinstance(box, Element) and box.tag == cards[0].tag and _inner_tags(box) in inner
         )
-        known = set().union(*map(_kinds_in, cards[:20]))
+        known = _usual_kinds(cards)
         alike = (
             box
             for box in others
-            if _shape(box) in shapes
-            and self.links.key_of(box)
-            and len((kinds := _kinds_in(box)) & known) >= LIKENESS * len(kinds)
+            if _shape(box) in shapes and self.links.key_of(box) and _is_like(box, known)
         )
-        return list(dict.fromkeys([*cards, *alike]))
+        # A grid may hold an advertisement that names an amount.
+        own = (card for card in cards if _is_like(card, known, LEAST_LIKENESS))
+        return list(dict.fromkeys([*own, *alike])) or cards
 
     def longest(self, lists: list[list[Element]]) -> list[Element]:
         def weight(cards: list[Element]) -> float:
@@ -94,7 +95,22 @@ class Lists:
             pages = sum(1 if has_picture(card) else TEXT_WEIGHT for card in distinct)
             return pages * (CAROUSEL_WEIGHT if is_in_carousel(cards[0]) else 1)
 
-        return max(lists, key=weight, default=[])
+        main = max(lists, key=weight, default=[])
+        if not main or is_in_carousel(main[0]):
+            return main
+        # A page in sections sets the same cards at different depths.
+        known = _usual_kinds(main)
+        own = set(main)
+        covered = {outer for card in main for outer in (card, *card.ancestors)}
+        return main + [
+            card
+            for cards in lists
+            if (cards[0].tag, _first_class(cards[0])) == (main[0].tag, _first_class(main[0]))
+            and _is_like(cards[0], known)
+            and not is_in_carousel(cards[0])
+            for card in cards
+            if card not in covered and own.isdisjoint(card.ancestors)
+        ]
 
     def is_aside(self, node: Node | None) -> bool:
         """Whether it lies in the site's frame or among suggestions."""
@@ -146,8 +162,20 @@ def _inner_tags(element: Element) -> Shape:
     return tuple(f"{inner.tag}.{_first_class(inner)}" for inner in element.find_all(limit=2))
 
 
-def _kinds_in(card: Element) -> set[tuple[str, str]]:
-    return {(inner.tag, _first_class(inner)) for inner in card.find_all(limit=100)}
+def _kinds_in(box: Element) -> set[tuple[str, str]]:
+    return {(inner.tag, _first_class(inner)) for inner in box.find_all(limit=100)}
+
+
+def _usual_kinds(cards: list[Element]) -> set[tuple[str, str]]:
+    """The kinds of element that several of the first cards have."""
+    first = cards[:20]
+    counts = Counter(kind for card in first for kind in _kinds_in(card))
+    return {kind for kind, count in counts.items() if count > len(first) / 5}
+
+
+def _is_like(box: Element, usual: set[tuple[str, str]], share: float = LIKENESS) -> bool:
+    kinds = _kinds_in(box)
+    return len(kinds & usual) >= share * len(kinds)
 
 
 def _shape(card: Element) -> Shape:

@@ -125,8 +125,6 @@ def _settled(
     if visible.price and is_unmistakable and not any(tag.score >= best.score for tag in marked):
         visible.note = ("markup_outdated", said) if visible.currency == markup.currency else None
         return visible
-    if markup.price and markup.price in shown.in_heading:
-        return markup
     # A price in another currency, or an amount in a sentence, contradicts nothing.
     if visible.currency not in (None, markup.currency) or not best.is_price_tag or not best.value:
         return markup

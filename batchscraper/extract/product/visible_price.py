@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.fields.heading import heading_text
-from batchscraper.extract.fields.numbers import amounts, to_price
 from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.price_tags import PriceTag, find_price_tags
 from batchscraper.extract.product.related_products import names_of
@@ -22,7 +20,6 @@ class VisiblePrices:
     best: PriceTag | None = None
     runner_up: PriceTag | None = None  # another price that is about as likely
     struck: PriceTag | None = None  # the higher, former price beside the best
-    in_heading: set[float | None] = field(default_factory=set)  # amounts within the name itself
 
     def tags_of(self, values: list[float]) -> list[PriceTag]:
         """The places where the page shows one of these amounts."""
@@ -50,9 +47,7 @@ def read_visible_prices(
         t for t in prices if t.value != best.value and t.score > best.score - weights.CLEAR_LEAD
     )
     former = (t for t in tags if t.role == "struck" and t.value > best.value and _beside(t, best))
-    name = heading_text(visible.heading) if visible.heading else ""
-    in_heading = {to_price(amount.digits, currency) for amount in amounts(name) if amount.sign}
-    return VisiblePrices(tags, best, next(close, None), next(former, None), in_heading)
+    return VisiblePrices(tags, best, next(close, None), next(former, None))
 
 
 def classified_tags(shown: ShownText, context: PageContext, currency: str | None) -> list[PriceTag]:
