@@ -24,7 +24,10 @@ from http.client import HTTPConnection
 from itertools import islice
 
 KEY = "benchmark"
-PAGE = "<html><head><title>Kettle</title></head><body><main><h1>Kettle</h1>{}</main></body></html>"
+PAGE = (
+    '<html><head><title>Kettle</title><link rel="canonical" href="/kettle"></head>'
+    "<body><main><h1>Kettle</h1>{}</main></body></html>"
+)
 NOTE = "<p>Note {}: it holds almost two litres, suits gas and induction hobs, and dries fast.</p>"
 BODY = PAGE.format("".join(map(NOTE.format, range(100)))).encode()
 

@@ -17,7 +17,8 @@ needs_browser = pytest.mark.skipif(
 
 def shell(script, inside=""):
     return (
-        "<!doctype html><html><head><title>Shop</title></head>"
+        "<!doctype html><html><head><title>Shop</title>"
+        '<link rel="canonical" href="/kettle"></head>'
         f'<body><div id="root">{inside}</div><script>{script}</script></body></html>'
     )
 

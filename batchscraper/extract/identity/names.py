@@ -56,10 +56,11 @@ class Name:
             segments.pop()
         self.segments = segments
         self._query = {_joined(key): fold(value[:_MAX_SEGMENT]) for key, value in address.query}
+        is_thread = "thread" in address.path or "topic" in address.path
         self._chosen = [
             value
             for key, value in self._query.items()
-            if value and vocabulary.ID_PARAMETER.fullmatch(key)
+            if value and (vocabulary.ID_PARAMETER.fullmatch(key) or (is_thread and key == "t"))
         ]
 
     @property

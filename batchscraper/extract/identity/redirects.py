@@ -119,7 +119,8 @@ class _Redirect:
         is_named = self._kind is Kind.PRODUCT or bool(asked.words)
         if final.kind is Kind.GROUP and (is_named or final.is_section):
             return "which is a category or section"
-        is_listing = is_named and len(final.words) <= _CATEGORY_WORDS and page.is_listing
+        fewest = 0 if self._kind is Kind.PRODUCT else 1
+        is_listing = is_named and fewest <= len(final.words) <= _CATEGORY_WORDS and page.is_listing
         return "which is a list of other pages" if is_listing else None
 
     @property
@@ -167,7 +168,10 @@ class _Redirect:
         slug = Text(*final.words)
         lost = [word for word in words if not (slug.has(word) or page.headline.has(word))]
         if not is_product:
-            kept = len(words) - len([word for word in lost if not page.opening.has(word)])
+            if len(final.words) > 1 and Text(*words).share_of(final.words) == 1:
+                return False  # the slug was only shortened
+            text = page.opening if final.words else page.text
+            kept = len(words) - len([word for word in lost if not text.has(word)])
             return len(lost) > _MOST * len(words) and kept <= _MOST * len(words)
         if any(map(str.isdigit, lost)) and any(map(str.isdigit, {*final.words} - {*words})):
             return True  # the next model

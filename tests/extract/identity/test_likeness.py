@@ -1,0 +1,31 @@
+import pytest
+
+from tests.support.shop_pages import category, home, product, story
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/guides/darning-socks", story("How to darn a sock: darning socks")),
+        ("/rezepte/gruene-sosse", story("Grüne Soße")),
+        ("/товар/погружной-блендер", product("Погружной блендер")),
+        ("/p/8812", product("Hand blender", sku="8812")),
+        ("/view/77", story("Mending", canonical="/view/77")),
+        ("/spring-offers", story("Deals", canonical="/promotions")),
+    ],
+    ids=lambda value: value[:1].replace("<", "") and value,
+)
+def test_a_page_that_is_tied_to_its_url_does_not_wait(reading, path, body):
+    assert reading(body, path).likeness is None
+
+
+def test_a_category_in_answer_to_a_products_url_is_doubtful(reading):
+    page = category("Kitchen", canonical="/c/kitchen")
+    assert reading(page, "/p/8812-hand-blender").likeness
+
+
+def test_a_catch_alls_relative_links_do_not_hide_it(reading):
+    paths = ("/a/wax", "/b/c/soap", "/viewtopic.php?t=1", "/viewtopic.php?t=2")
+    found = [reading(home(), path).likeness for path in paths]
+    assert len({each.text_key for each in found}) == 1
+    assert len({each.path_key for each in found}) == 4
