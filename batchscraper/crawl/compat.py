@@ -83,7 +83,8 @@ class Download(_ScrapyAgent):
         return super()._cb_bodydone(result, self._url)
 
     def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
-        self._on_status(int(txresponse.code))
+        self._on_status(status := int(txresponse.code))
+        self._fail_on_dataloss = status < 300  # a redirect or an error needs no whole body
         return super()._cb_bodyready(txresponse, request)
 
 

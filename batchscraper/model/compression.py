@@ -104,8 +104,7 @@ def _decode(coding: str, data: bytes, limit: int) -> _Unpacked:
                 return _members(zstd.ZstdDecompressor, _ZSTD_MAGIC, data, limit)
             case "deflate":
                 # Servers send it both with and without the zlib header.
-                has_header = data[:1] and data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0
-                stream = zlib.decompressobj(15 if has_header else -15)
+                stream = zlib.decompressobj(15 if _has_zlib_header(data) else -15)
                 return stream.decompress(data, limit), stream.eof
             case "br":
                 decoder = brotli.Decompressor()
@@ -113,6 +112,10 @@ def _decode(coding: str, data: bytes, limit: int) -> _Unpacked:
         return _members(lambda: zlib.decompressobj(31), _GZIP_MAGIC, data, limit)
     except _DAMAGE as error:
         raise PageError(_damaged(coding)) from error
+
+
+def _has_zlib_header(data: bytes) -> bool:
+    return bool(data) and data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0
 
 
 def _members(new_stream: Callable[[], Any], magic: bytes, data: bytes, limit: int) -> _Unpacked:
@@ -136,10 +139,12 @@ def _members(new_stream: Callable[[], Any], magic: bytes, data: bytes, limit: in
 
 def _lacks_only_checksum(coding: str, packed: bytes, body: bytes) -> bool:
     """Whether the stream ends properly once it is given the rest of its trailer."""
-    if coding == "deflate":
+    if coding == "deflate" and _has_zlib_header(packed):
         trailer = zlib.adler32(body).to_bytes(4)
-    else:
+    elif coding.endswith("gzip"):
         trailer = zlib.crc32(body).to_bytes(4, "little") + len(body).to_bytes(4, "little")
+    else:
+        return False
     for present in range(len(trailer)):
         if packed.endswith(trailer[:present]):
             with suppress(PageError):

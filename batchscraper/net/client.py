@@ -189,7 +189,12 @@ class Client:
 
 
 def _response(url: str, exchange: Exchange, limit: int) -> Response:
-    body = exchange.body(limit)
+    try:
+        body = exchange.body(limit)
+    except PageError:
+        if exchange.head.status < 300:
+            raise
+        body = b""  # the status says all that is needed
     return Response(url, exchange.head.status, exchange.headers, body[:limit], len(body) <= limit)
 
 

@@ -50,7 +50,7 @@ class HeadReader:
         buffer += data
         while True:
             start = _START.match(buffer, self._start, self._start + _SNIFFED)
-            if not start and len(buffer) >= self._start + _SNIFFED:
+            if not start and _is_too_late_to_start(buffer[self._start : self._start + _SNIFFED]):
                 raise PageError(invalid_response())
             end = start and _END_OF_HEAD.search(buffer, max(start.end(), self._searched))
             if (end.end() if end else len(buffer)) > MAX_HEAD_BYTES:
@@ -107,6 +107,10 @@ class ChunkReader:
             self._ends_chunk, self.has_all_data = self._left > 0, self._left == 0
         else:
             raise PageError(CUT_SHORT)
+
+
+def _is_too_late_to_start(opening: bytearray) -> bool:
+    return len(opening) == _SNIFFED or len(opening.lstrip()) >= len(b"....HTTP")
 
 
 def _parse_head(text: bytes) -> Head:

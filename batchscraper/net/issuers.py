@@ -4,6 +4,7 @@ Many servers omit their intermediate certificate, and name its address instead (
 the stores of macOS and Windows cannot be listed, only asked about one server.
 """
 
+import os
 import socket
 import ssl
 import sys
@@ -20,7 +21,7 @@ from cryptography.x509.oid import AuthorityInformationAccessOID
 from OpenSSL.crypto import X509
 
 from batchscraper.model.outcomes import PageError
-from batchscraper.net.tls import trust
+from batchscraper.net.tls import trust, trusted_files
 
 MAX_ISSUER_BYTES = 65_536
 MAX_ISSUER_SECONDS = 10
@@ -74,10 +75,19 @@ class Issuers:
         return result.result()
 
 
-def system_accepts(stream: socket.socket, host: str) -> bool:
-    """Shake hands under the system's own verifier; if it agrees, we take that certificate too."""
+def system_context() -> ssl.SSLContext:
+    """The system's own verifier, with our files of roots added."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.options |= getattr(ssl, "OP_LEGACY_SERVER_CONNECT", 0x4)  # named since Python 3.12
+    for file in trusted_files(os.environ.get("SSL_CERT_FILE")):
+        with suppress(OSError):
+            context.load_verify_locations(file)
+    return context
+
+
+def system_accepts(stream: socket.socket, host: str) -> bool:
+    """Shake hands under the system's verifier; if it agrees, we take that certificate too."""
+    context = system_context()
     try:
         with context.wrap_socket(stream, server_hostname=host.removesuffix(".")) as secured:
             certificate = x509.load_der_x509_certificate(secured.getpeercert(True) or b"")

@@ -37,6 +37,7 @@ PRIVATE = [
     (f"{HTTP11}:_ScrapyAgent", "_cb_bodydone", "self result url"),
     (f"{HTTP11}:_LenientHTTPClientParser", "_transferDecoders", None),
     (f"{HTTP11}:_LenientHTTPClientParser", "_everReceivedData", None),
+    (f"{HTTP11}:_ScrapyAgent", "_fail_on_dataloss", None),
     ("twisted.web.http", "_DataLoss", None),
     (
         "twisted.web.client:Agent",

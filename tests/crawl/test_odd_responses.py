@@ -15,7 +15,7 @@ from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError, outcome_of_status
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.client import Client
-from tests.support.browsers import needs_browser
+from tests.support.browsers import needs_browser, shell
 from tests.support.site import Raw, article
 
 LAST = "That is the last word on it."
@@ -24,7 +24,7 @@ HALF = PAGE[:400]
 JSON = json.dumps([{"note": "kettle " * 20}] * 9 + [{"note": LAST}]).encode()
 XML = b'<?xml version="1.0"?><notes>' + b"<note>A kettle</note>" * 40
 GZIP = gzip.compress(PAGE)
-OK = "HTTP/1.1 200 OK"
+OK, FOUND, MOVED = "HTTP/1.1 200 OK", "HTTP/1.1 302 Found", "Location: /whole"
 
 
 def raw(body, *headers, status=OK, kind="text/html", end="\r\n", **how):
@@ -82,6 +82,7 @@ CASES = {
     "no length": (raw(PAGE, status="HTTP/1.0 200 OK"), WHOLE, GOOD),
     "no length, no optional end tags": (raw(PAGE[:-14]), WHOLE, GOOD),
     "a range of items": (sized(PAGE, "Content-Range: items 0-9/50"), WHOLE, GOOD),
+    "cut redirect": (raw(b"Mov", "Content-Length: 9", MOVED, status=FOUND), WHOLE, GOOD),
     # We read more than Chromium.
     "ASCII labelled UTF-16": (sized(PAGE, kind="text/html; charset=utf-16"), WRONG, GOOD),
     "gzip beside an unknown name": (packed("gzip, aws-chunked", GZIP), WRONG, GOOD),
@@ -115,7 +116,7 @@ def sites(request, new_site, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     certificate = authority.issue_cert("127.0.0.1") if request.param == "https" else None
     return {
-        name: new_site({"/p": reply}, "127.0.0.1", certificate=certificate)
+        name: new_site({"/p": reply, "/whole": PAGE.decode()}, "127.0.0.1", certificate=certificate)
         for name, (reply, _, _) in CASES.items()
     }
 
@@ -138,6 +139,22 @@ def test_the_blocking_client(sites):
     client = Client(Options(), AddressGuard(granted=["127.0.0.1"]))
     del sites["half the JSON"]  # its length is right, so it is for whoever parses it to refuse
     assert {name: outcome(site) for name, site in sites.items()} == {n: OURS[n] for n in sites}
+
+
+@needs_browser
+def test_the_browser_lane(crawl, site):
+    site.routes |= {
+        "/utf-16": CASES["ASCII labelled UTF-16"][0],
+        "/leaves": shell("location = '/reset'"),
+        "/reset": raw(PAGE[:-60], reset=True),
+        "/q?a[]=|": article(),
+    }
+    out = crawl(
+        [site.url(p) for p in ("/utf-16", "/leaves", "/q?a[]=|")], lane="browser", retries=0
+    )
+    assert out.outcomes == [GOOD, CUT, GOOD]
+    assert LAST in out.rows[0]["markdown"]
+    assert out.rows[2]["final_url"] == site.url("/q?a[]=|")
 
 
 @needs_browser
@@ -164,6 +181,7 @@ def test_chromium(new_site):
             return {name: shown(context, site.url(path)) for name, path in PATHS.items()}
 
     site = new_site({PATHS[name]: reply for name, (reply, _, _) in CASES.items()})
+    site.routes["/whole"] = PAGE.decode()
     with ThreadPoolExecutor() as thread:  # this one has the reactor's event loop
         found = thread.submit(browse).result(120)
     assert found == {name: chromium for name, (_, chromium, _) in CASES.items()}

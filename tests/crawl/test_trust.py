@@ -11,6 +11,7 @@ from batchscraper.model.outcomes import PageError
 from batchscraper.net import issuers
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.client import Client
+from batchscraper.operations.cluster.node import Node, NodeError
 from tests.support.browsers import fill, needs_browser, shell
 from tests.support.certificates import der, legacy_server, without_chain
 from tests.support.site import Reply, article, redirect
@@ -109,6 +110,17 @@ def test_ssl_cert_file_adds_to_the_public_roots(
     monkeypatch.setattr(certifi, "where", lambda: str(tmp_path / "public.pem"))
     sites = [new_site(address=HOST, certificate=each.issue_cert(HOST)) for each in (root, public)]
     assert details([site.url("/p") for site in sites]) == [None, None]
+
+
+def test_a_scrapyd_node_is_trusted_alike(new_site, root):
+    routes = {"/listprojects.json": Reply('{"status": "ok", "projects": ["shop"]}')}
+    known, unknown = (
+        new_site(routes, HOST, certificate=ca.issue_cert(HOST)) for ca in (root, trustme.CA())
+    )
+    assert Node(known.origin).has("shop")
+    with pytest.raises(NodeError):
+        Node(unknown.origin).has("shop")
+    assert not unknown.log
 
 
 def test_an_unreadable_ssl_cert_file_is_named(new_site, tmp_path, monkeypatch):

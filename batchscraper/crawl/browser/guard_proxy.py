@@ -5,6 +5,9 @@ second time. Here, the addresses that were checked are the ones connected to.
 """
 
 import asyncio
+import socket
+import struct
+import sys
 from asyncio import StreamReader, StreamWriter
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -20,6 +23,7 @@ _MAX_HEAD_BYTES = 256 * 1024
 _END_OF_HEAD = b"\r\n\r\n"
 _HOP_BY_HOP = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-authorization:")
 _BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
+_NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 _CONNECT_SECONDS = 5
 
 
@@ -88,7 +92,7 @@ class GuardProxy:
         raise ConnectionError
 
     async def _copy(self, reader: StreamReader, writer: StreamWriter) -> None:
-        with suppress(OSError):
+        try:
             while data := await reader.read(2**16):
                 self._bytes_left -= len(data)
                 if self._bytes_left < 0:
@@ -97,7 +101,15 @@ class GuardProxy:
                     break
                 writer.write(data)
                 await writer.drain()
+        except OSError:
+            _reset(writer)  # after a clean close, Chromium would take half a page for the whole
         writer.close()
+
+
+def _reset(writer: StreamWriter) -> None:
+    with suppress(OSError):
+        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
+    writer.transport.abort()
 
 
 async def _copy_head(from_site: StreamReader, to_tab: StreamWriter) -> None:

@@ -82,7 +82,6 @@ class HttpClient:
             bindAddress=bind_address,
             pool=pool,
             maxsize=self._max_bytes,
-            fail_on_dataloss=True,
             crawler=self._crawler,
         )
         response = download.download_request(request)

@@ -8,6 +8,7 @@ from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
 from requests.auth import HTTPBasicAuth
 from requests.utils import get_netrc_auth
 
@@ -15,6 +16,7 @@ from batchscraper.export.atomic import replacing
 from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import parse_target, without_credentials
+from batchscraper.net.issuers import system_context
 
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 20
@@ -29,6 +31,13 @@ class NodeError(Exception):
 
 class NoAnswerError(NodeError):
     """A node did not answer, and may be back in a moment."""
+
+
+class _TrustingAdapter(HTTPAdapter):
+    """Trusts the roots that the other clients do; requests would take one file alone."""
+
+    def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
+        super().init_poolmanager(*arguments, ssl_context=system_context(), **options)
 
 
 class Node:
@@ -111,7 +120,9 @@ class Node:
         with requests.Session() as session:
             # HTTP_PROXY is the way to the sites. The nodes' password must not go through it.
             session.trust_env = False
-            session.auth, session.verify = self._login, os.environ.get("SSL_CERT_FILE") or True
+            session.auth = self._login
+            if self.url.startswith("https:"):
+                session.mount("https://", _TrustingAdapter())
             try:
                 with session.request(
                     method,

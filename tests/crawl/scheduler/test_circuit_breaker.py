@@ -9,7 +9,7 @@ from scrapy.http import Response
 from batchscraper.crawl.downloader.fetch import Answer, RefusalError
 from batchscraper.crawl.scheduler import circuit_breaker
 from batchscraper.crawl.scheduler.circuit_breaker import CircuitBreaker
-from batchscraper.model.outcomes import PageError, blocked, failed
+from batchscraper.model.outcomes import PageError, blocked, failed, http_error
 
 
 def answer(reason, status=None, **headers):
@@ -63,6 +63,25 @@ def test_it_stays_closed(answers, options):
 def test_five_unanswered_pages_in_a_row_ask_for_a_probe():
     assert not after([*[REFUSED] * 4, SUCCESS, REFUSED]).needs_probe
     assert after([REFUSED] * 5).needs_probe
+
+
+@pytest.mark.parametrize(
+    ("refusal", "seconds_apart", "left_after"),
+    [
+        (answer("rate_limit", 429, **{"Retry-After": "60"}), 60, 120),
+        (answer("rate_limit", 429, **{"Retry-After": "100"}), 100, 100),
+        (Answer(Response("http://shop.test/", status=503), PageError(http_error(503))), 8, 120),
+        (LIMITED, 3600, None),
+    ],
+)
+def test_it_opens_after_two_minutes_of_refusals(monkeypatch, refusal, seconds_apart, left_after):
+    breaker, opened_at = CircuitBreaker(4), None
+    retry = SimpleNamespace(is_retry=True, chain=SimpleNamespace(sent_at=inf))
+    for now in range(0, 19 * seconds_apart, seconds_apart):
+        monkeypatch.setattr(circuit_breaker, "time", SimpleNamespace(monotonic=lambda at=now: at))
+        breaker.record(retry, refusal)
+        opened_at = opened_at or (breaker.failure and now)
+    assert opened_at == left_after
 
 
 def test_it_expires_after_five_minutes_or_for_a_later_batch(monkeypatch):
