@@ -10,15 +10,11 @@ from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.export.report import Report, build_counts
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.outbox import Event
+from batchscraper.ledger.reopening import Selection
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
-from batchscraper.operations.recover import (
-    NothingToRetryError,
-    Selection,
-    reopen_to_reprocess,
-    reopen_to_retry,
-)
+from batchscraper.operations.reopen import reopen_if_any, reopen_to_reprocess
 from batchscraper.operations.served.errors import ConflictError, NotFoundError
 from batchscraper.operations.served.policy import ContractChoice, Policy
 
@@ -81,14 +77,7 @@ def cancel(ledger: Ledger, uid: str) -> BatchStatus:
 
 def retry(ledger: Ledger, policy: Policy, uid: str, selection: Selection) -> int:
     """Returns the number of rows that will be fetched again."""
-    try:
-        with ledger.durable_transaction():
-            batch = _to_reopen(ledger, policy, uid)
-            if rows := reopen_to_retry(ledger, batch, selection, Options.parse(batch.options)):
-                return rows
-            raise NothingToRetryError
-    except NothingToRetryError:
-        return 0
+    return reopen_if_any(ledger, lambda: _to_reopen(ledger, policy, uid), selection, {})
 
 
 def reprocess(
