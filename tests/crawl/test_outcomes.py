@@ -7,6 +7,7 @@ import brotli
 import pytest
 
 from batchscraper.model.compression import zstd
+from tests.support.runs import wait_for
 from tests.support.site import DROP, HANG, Raw, Reply, article, in_turn, redirect
 
 PAGE = article().encode()
@@ -176,3 +177,15 @@ def test_a_host_whose_pages_all_hang_is_left_though_its_robots_txt_answers(crawl
     out = crawl(site.urls(200), timeout=0.5, retries=0, per_host=10)
     assert out.outcomes == ["timeout"] * 200
     assert len(site.paths) < 50
+
+
+def test_a_probe_that_answers_late_does_not_take_back_a_host_that_was_left(crawl, site):
+    def once_probed(hit):
+        wait_for(lambda: len(site.hits("/robots.txt")) > 1)
+        return Reply("", 429, {"Retry-After": 3600})
+
+    site.default = DROP
+    site.routes["/robots.txt"] = in_turn(Reply("", 404), Reply("", 404, delay=1))
+    site.routes.update({"/p0": once_probed, "/p1": once_probed})
+    last = crawl(site.urls(40), retries=0, per_host=4).rows[-1]
+    assert (last["reason"], last["attempts"]) == ("rate_limit", 0)
