@@ -42,7 +42,7 @@ class Example:
 
 
 def examples_of(samples: list[Sample]) -> list[Example]:
-    """Every page as it is, and once more as a site without telling markup would have sent it."""
+    """Every page as it is, and once more with neither telling markup nor known words."""
     found = (_example(sample, is_bare) for sample in samples for is_bare in (False, True))
     return list(filter(None, found))
 
@@ -70,6 +70,8 @@ def _example(sample: Sample, is_bare: bool) -> Example | None:
     if not len(outline):
         return None
     blocks = Blocks(outline, Hints(dom))
+    if is_bare:
+        blocks.words, blocks.word_block = blocks.words[:0], blocks.word_block[:0]
     labels = by_passages(blocks, sample) if sample.main_text is None else by_text(blocks, sample)
     if labels is None:
         return None

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.blocks import TAG_RANK, Blocks
 from benchmarks.samples import Sample
 from benchmarks.scores import letters, words
 
@@ -26,7 +26,11 @@ def by_text(blocks: Blocks, sample: Sample) -> Labels | None:
     # A block without words, such as a lone currency sign, goes with the block after it.
     for block in np.flatnonzero(sizes[:-1] == 0)[::-1]:
         share[block] = share[block + 1]
-    return share, (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
+    weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
+    passages = _holding(list(map(letters, blocks.texts)), sample.wanted, share)
+    weight += _PASSAGE_WEIGHT * passages.clip(0, 1) * (share > 0.5)
+    # Many of the labelled texts leave a page's code out, which is no lesson to learn.
+    return share, weight * ~((blocks.tag == TAG_RANK["pre"]) & (share < 0.5))
 
 
 def by_passages(blocks: Blocks, sample: Sample) -> Labels | None:
@@ -54,8 +58,8 @@ def by_passages(blocks: Blocks, sample: Sample) -> Labels | None:
     return is_in.astype(float), weight + _PASSAGE_WEIGHT * (wanted + unwanted).clip(0, 1)
 
 
-def _holding(texts: list[str], passages: tuple[str, ...], size: np.ndarray | None = None):
-    """Each passage's unit of weight, shared among its blocks or, given sizes, on the longest."""
+def _holding(texts: list[str], passages: tuple[str, ...], rank: np.ndarray | None = None):
+    """Each passage's unit of weight, shared among its blocks or, given ranks, on the highest."""
     page, ends = "".join(texts), np.cumsum(list(map(len, texts)))
     weight = np.zeros(len(texts))
     for passage in filter(None, map(letters, passages)):
@@ -63,8 +67,8 @@ def _holding(texts: list[str], passages: tuple[str, ...], size: np.ndarray | Non
         if not found and len(passage) > _LONG_PASSAGE / 2 and (start := page.find(passage)) >= 0:
             first, last = ends.searchsorted([start, start + len(passage) - 1], "right")
             found = list(range(first, last + 1))
-        elif found and size is not None:
-            found = [max(found, key=size.__getitem__)]
+        elif found and rank is not None:
+            found = [max(found, key=rank.__getitem__)]
         weight[found] += 1 / max(len(found), 1)
     return weight
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from batchscraper.contracts import load_contract
 from batchscraper.extract.content.classifier import Model
+from batchscraper.extract.content.lexicon import PAGE_TYPES
 from batchscraper.extract.reader import read
 from batchscraper.model.outcomes import WITH_CONTENT
 from batchscraper.model.reading import ReadSpec
@@ -20,7 +21,6 @@ from benchmarks.train import train
 
 FOLDS = 4
 _PAGE, _ARTICLE = (ReadSpec(load_contract(name).stored) for name in ("page", "article"))
-_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 
 
 def _share(part: str, whole: str) -> Callable[[Counter], float]:
@@ -43,7 +43,7 @@ TEXT_FIGURES = [
     ("  precision", "articles", "pages", _passage_precision),
     ("  recall", "articles", "pages", _share("hits", "wanted")),
     ("WCXB word F1", "wcxb", "pages", _share("f1", "pages")),
-    *((f"  {name}", f"wcxb {name}", "pages", _share("f1", "pages")) for name in _TYPES),
+    *((f"  {name}", f"wcxb {name}", "pages", _share("f1", "pages")) for name in PAGE_TYPES),
     ("CPU ms a WCXB page", "wcxb", "pages", lambda found: 1000 * found["seconds"] / found["pages"]),
 ]
 FIELD_FIGURES = [

@@ -13,4 +13,4 @@ def fit_logistic(table, label: np.ndarray, weight: np.ndarray, penalty: float) -
         return value, table.T @ (weight * (special.expit(score) - label)) + penalty * factors
 
     start = np.zeros(table.shape[1])
-    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
+    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 40}).x

@@ -10,6 +10,7 @@ from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.pruning import prune
 from batchscraper.extract.content.selection import select_blocks
 from batchscraper.extract.content.tabs import label_panels
+from batchscraper.extract.content.threads import name_speakers
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.outline import Outline
 from batchscraper.extract.markdown import tidy
@@ -32,8 +33,9 @@ def main_body(dom: Dom, base_url: str, model: Model | None) -> Element:
         return _everything(outline, base_url)
     blocks = Blocks(outline, Hints(dom))
     flatten_layout_tables(body)
-    kept_pieces = select_blocks(blocks, model or packaged_model())[outline.piece_block]
-    kept_pieces &= ~blocks.folds.concealed_words()
+    keep, posts = select_blocks(blocks, model or packaged_model())
+    kept_pieces = keep[outline.piece_block] & ~blocks.folds.concealed_words()
+    name_speakers(blocks, posts)
     label_panels(outline, kept_pieces)
     separate_labels(outline, kept_pieces)
     prune(outline, kept_pieces, blocks.characters.size)

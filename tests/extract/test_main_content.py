@@ -98,7 +98,7 @@ def test_a_thread_says_who_wrote_each_post():
     )
     markdown = main_text(crowded(f"<h1>Which kettle?</h1>{posts}"))
     for n in range(4):
-        assert f"member{n}\n\n{OPENING} Part {2 * n}." in markdown
+        assert f"**member{n}**\n\n{OPENING} Part {2 * n}." in markdown
 
 
 def test_a_product_keeps_its_price():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from batchscraper.extract.content.context_features import logistic
+from batchscraper.extract.content.forest import logistic
 
 lightgbm = pytest.importorskip("lightgbm", reason="needs the bench extra")
 

@@ -4,10 +4,11 @@ from itertools import count
 
 import numpy as np
 
+from batchscraper.extract.content import words
 from batchscraper.extract.content.characters import Characters
 from batchscraper.extract.content.folds import Folds
 from batchscraper.extract.content.hints import Hints
-from batchscraper.extract.content.names import ROLES, Names
+from batchscraper.extract.content.names import ROLE_ROW, ROLES, Names, role_bits
 from batchscraper.extract.dom.outline import Array, Outline
 from batchscraper.extract.dom.tags import HEADING_TAGS
 
@@ -25,7 +26,12 @@ _TAG_ORDER = (
     "div",
 )
 TAG_RANK = {tag: rank for rank, tag in enumerate(_TAG_ORDER)}
-ROLE_ROW = {role: row for row, role in enumerate(ROLES)}
+_OPENING = 60  # characters of a block whose words are looked up
+# "has-sidebar" or "modal-open" on a wrapper of the page says nothing of what is in it.
+_NOT_OF_WRAPPERS = role_bits(
+    *("nav", "header", "footer", "aside", "form", "button", "dialog", "share", "related"),
+    *("crumbs", "filter", "byline", "author", "member", "note", "formula", "quote"),
+)
 _SECTION_SIZE = 600
 
 
@@ -45,7 +51,11 @@ class Blocks:
         self.kinds = self.total(self.characters.counts)
         self.last_kind = self.characters.last_kind[np.append(outline.first_piece[1:], 0) - 1]
 
-        bits = outline.inherited(self.names.roles())[outline.piece_parent]
+        by_element = np.bincount(outline.piece_parent, self.characters.size, len(outline.own))
+        self.element_size = outline.below(by_element)
+        self.is_wrapper = self.element_size > max(self.element_size[0] * 0.7, _SECTION_SIZE)
+        bits = self.names.roles & ~(self.is_wrapper * _NOT_OF_WRAPPERS)
+        bits = outline.inherited(bits)[outline.piece_parent]
         # A block has the roles that all of its text has, but is a link by degrees.
         self._role_bits = np.bitwise_and.reduceat(bits, outline.first_piece)
         self.roles = (self._role_bits >> np.arange(len(ROLES))[:, None] & 1).astype(bool)
@@ -58,6 +68,7 @@ class Blocks:
         seen: dict[str, int] = {}
         self.texts = outline.texts()
         self.first_copy = np.fromiter(map(seen.setdefault, self.texts, count()), int, len(outline))
+        self.words, self.word_block = words.split([text[:_OPENING] for text in self.texts])
 
         in_title = self.total(self.characters.shared_with(hints.title))
         self.title_share = in_title / self.total(self.characters.lengths)
@@ -78,7 +89,13 @@ class Blocks:
 
     def have(self, *roles: str) -> Array:
         """Whether each block has any of these roles."""
-        return np.asarray(self._role_bits & sum(1 << ROLE_ROW[role] for role in roles) != 0)
+        return np.asarray(self._role_bits & role_bits(*roles) != 0)
+
+    def block_of(self, elements: Array) -> Array:
+        """The block of each element's first text. The elements must have text."""
+        return np.asarray(
+            self.outline.piece_block[self.outline.piece_opened.searchsorted(elements)]
+        )
 
     def neighbours(self, values: Array, *steps: int) -> Array:
         """The values of the blocks that are `steps` away, or of the first or last block."""
@@ -88,7 +105,7 @@ class Blocks:
         """Four elements around each block, from its closest container to a part of the page."""
         outline = self.outline
         parent, blocks = outline.parent, outline.block_count
-        size = outline.below(np.bincount(outline.holder, self.size, len(parent)))
+        size = self.element_size
         outermost = outline.nearest(blocks[parent] > blocks)  # wrappers add nothing
         up = outermost[parent]
         first = up[outermost[outline.holder]]

@@ -45,7 +45,7 @@ class Characters:
         codes = _codes("".join(strings))
         self._runs = _runs(codes)
         kinds = _table().take(codes, mode="clip")
-        self.first_kind, self.last_kind = kinds[self._starts], kinds[ends - 1]
+        self.last_kind = kinds[ends - 1]
         cells = np.arange(0, len(strings) * KINDS, KINDS).repeat(lengths) + kinds
         self.counts = np.bincount(cells, minlength=len(strings) * KINDS).reshape(-1, KINDS).T
         self.lengths = lengths

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.context_features import context_features, logistic
 from batchscraper.extract.content.features import block_features
-from batchscraper.extract.content.forest import Forest
+from batchscraper.extract.content.forest import Forest, logistic
 from batchscraper.extract.content.lexicon import Lexicon
 from batchscraper.extract.dom.outline import Array
 
@@ -20,30 +19,24 @@ FILE_NAME = "model.npz"
 
 @dataclass(frozen=True)
 class Model:
-    """The block classifier: a lexicon of class names, boosted trees, and a smoothing step."""
+    """The block classifier: a lexicon of the words in names and texts, and boosted trees."""
 
     lexicon: Lexicon
     forest: Forest
-    smoothing: Array  # a weight for each row of context_features()
 
     def probability(self, blocks: Blocks) -> Array:
         """For each block, the probability that it is main content."""
         features = np.concatenate([block_features(blocks), self.lexicon.features(blocks)])
-        score = self.forest.score(features)
-        # A matrix product would wake the threads of BLAS in every worker.
-        return logistic((self.smoothing[:, None] * context_features(blocks, score)).sum(axis=0))
+        return logistic(self.forest.score(features))
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(
-            path, smoothing=self.smoothing, **asdict(self.lexicon), **asdict(self.forest)
-        )
+        np.savez_compressed(path, **asdict(self.lexicon), **asdict(self.forest))
 
     @classmethod
     def load(cls, saved: bytes) -> "Model":
         with np.load(BytesIO(saved)) as arrays:
             lexicon = Lexicon(*(arrays[field.name] for field in fields(Lexicon)))
-            forest = Forest(*(arrays[field.name] for field in fields(Forest)))
-            return cls(lexicon, forest, arrays["smoothing"])
+            return cls(lexicon, Forest(*(arrays[field.name] for field in fields(Forest))))
 
 
 @cache

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from batchscraper.extract.content.blocks import ROLE_ROW, Blocks
-from batchscraper.extract.content.characters import CAPITAL, COMMA, DIGIT, MARK, MONEY, SPACE, STOP
+from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.content.characters import CAPITAL, COMMA, DIGIT, MONEY, STOP
+from batchscraper.extract.content.names import ROLE_ROW
 from batchscraper.extract.dom.outline import Array
 
 _PROSE_SIZE = 70
@@ -45,12 +46,10 @@ def block_features(blocks: Blocks) -> Array:
 
 
 def _add_text(table: FeatureTable, blocks: Blocks) -> None:
-    size, characters, first_piece = blocks.size, blocks.characters, blocks.outline.first_piece
-    pieces = np.bincount(blocks.outline.piece_block)
+    size = blocks.size
     marks = blocks.kinds[STOP] + blocks.kinds[COMMA]
     table.codes += [
         blocks.tag,
-        characters.first_kind[first_piece],
         blocks.last_kind,
         blocks.first_copy != blocks.number,
     ]
@@ -60,15 +59,7 @@ def _add_text(table: FeatureTable, blocks: Blocks) -> None:
         blocks.title_share,
         blocks.title_match,
     ]
-    table.amounts += [
-        size,
-        pieces,
-        marks,
-        blocks.kinds[MONEY],
-        blocks.kinds[MARK],
-        size / (blocks.kinds[SPACE] + pieces) * 4,
-        np.bincount(blocks.first_copy)[blocks.first_copy],
-    ]
+    table.amounts += [size, marks]
 
 
 def _add_position(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
@@ -120,7 +111,6 @@ def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
         np.sqrt(np.abs(inside[1]) / (prose.sum() + 1)),
         inside[1:3] / level_size,
         inside[3:] / level_blocks,
-        (blocks.number - outline.first_block[levels]) / level_blocks,
     ]
     table.amounts += [
         group_blocks,

@@ -37,3 +37,8 @@ class Forest:
         leaf = np.bitwise_count(ruled_out & ~(ruled_out + 1))  # its trailing ones
         first_leaf = np.arange(0, self.value.size, LEAVES)[:, None]
         return np.asarray(self.value.take(first_leaf + leaf).sum(axis=0))
+
+
+def logistic(score: Array) -> Array:
+    """Log-odds as probabilities."""
+    return np.asarray(1 / (1 + np.exp(-score.clip(-30, 30))))

@@ -13,17 +13,13 @@ _LONGEST_SCHEMA = 20_000
 
 
 class Hints:
-    """A page's title and summary, and the words that suggest its type."""
+    """A page's title, and the words that suggest its type."""
 
     def __init__(self, dom: Dom) -> None:
         self.title = dom.title[:_LONGEST_TITLE]
-        self.summary = ""
         self.words: list[str] = []
         for meta in dom.metadata["meta"]:
-            name = meta.attr("property") or meta.attr("name")
-            if name == "og:type":
+            if meta.attr("property") == "og:type":
                 self.words.append(f"og:{meta.attr('content')}".lower())
-            elif name in ("description", "og:description"):
-                self.summary = (meta.attr("content") or "")[:_LONGEST_TITLE] or self.summary
         for data in dom.linked_data:
             self.words += [f"@{name}" for name in _SCHEMA_TYPE.findall(data, 0, _LONGEST_SCHEMA)]

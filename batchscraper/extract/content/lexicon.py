@@ -1,4 +1,4 @@
-"""Learned weights for the words in class names and ids."""
+"""Learned weights for the words in class names and ids, and for those that open a text."""
 
 from dataclasses import dataclass
 
@@ -9,33 +9,52 @@ from batchscraper.extract.content.features import FeatureTable
 from batchscraper.extract.content.words import keys_of, look_up
 from batchscraper.extract.dom.outline import Array
 
+PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
+
 
 @dataclass(frozen=True)
 class Lexicon:
     """For each known word, how strongly it points to main content and to each type of page."""
 
-    words: Array  # sorted keys; the first is 0 and stands for unknown words
+    words: Array  # of names, as sorted keys; the first is 0 and stands for unknown words
     content: Array  # [word]
     page_type: Array  # [word, type]
+    text_words: Array  # of texts, such as "Share" or "Foto", in the same form
+    text_content: Array  # [text word]
 
     def features(self, blocks: Blocks) -> Array:
+        words = look_up(self.words, blocks.names.words)
+        table = FeatureTable(len(blocks.size))
+        table.codes.append(self._name_scores(blocks, words) * 16 + 128)
+        table.codes.append(self._text_scores(blocks) * 32 + 128)
+        table.shares.append(table.for_all(*self._types(blocks, words)))
+        return table.as_bytes()
+
+    def likeness(self, blocks: Blocks, page_type: str) -> float:
+        """How much the page's markup is like that of a type of page, from about 0 to 1."""
+        types = self._types(blocks, look_up(self.words, blocks.names.words))
+        return float(types[PAGE_TYPES.index(page_type)])
+
+    def _name_scores(self, blocks: Blocks, words: Array) -> Array:
         outline, names = blocks.outline, blocks.names
-        words = look_up(self.words, names.words)
         by_name = np.bincount(names.word_name, self.content[words] * names.word_share, names.count)
-        own = by_name[names.shape] + by_name[names.rest]
-        path = outline.above(own)
+        path = outline.above(by_name[names.shape] + by_name[names.rest])
         score = path[outline.holder]
-        scores = [
-            score,
-            score - (score * blocks.size).sum() / blocks.size.sum(),
-            score - score[blocks.headline],
-            *(score - path[blocks.levels[:2]]),
-        ]
-        types = np.zeros(self.page_type.shape[1])
+        mean = (score * blocks.size).sum() / blocks.size.sum()
+        inner = score - path[blocks.levels[:2]]
+        return np.array([score, score - mean, score - score[blocks.headline], *inner])
+
+    def _text_scores(self, blocks: Blocks) -> Array:
+        outline, block, around = blocks.outline, blocks.word_block, blocks.levels[:2]
+        weights = self.text_content[look_up(self.text_words, blocks.words)]
+        score = np.bincount(block, weights * np.bincount(block)[block] ** -0.5, len(outline))
+        of_heading = score[np.maximum.accumulate(blocks.number * blocks.is_heading)]
+        means = outline.within(score[None], around)[0] / (outline.block_count[around] + 0.01)
+        return np.array([score, of_heading, *means])
+
+    def _types(self, blocks: Blocks, words: Array) -> Array:
+        types = np.zeros(len(PAGE_TYPES))
         for evidence in (words, look_up(self.words, keys_of(blocks.hints.words))):
             used = np.flatnonzero(np.bincount(evidence, minlength=1)[1:]) + 1
             types += self.page_type[used].sum(axis=0) / np.sqrt(len(used) + 1)
-        table = FeatureTable(len(score))
-        table.codes.append(np.array(scores) * 16 + 128)
-        table.shares.append(table.for_all(*types))
-        return table.as_bytes()
+        return types

@@ -40,7 +40,8 @@ ROLES = {
     "related": "related recommended recommendations similar popular recent trending upsell latest",
     "share": "share sharing social",
     "byline": "<time author byline meta date bio signature",
-    "author": "<profile author username creator poster nickname",
+    "author": "author creator poster",
+    "member": "<profile username nickname hnuser",
     "crumbs": "breadcrumb breadcrumbs pagination pager toc tags",
     "filter": "filter filters facet facets sort",
     "card": "card tile teaser excerpt",
@@ -53,6 +54,11 @@ ROLES = {
     "formula": "<math katex mathjax equation",
     "closed": "<closed",
 }
+ROLE_ROW = {role: row for row, role in enumerate(ROLES)}
+
+
+def role_bits(*roles: str) -> int:
+    return sum(1 << ROLE_ROW[role] for role in roles)
 
 
 def _role_table() -> tuple[Array, Array]:
@@ -94,12 +100,14 @@ class Names:
         self.words, self.word_name = words.split(names)
         # A name of many words, as utility classes make, says no more than a short one.
         self.word_share = np.bincount(self.word_name)[self.word_name] ** -0.5
-
-    def roles(self) -> Array:
-        """For each element, a bit for each of the ROLES that its own names give it."""
+        # For each element, a bit for each of the ROLES that its own names give it.
         roles = np.zeros(self.count, np.int64)
         np.bitwise_or.at(roles, self.word_name, _ROLE_BITS[words.look_up(_ROLE_KEYS, self.words)])
-        return np.asarray(roles[self.shape] | roles[self.rest])
+        self.roles = roles[self.shape] | roles[self.rest]
+
+    def having(self, *roles: str) -> Array:
+        """Whether each element's own names give it any of these roles."""
+        return np.asarray(self.roles & role_bits(*roles) != 0)
 
 
 def _other_names(outline: Outline, folds: Folds) -> dict[int, str]:

@@ -11,7 +11,6 @@ from batchscraper.extract.dom.outline import Array
 
 _LABEL_SIZE = 40  # letters; a price or a name is shorter, a sentence longer
 _PRICE_REACH = 20  # blocks after the headline
-_NAME_KINDS = 6
 _SERIES_SHARE = 0.5
 _OUT_OF_VIEW = ("hidden", "unseen", "dialog", "nav")
 
@@ -85,23 +84,6 @@ def match_headings(blocks: Blocks, probability: Array, keep: Array) -> None:
     keep[:] = kept[:-1]
 
 
-def keep_authors(blocks: Blocks, keep: Array) -> None:
-    """In a thread, the name above each post says where it starts and who speaks."""
-    in_thread = blocks.have("post", "comment")
-    is_name = blocks.have("author") & in_thread & (blocks.size < _LABEL_SIZE) & (blocks.size > 2)
-    names = np.flatnonzero(is_name & ~blocks.have(*_OUT_OF_VIEW, "button", "related", "aside"))
-    if len(names) < 2:
-        return
-    # A post names its author in several places. The best is followed by text most often.
-    best = names[:0]
-    for group in list(dict.fromkeys(blocks.group[names].tolist()))[:_NAME_KINDS]:
-        of_kind = names[blocks.group[names] == group]
-        speakers = of_kind[np.add.reduceat(keep & in_thread & ~is_name, of_kind) > 0]
-        if len(speakers) > max(len(best), 1) and len(speakers) * 2 >= len(of_kind):
-            best = speakers
-    keep[best] = True
-
-
 def drop_copies(blocks: Blocks, keep: Array) -> None:
     """Pages hold a second copy of their text for phones, and sliders repeat their slides."""
     kept = np.flatnonzero(keep)
@@ -123,12 +105,11 @@ def drop_script_notices(blocks: Blocks, keep: Array) -> None:
         keep &= ~in_noscript
 
 
-def complete_tables_and_code(blocks: Blocks, keep: Array) -> None:
-    """A table of data or a code block is kept whole, or not at all."""
-    outline = blocks.outline
-    for number in np.flatnonzero(outline.tagged(("table", "pre"))).tolist():
-        if outline.elements[number].tag == "div":  # a layout table, which has been flattened
-            continue
-        inside = slice(outline.first_block[number], outline.last_block[number])
-        size = blocks.size[inside]
-        keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()
+def drop_concealed(blocks: Blocks, keep: Array) -> None:
+    """A hidden message or template goes. A whole section may be hidden only until a script runs."""
+    outline, kept = blocks.outline, blocks.size * keep
+    concealed = np.array(blocks.folds.concealed, int)
+    size, count = outline.within(np.array([kept, keep]), concealed)
+    is_section = (size * 4 > kept.sum()) | ((count > 2) & (size > 5 * _LABEL_SIZE))
+    depth = outline.above(np.bincount(concealed[~is_section], minlength=len(outline.own)))
+    keep &= np.minimum.reduceat(depth[outline.piece_parent], outline.first_piece) == 0

@@ -3,51 +3,49 @@
 import numpy as np
 
 from batchscraper.extract.content import postprocess
-from batchscraper.extract.content.blocks import ROLE_ROW, TAG_RANK, Blocks
+from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.classifier import Model
+from batchscraper.extract.content.names import ROLE_ROW
 from batchscraper.extract.content.notes import keep_footnotes
+from batchscraper.extract.content.region import choose, find_region
+from batchscraper.extract.content.sections import keep_whole, keep_with_section
+from batchscraper.extract.content.threads import Post, keep_posts
 from batchscraper.extract.dom.outline import Array
 
 _PLAIN_SHAPES = 25  # a page with no more is handwritten, or as good as
 _PLAIN_SIZE = 600  # letters
 _SENTENCE_SIZE = 40
-_MAX_THRESHOLD = 0.5
 # Roles that hold links, and those that hold notices.
 _NAVIGATION = ("nav", "crumbs", "share", "related")
 _BOILERPLATE = (*_NAVIGATION, "footer", "aside", "dialog", "hidden", "noscript")
 
 
-def select_blocks(blocks: Blocks, model: Model) -> Array:
-    """Whether each block is kept. One or more are."""
-    if blocks.names.shape_count <= _PLAIN_SHAPES or blocks.size.sum() <= _PLAIN_SIZE:
+def select_blocks(blocks: Blocks, model: Model) -> tuple[Array, list[Post]]:
+    """Whether each block is kept, and the posts among them. One block or more is kept."""
+    is_plain = blocks.names.shape_count <= _PLAIN_SHAPES or blocks.size.sum() <= _PLAIN_SIZE
+    if is_plain:
         keep = _by_markup(blocks, model)
-        postprocess.keep_headline(blocks, keep)
+        probability = np.where(keep, 0.55, 0.01)
+        in_region = find_region(blocks, probability)
     else:
         probability = model.probability(blocks)
-        keep = probability >= _best_threshold(probability, blocks.size)
-        postprocess.keep_headline(blocks, keep)
+        in_region = find_region(blocks, probability)
+        keep = choose(blocks, probability, in_region)
         postprocess.keep_price(blocks, keep)
         postprocess.fill_holes(blocks, keep)
         postprocess.complete_lists(blocks, keep)
         postprocess.complete_series(blocks, keep)
-        section = blocks.is_heading.cumsum()
-        is_whole = (blocks.tag == TAG_RANK["pre"]) | blocks.have("code", "formula")
-        keep |= is_whole & (np.bincount(section, keep)[section] > 0)
-        postprocess.match_headings(blocks, probability, keep)
-        postprocess.keep_authors(blocks, keep)
         postprocess.drop_copies(blocks, keep)
-        postprocess.drop_script_notices(blocks, keep)
+    posts = keep_posts(blocks, probability, keep, model.lexicon)
+    keep_with_section(blocks, keep, in_region)
     keep_footnotes(blocks, keep)
-    postprocess.complete_tables_and_code(blocks, keep)
-    return keep if keep.any() else ~keep
-
-
-def _best_threshold(probability: Array, size: Array) -> float:
-    """The threshold with the best expected F1. It is low on a page where nothing is certain."""
-    order = np.argsort(-probability)
-    hits = (probability * size)[order].cumsum()
-    best = (hits / (size[order].cumsum() + hits[-1])).argmax()
-    return min(float(probability[order[best]]), _MAX_THRESHOLD)
+    if not is_plain:
+        postprocess.match_headings(blocks, probability, keep)
+        postprocess.drop_script_notices(blocks, keep)
+    postprocess.keep_headline(blocks, keep)
+    keep_whole(blocks, keep)
+    postprocess.drop_concealed(blocks, keep)
+    return (keep if keep.any() else ~keep), posts
 
 
 def _by_markup(blocks: Blocks, model: Model) -> Array:
@@ -55,7 +53,6 @@ def _by_markup(blocks: Blocks, model: Model) -> Array:
     size, is_link, in_main = blocks.size, blocks.link_share > 0.9, blocks.have("main", "article")
     boilerplate = _boilerplate(blocks)
     keep = ~boilerplate & (in_main | ~blocks.have("header"))
-    keep |= blocks.have("note") & blocks.have("aside") & in_main & ~blocks.have("hidden", "dialog")
     is_sentence = ~is_link & (size > _SENTENCE_SIZE)
     uncertain = boilerplate & in_main & is_sentence & ~blocks.have("footer", "aside", "hidden")
     if size[keep & in_main].sum() * 2 > size[keep].sum():
@@ -67,7 +64,7 @@ def _by_markup(blocks: Blocks, model: Model) -> Array:
         is_outside = (text_so_far == 0) | (text_so_far == text_so_far[-1])
         uncertain |= keep & is_link & is_outside & ~blocks.is_heading
     if uncertain.any():
-        keep[uncertain] = model.probability(blocks)[uncertain] > _MAX_THRESHOLD
+        keep[uncertain] = model.probability(blocks)[uncertain] > 0.5
     return np.asarray(keep)
 
 

@@ -18,14 +18,14 @@ _BLOCKS = tuple(BLOCK_TAGS)
 def flatten_layout_tables(body: Element) -> None:
     """Afterwards, every table that is left holds data and has no table inside it."""
     for table in [table for table in body.iter_elements("table") if not _holds_data(table)]:
-        _flatten(table)
+        flatten(table)
 
 
 def square(table: Element) -> None:
     """Give every row the same one-line cells. A table with absurd spans is flattened instead."""
     grid = _grid(table)
     if grid is None:
-        _flatten(table)
+        flatten(table)
         return
     for caption in _children(table, "caption"):
         caption.tag = "p"
@@ -77,7 +77,8 @@ def _holds_data(table: Element) -> bool:
     return all(len(cell.text.strip()) < _LONGEST_CELL for row in rows for cell in row)
 
 
-def _flatten(table: Element) -> None:
+def flatten(table: Element) -> None:
+    """Turn a table into plain blocks, a row to each."""
     parts = [table]
     for part in parts:
         parts += _children(part, "caption", "thead", "tbody", "tfoot", "tr")

@@ -1,0 +1,80 @@
+"""Keeps the parts that go only with their section: code, tables, formulas, notes and folds.
+
+They look unlike prose, so the classifier doubts them, and a page without them is ruined.
+"""
+
+import numpy as np
+
+from batchscraper.extract.content.blocks import Blocks
+from batchscraper.extract.dom.outline import Array
+
+_CONTEXT_SIZE = 150  # letters that make an element a section, and no mere frame with a label
+_ELSEWHERE = ("dialog", "related", "share", "filter")
+
+
+def keep_with_section(blocks: Blocks, keep: Array, in_region: Array) -> None:
+    is_code = _inside(blocks, "pre") | blocks.have("formula")
+    is_part = is_code | ((_tables(blocks) | _boxes(blocks, keep)) & ~blocks.have(*_ELSEWHERE))
+    if not (is_part & ~keep).any():
+        return
+    outline, section = blocks.outline, blocks.is_heading.cumsum()
+    prose = blocks.size * (~is_part | keep)
+    # A section is told in two ways: by the element around the part, and by the heading above it.
+    around = outline.below(np.bincount(outline.holder, prose * ~is_part, len(outline.own)))
+    host = outline.nearest(around >= _CONTEXT_SIZE)[outline.holder]
+    kept, whole = outline.within(np.array([prose * keep, prose]), host)
+    kept_under, whole_under = (np.bincount(section, v)[section] for v in (prose * keep, prose))
+    is_alive = (kept_under * 3 > whole_under) | (whole_under < _CONTEXT_SIZE)
+    keep |= is_part & is_alive & np.where(in_region, kept * 4 > whole, kept * 2 > whole)
+    # Hardly any code stands in a page's frame.
+    keep |= is_code & (kept > 0) & (in_region | (kept_under > 0))
+
+
+def keep_whole(blocks: Blocks, keep: Array) -> None:
+    """A table of data or a code block is kept whole, or not at all."""
+    outline = blocks.outline
+    for number in np.flatnonzero(_elements(blocks, "table") | outline.tagged(("pre",))).tolist():
+        inside = slice(outline.first_block[number], outline.last_block[number])
+        size = blocks.size[inside]
+        keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()
+
+
+def _elements(blocks: Blocks, tag: str) -> Array:
+    """The elements that still have this tag. A layout table has lost it."""
+    outline = blocks.outline
+    found = outline.tagged((tag,)).copy()
+    for number in np.flatnonzero(found).tolist():
+        found[number] = outline.elements[number].tag == tag
+    return found
+
+
+def _inside(blocks: Blocks, tag: str) -> Array:
+    outline = blocks.outline
+    return np.asarray(outline.above(_elements(blocks, tag))[outline.holder] > 0)
+
+
+def _tables(blocks: Blocks) -> Array:
+    """The blocks in tables of data. A table of links is a menu, or a list of other pages."""
+    if not blocks.have("table").any():
+        return np.zeros(len(blocks.size), bool)
+    outline = blocks.outline
+    table = outline.nearest(_elements(blocks, "table"))[outline.holder]
+    return np.asarray((table > 0) & _has_few_links(blocks, table) & ~blocks.have("nav", "form"))
+
+
+def _boxes(blocks: Blocks, keep: Array) -> Array:
+    """The blocks in notes, in what a reader can open, and in asides amid kept paragraphs."""
+    outline = blocks.outline
+    is_box = blocks.names.having("note", "closed") | outline.tagged(("details", "aside"))
+    box = outline.nearest(is_box & ~blocks.is_wrapper)[outline.holder]
+    padded = np.concatenate([[False], keep, [False]])
+    is_amid = padded[outline.first_block[box]] & padded[outline.last_block[box] + 1]
+    is_aside = blocks.have("aside") & ~blocks.have("note")
+    is_control = blocks.have("nav", "form", "footer", "review", "comment")
+    return np.asarray((box > 0) & _has_few_links(blocks, box) & ~is_control & (is_amid | ~is_aside))
+
+
+def _has_few_links(blocks: Blocks, element: Array) -> Array:
+    sizes = np.array([blocks.size * blocks.link_share, blocks.size])
+    linked, whole = blocks.outline.within(sizes, element)
+    return np.asarray(linked * 2 < whole)
