@@ -1,8 +1,10 @@
 """Delimited text, such as CSV: finds its delimiter, and splits its lines into rows."""
 
 import csv
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -30,15 +32,33 @@ def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
 
 def _split_quoted(number: int, line: str, later: Iterator[Line], delimiter: str) -> list[str]:
     """A stray quote is harmless within its line. Across lines, it would swallow entries."""
-    reader = csv.reader((line, ""), delimiter=delimiter, skipinitialspace=True)
-    cells = next(reader)
-    if reader.line_num == 1:
-        return cells
-    lines = chain([line], (text for _, text in later))
+    with suppress(csv.Error):
+        return _record([line], delimiter)
+    cells, position = [], 0
+    while cell := _cell_pattern(delimiter).match(line, position):
+        quoted, plain, has_more = cell.groups()
+        cells.append(plain if quoted is None else quoted.replace('""', '"'))
+        if not has_more:
+            return cells
+        position = cell.end()
     try:
-        return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        return cells + _record(chain([line[position:]], (text for _, text in later)), delimiter)
     except csv.Error:
         raise ListError(f"a quote opened on line {number} is not closed; close it") from None
+
+
+def _record(lines: Iterable[str], delimiter: str) -> list[str]:
+    return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+
+
+@cache
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
+    """A cell that ends on its line. Quotes are syntax only if they enclose all of it, so those
+    of `"Big" kettle` are text, which a lenient `csv.reader` would drop."""
+    mark, inside = re.escape(delimiter), '(?:[^"]|"")*+'
+    quoted = rf'"({inside})"[ \r\n]*+(?={mark}|$)'
+    plain = rf'((?:"{inside}"|(?!"))[^{mark}]*+)'
+    return re.compile(rf" *+(?:{quoted}|{plain})({mark}?)")
 
 
 def find_delimiter(head: list[Line], is_table: bool, url_column: str | None) -> str | None:

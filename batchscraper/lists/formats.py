@@ -14,6 +14,7 @@ from turbohtml.detect import Detection, EncodingDetector
 from w3lib.encoding import resolve_encoding
 
 from batchscraper.lists.bookmarks import read_bookmarks
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import MAX_UNPACKED_BYTES, ListError, too_large
 from batchscraper.lists.records import read_json
 from batchscraper.lists.sitemaps import FEED_RECORDS, read_feed, read_index, read_sitemap
@@ -39,13 +40,16 @@ _BOOKMARKS = re.compile(r"<!doctype\s+netscape-bookmark|<dt>\s*<a\s[^>]*add_date
 _JSON = re.compile(r'\s*(?:\[\s*["{\[\]]|\{\s*["}])')
 
 
-def read_entries(file: IO[bytes], name: str, url_column: str | None) -> Iterator[Entry]:
-    """The entries of a seekable file. Raises ListError."""
+def read_entries(
+    file: IO[bytes], name: str, url_column: str | None, layout: Layout | None = None
+) -> Iterator[Entry]:
+    """The entries of a seekable file. Fills in `layout` as it reads. Raises ListError."""
+    layout = layout or Layout()
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     with _unpacked(file) as plain:
         start = _start(plain)
         if start.startswith(b"PK\x03\x04"):
-            yield from read_workbook(plain, url_column)
+            yield from read_workbook(plain, url_column, layout)
             return
         for magic, what in _OTHER_FORMATS.items():
             if start.startswith(magic):
@@ -53,7 +57,7 @@ def read_entries(file: IO[bytes], name: str, url_column: str | None) -> Iterator
         codec, line_ends = _codec_and_line_ends(plain)
         with io.TextIOWrapper(plain, codec, errors="replace", newline=None) as text:
             try:
-                yield from _read_decoded(text, suffix, url_column, line_ends > MAX_ENTRIES)
+                yield from _read_decoded(text, suffix, url_column, layout, line_ends > MAX_ENTRIES)
             except RecursionError:
                 raise ListError("its JSON is nested too deeply") from None
 
@@ -66,7 +70,7 @@ def copy_bounded(source: IO[bytes] | gzip.GzipFile, copy: IO[bytes], what: str, 
 
 
 def _read_decoded(
-    text: TextIO, suffix: str, url_column: str | None, is_long: bool
+    text: TextIO, suffix: str, url_column: str | None, layout: Layout, is_long: bool
 ) -> Iterator[Entry]:
     head = text.read(_HEAD)
     text.seek(0)
@@ -75,11 +79,11 @@ def _read_decoded(
     if (entries := _read_markup(text, head, suffix)) is not None:
         return entries
     if (suffix in (".json", ".jsonl", ".ndjson") and head.strip()) or _JSON.match(head):
-        return read_json(text, suffix, url_column)
+        return read_json(text, suffix, url_column, layout)
     if is_long:
         refuse_too_many_lines(text)
         text.seek(0)
-    return read_text(text, suffix, url_column)
+    return read_text(text, suffix, url_column, layout)
 
 
 def _read_markup(text: TextIO, head: str, suffix: str) -> Iterator[Entry] | None:

@@ -15,6 +15,7 @@ from batchscraper.lists.columns import (
     quote_names,
 )
 from batchscraper.lists.delimited import FENCE
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import (
     MAX_DOCUMENT_CHARACTERS,
     MAX_RECORD_CHARACTERS,
@@ -40,7 +41,7 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read_json(text: TextIO, suffix: str, url_column: str | None) -> Iterator[Entry]:
+def read_json(text: TextIO, suffix: str, url_column: str | None, layout: Layout) -> Iterator[Entry]:
     is_lines = _is_json_lines(text, suffix)
     text.seek(0)
     values = _lines(text) if is_lines else enumerate(_document(text, url_column), 1)
@@ -48,9 +49,12 @@ def read_json(text: TextIO, suffix: str, url_column: str | None) -> Iterator[Ent
     values = chain(sample, values)
     if sample and all(isinstance(value, list) for _, value in sample):
         rows = ((line, _cells(value)) for line, value in values)
-        return read_table((row for row in rows if any(row[1])), url_column)
+        return read_table((row for row in rows if any(row[1])), url_column, layout)
     objects = [value for _, value in sample if isinstance(value, dict) and value]
-    return _entries(values, _url_key(objects, url_column) if objects else url_column or "url")
+    if objects:
+        layout.names = list(dict.fromkeys(chain.from_iterable(objects)))
+        layout.url_column = _url_key(objects, url_column)
+    return _entries(values, layout.url_column or url_column or "url")
 
 
 def _entries(values: Iterator[tuple[int, Any]], url_key: str) -> Iterator[Entry]:

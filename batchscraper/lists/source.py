@@ -16,6 +16,7 @@ from urllib.parse import unquote, urlsplit
 
 from batchscraper.lists.columns import cell_kind, is_file_name
 from batchscraper.lists.formats import copy_bounded, read_entries
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large
 from batchscraper.lists.remote import RemoteList, shown_address
 from batchscraper.lists.shards import split_host
@@ -26,7 +27,7 @@ from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import mask_passwords, parse_target, unwrap
 
-__all__ = ["UrlList", "open_items", "open_list", "write_items"]
+__all__ = ["UrlList", "open_items", "open_list", "read_file", "write_items"]
 
 _INLINE_SEPARATOR = re.compile(r""",*\s[\s,]*|,+(?=["']?https?://)""", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
@@ -40,6 +41,12 @@ _MAX_NAME_BYTES = 120
 def open_list(options: Options) -> UrlList:
     """Reads the whole list. Raises InputError, with the cause, if any of it cannot be read."""
     return _open_whole(options).narrow_to(options.shard)
+
+
+def read_file(file: IO[bytes], name: str, url_column: str | None, is_local: bool) -> UrlList:
+    """A seekable file's list. Only a local one may name private addresses. Raises ListError."""
+    layout = Layout()
+    return UrlList(read_entries(file, name, url_column, layout), is_local=is_local, layout=layout)
 
 
 def write_items(items: Iterable[Any], file: IO[bytes]) -> None:
@@ -59,7 +66,7 @@ def write_items(items: Iterable[Any], file: IO[bytes]) -> None:
 def open_items(file: IO[bytes], options: Options) -> UrlList:
     """Opens what write_items wrote."""
     with _reading("the list"):
-        urls = UrlList(read_entries(file, "list.json", options.url_column), is_local=True)
+        urls = read_file(file, "list.json", options.url_column, is_local=True)
     return _named_by_digest(urls, "list").narrow_to(options.shard)
 
 
@@ -118,7 +125,7 @@ def _open_file(path: Path, url_column: str | None) -> UrlList:
                 return _named_by_digest(_read_stream(file, path.name, url_column), "stdin")
             if status.st_size > MAX_LIST_BYTES:
                 raise too_large("it", MAX_LIST_BYTES)
-            urls = UrlList(read_entries(file, path.name, url_column), is_local=True)
+            urls = read_file(file, path.name, url_column, is_local=True)
     urls.name = _folder_name(_stem(path.name))
     urls.source = os.fsencode(path.resolve()).decode(errors="backslashreplace")
     return urls
@@ -134,7 +141,7 @@ def _open_standard_input(url_column: str | None) -> UrlList:
 def _read_stream(stream: IO[bytes], name: str, url_column: str | None) -> UrlList:
     with TemporaryFile() as copy:
         copy_bounded(stream, copy, "it", MAX_LIST_BYTES)
-        return UrlList(read_entries(copy, name, url_column), is_local=True)
+        return read_file(copy, name, url_column, is_local=True)
 
 
 def _open_remote(written: str, options: Options) -> UrlList:

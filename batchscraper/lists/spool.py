@@ -12,6 +12,7 @@ from typing import IO, Self
 
 import orjson
 
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large, too_many_entries
 from batchscraper.lists.shards import Shard
 from batchscraper.model.entry import Entry
@@ -41,7 +42,10 @@ class UrlList:
     source: str  # where it came from, without secrets
     shard: Shard | None = None
 
-    def __init__(self, entries: Iterable[Entry], *, is_local: bool) -> None:
+    def __init__(
+        self, entries: Iterable[Entry], *, is_local: bool, layout: Layout | None = None
+    ) -> None:
+        self.layout = layout or Layout()
         self._file = TemporaryFile()  # noqa: SIM115
         self._lock = threading.Lock()
         hosts = _Hosts(is_local)

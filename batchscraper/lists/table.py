@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 from batchscraper.lists.columns import (
     CellKind,
@@ -14,6 +14,7 @@ from batchscraper.lists.columns import (
     is_plain_heading,
     suggests_urls,
 )
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import MAX_RECORD_CHARACTERS, ListError
 from batchscraper.lists.url_column import choose_url_column
 from batchscraper.model.entry import Entry
@@ -27,6 +28,7 @@ MAX_COLUMNS = 16_384  # as in Excel
 _SAMPLE_CELLS = 100_000
 _TITLE_ROWS = 50
 _NUMBER_OR_DATE = re.compile(r"\d[\d.,:/ -]*")
+_NO_URL_YET = re.compile(r"[-–—?]*|#?n/?a|tb[acd]|todo|none|null|missing", re.IGNORECASE)
 _FAILED_URL = re.compile(r".{0,10}:/|(?:mailto|tel|javascript|data):", re.IGNORECASE)
 
 
@@ -41,9 +43,11 @@ class Table:
             raise ListError(f"it has more than {MAX_COLUMNS:,} columns; put one URL on each line")
         names = _distinct(self._header + [""] * (width - len(self._header)))
         self.url = choose_url_column(names, body, url_column)
-        self._columns = Columns(names, self.url)
+        self._names, self._columns = names, Columns(names, self.url)
 
-    def entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
+    def entries(self, rows: Iterable[Row], layout: Layout) -> Iterator[Entry]:
+        layout.names, layout.url_column = self._names, self._names[self.url]
+        layout.header_line = self._header_line or None
         for line, cells in rows:
             # Files that were joined repeat their header.
             if line <= self._header_line or cells == self._header:
@@ -58,9 +62,9 @@ class Table:
         return cells[0].startswith("# ") and not any(map(cell_kind, cells[self.url : self.url + 1]))
 
 
-def read_table(rows: Iterator[Row], url_column: str | None) -> Iterator[Entry]:
+def read_table(rows: Iterator[Row], url_column: str | None, layout: Layout) -> Iterator[Entry]:
     if sample := take_sample(rows):
-        yield from Table(sample, url_column).entries(chain(sample, rows))
+        yield from Table(sample, url_column).entries(chain(sample, rows), layout)
 
 
 def take_sample(rows: Iterator[Row]) -> list[Row]:
@@ -89,7 +93,19 @@ def find_header(sample: Sequence[Row], url_column: str | None) -> Row | None:
         return None
     widest = max(_filled(cells) for _, cells in above)
     above = [row for row in above if _filled(row[1]) == widest]
-    return _header_by_words(above) or _header_by_position(above, sample, start)
+    if start < len(sample):
+        above = [row for row in above if not _lacks_its_url(row[1], sample[start][1])]
+    return (_header_by_words(above) or _header_by_position(above, sample, start)) if above else None
+
+
+def _lacks_its_url(cells: list[str], data: list[str]) -> bool:
+    """Whether a row has a gap wherever `data` has a URL. A header would name that column."""
+    kinds = list(map(cell_kind, data))
+    best = max(kinds)
+    over_urls = (
+        cell for cell, kind in zip(chain(cells, repeat("")), kinds, strict=False) if kind == best
+    )
+    return bool(best) and all(map(_NO_URL_YET.fullmatch, over_urls))
 
 
 def _header_by_words(rows: list[Row]) -> Row | None:

@@ -7,6 +7,7 @@ from typing import TextIO
 
 from batchscraper.lists.columns import is_plain_heading, suggests_urls
 from batchscraper.lists.delimited import DELIMITERS, FENCE, Line, find_delimiter, split_rows
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import (
     MAX_RECORD_CHARACTERS,
     too_large,
@@ -24,7 +25,7 @@ _FILLED_LINE = re.compile(r'\n[ \t,;|"]*+[^\s#]')
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def read_text(text: TextIO, suffix: str, url_column: str | None) -> Iterator[Entry]:
+def read_text(text: TextIO, suffix: str, url_column: str | None, layout: Layout) -> Iterator[Entry]:
     lines = numbered_lines(text)
     head = _head(lines)
     delimiter: str | None
@@ -34,10 +35,10 @@ def read_text(text: TextIO, suffix: str, url_column: str | None) -> Iterator[Ent
         delimiter = find_delimiter(head, suffix in _TABLE_SUFFIXES, url_column)
     lines = chain(head, lines)
     if delimiter:
-        return read_table(split_rows(lines, delimiter), url_column)
+        return read_table(split_rows(lines, delimiter), url_column, layout)
     if suffix in _TABLE_SUFFIXES or url_column:
-        return read_table(_single_cells(lines), url_column)
-    return _plain_entries(lines, _terminator(head))
+        return read_table(_single_cells(lines), url_column, layout)
+    return _plain_entries(lines, _terminator(head), layout)
 
 
 def numbered_lines(text: TextIO) -> Iterator[Line]:
@@ -80,14 +81,18 @@ def _terminator(head: list[Line]) -> str:
     return ends[0] if len(set(ends[:-1])) == 1 and len(ends) > 2 and ends[0] in ",;" else ""
 
 
-def _plain_entries(lines: Iterator[Line], terminator: str) -> Iterator[Entry]:
+def _plain_entries(lines: Iterator[Line], terminator: str, layout: Layout) -> Iterator[Entry]:
     entries = (
         Entry(number, url.partition(" # ")[0].rstrip().removesuffix(terminator))
         for number, line in lines
         if (url := line.strip()) and not url.startswith(("#", FENCE))
     )
     # A column pasted from a spreadsheet comes with its heading.
-    return chain((first for first in islice(entries, 1) if not _is_heading(first.url)), entries)
+    first = list(islice(entries, 1))
+    if first and _is_heading(first[0].url):
+        layout.header_line, heading = first.pop()[:2]
+        layout.names, layout.url_column = [heading], heading
+    return chain(first, entries)
 
 
 def _is_heading(text: str) -> bool:

@@ -19,7 +19,15 @@ from batchscraper.lists.limits import ListError
 _PICTURE = re.compile(r"image|img|photo|picture|thumb|cover|logo|icon")
 
 
-class NoUrlColumn(ListError):
+class UnclearColumn(ListError):
+    """The user has to say which column holds the URLs. `choices` are values for url_column."""
+
+    def __init__(self, cause: str, choices: Sequence[str], advice: str | None = None) -> None:
+        super().__init__(f"{cause}; {advice}" if advice else cause)
+        self.cause, self.choices = cause, choices
+
+
+class NoUrlColumn(UnclearColumn):
     """A table has no column of URLs, or not the one that was named."""
 
 
@@ -92,11 +100,12 @@ def _only_one(found: list[_Column], names: Sequence[str]) -> _Column:
         return found[0]
     if not found:
         raise NoUrlColumn(
-            f"no column holds URLs (it has {quote_names(names)}); name one with url_column"
+            f"no column holds URLs (it has {quote_names(names)})", names, "name one with url_column"
         )
-    raise ListError(
-        f"the URLs could be in any of {quote_names([column.name for column in found])}; "
-        f"name one with url_column, as in --url-column {quote_names([found[0].name])}"
+    raise UnclearColumn(
+        f"the URLs could be in any of {quote_names([column.name for column in found])}",
+        names,
+        f"name one with url_column, as in --url-column {quote_names([found[0].name])}",
     )
 
 
@@ -108,4 +117,4 @@ def _named(names: Sequence[str], wanted: str) -> int:
         return keys.index(heading_key(wanted))
     if re.fullmatch(r"[0-9]{1,5}", wanted) and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
-    raise NoUrlColumn(f"it has no column {wanted!r}, only {quote_names(names)}")
+    raise NoUrlColumn(f"it has no column {wanted!r}, only {quote_names(names)}", names)

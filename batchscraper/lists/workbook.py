@@ -16,9 +16,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from batchscraper.lists.cells import CellReader, rich_text
 from batchscraper.lists.columns import CellKind, cell_kind, quote_names
 from batchscraper.lists.elements import elements
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import MAX_UNPACKED_BYTES, ListError, too_large
 from batchscraper.lists.table import MAX_COLUMNS, Row, Table, take_sample
-from batchscraper.lists.url_column import NoUrlColumn
+from batchscraper.lists.url_column import NoUrlColumn, UnclearColumn
 from batchscraper.model.entry import Entry
 
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d+)(?::[A-Z]{1,3}(\d+))?")
@@ -33,7 +34,7 @@ class _Sheet(NamedTuple):
     has_urls: bool
 
 
-def read_workbook(file: IO[bytes], url_column: str | None) -> Iterator[Entry]:
+def read_workbook(file: IO[bytes], url_column: str | None, layout: Layout) -> Iterator[Entry]:
     try:
         with ZipFile(file) as archive:
             # zipfile stops at the size that a member declares.
@@ -45,7 +46,7 @@ def read_workbook(file: IO[bytes], url_column: str | None) -> Iterator[Entry]:
                 raise ListError(
                     "it is a ZIP file but no XLSX; unpack it, or save it as XLSX or CSV"
                 )
-            yield from _Workbook(archive).entries(url_column)
+            yield from _Workbook(archive).entries(url_column, layout)
     except (BadZipFile, zlib.error, EOFError, LookupError, ValueError, RuntimeError):
         raise ListError("the workbook is damaged or cut short; save it again") from None
 
@@ -70,7 +71,7 @@ class _Workbook:
             from_1904=any(element.get("date1904") in ("1", "true") for element in book),
         )
 
-    def entries(self, url_column: str | None) -> Iterator[Entry]:
+    def entries(self, url_column: str | None, layout: Layout) -> Iterator[Entry]:
         sheets, url_column = self._sheets_named_by(url_column)
         found, errors = [], []
         for name, path in sheets.items():
@@ -80,12 +81,15 @@ class _Workbook:
                 errors.append(error)
         found = [sheet for sheet in found if sheet.has_urls] or ([] if errors else found[:1])
         if len(found) > 1:
-            raise ListError(
-                f"the sheets {quote_names([sheet.name for sheet in found])} all hold URLs; "
-                f"name one with url_column, as in --url-column {found[0].name + '!'!r}"
+            raise UnclearColumn(
+                f"the sheets {quote_names([sheet.name for sheet in found])} all hold URLs",
+                [f"{sheet.name}!" for sheet in found],
+                f"name one with url_column, as in --url-column {found[0].name + '!'!r}",
             )
         if found:
-            yield from found[0].table.entries(self._rows(found[0].path, {found[0].table.url}))
+            yield from found[0].table.entries(
+                self._rows(found[0].path, {found[0].table.url}), layout
+            )
         elif errors:
             raise errors[0]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from batchscraper.ledger.admission import ParsedEntry, parse_entry
 from batchscraper.ledger.duplicates import duplicate_key, duplicate_of
-from batchscraper.lists.source import open_list
+from batchscraper.lists.source import UrlList, open_list
 from batchscraper.model.entry import SITEMAP_ERROR, Entry
 from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options
@@ -78,9 +78,9 @@ class Manifest:
     `totals` is complete after the last row.
     """
 
-    def __init__(self, options: Options, robots: bool) -> None:
+    def __init__(self, urls: UrlList, options: Options, robots: bool = False) -> None:
         self._delay = options.delay
-        self._list = open_list(options)
+        self._list, self.layout = urls, urls.layout
         self._guard = AddressGuard(options.allow_private, self._list.granted)
         self._is_private = lru_cache(maxsize=1024)(self._is_private_literal)
         self.totals = Totals()
@@ -171,7 +171,7 @@ class Manifest:
 
 def check(options: Options, robots: bool = False) -> Manifest:
     """Open a list for checking, or raise InputError. With `robots`, read each robots.txt first."""
-    return Manifest(options, robots)
+    return Manifest(open_list(options), options, robots)
 
 
 def _masked(cell: str) -> str:

@@ -107,6 +107,52 @@ def test_a_bad_first_entry_is_not_taken_for_a_header(read, saved, first):
     assert urls(read(saved)) == [first, A]
 
 
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize(
+    ("first", "others"),
+    [
+        ("Kettle~~red", "Teapot~{}~blue"),
+        ("Home page kit~~red", "Teapot~{}~blue"),
+        ("Kettle~n/a~red", "Teapot~{}~blue"),
+        ("K-1~Kettle~", "T-2~Teapot~{}"),
+        ("K-1~Kettle", "T-2~Teapot~{}"),
+        ("K-1~~Kettle~red", "T-2~{}~Teapot~"),
+        ("jane~Kettle~", "jane.doe~Teapot~{}"),
+    ],
+)
+def test_a_first_row_without_its_link_is_an_entry(read, name, delimiter, first, others):
+    saved = "\n".join([first, *map(others.format, (A, B, A))]).replace("~", delimiter)
+    entries = read(saved, name)
+    assert [entry.line for entry in entries] == [1, 2, 3, 4]
+    assert urls(entries)[1:] == [A, B, A]
+    assert all(column.startswith("column ") for entry in entries for column in entry.input)
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|"])
+@pytest.mark.parametrize(
+    ("written", "cell"),
+    [
+        ('"Big" kettle', '"Big" kettle'),
+        ('"Big" and "small"', '"Big" and "small"'),
+        ('"Big~ red" kettle', '"Big~ red" kettle'),
+        ('The "Big" one', 'The "Big" one'),
+        ('"""Big"" kettle"', '"Big" kettle'),
+        (' "Big~ red" ', "Big~ red"),
+    ],
+)
+def test_quotes_are_text_unless_they_enclose_the_cell(read, delimiter, written, cell):
+    saved = f'name~url~note\n{written}~{A}~"a~b"\n{written}~{B}~\n{written.strip()}~{A}~"c\nd"'
+    cell = cell.replace("~", delimiter)
+    assert [
+        (entry.url, *entry.input.values()) for entry in read(saved.replace("~", delimiter))
+    ] == [
+        (A, cell, f"a{delimiter}b"),
+        (B, cell, ""),
+        (A, cell, "c\nd"),
+    ]
+
+
 def test_custom_id_and_eligible(read):
     saved = f"URL,Custom ID,Eligible\n{A},007,FALSE\n{A},,yes\n{B},x,\n{B},y,0\n"
     assert read(saved) == [

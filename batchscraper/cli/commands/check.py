@@ -12,6 +12,7 @@ from itertools import islice
 from batchscraper.cli import flags
 from batchscraper.cli.tables import print_table
 from batchscraper.export.tabular import cell
+from batchscraper.lists.columns import quote_names
 from batchscraper.model.errors import ExitCode
 from batchscraper.model.options import Options, options_with
 from batchscraper.model.traits import Trait
@@ -34,6 +35,9 @@ def execute(arguments: Namespace) -> ExitCode:
             _print_table(manifest)
         else:
             _print_csv(manifest)
+        if (layout := manifest.layout).url_column:
+            headings = f" Line {layout.header_line} has the headings." * bool(layout.header_line)
+            print(f"URL column: {quote_names([layout.url_column])}.{headings}", file=sys.stderr)
         print(_describe(manifest.totals), file=sys.stderr)
     return ExitCode.FINISHED
 
