@@ -1,6 +1,6 @@
 import pytest
 
-from batchscraper.export.steps import next_step
+from batchscraper.export.steps import terminal_step
 from batchscraper.ledger.tallies import Tally
 from batchscraper.model import row_schema
 from batchscraper.model.options import Options
@@ -37,4 +37,5 @@ def test_steps_name_only_declared_options():
 def test_the_next_step_as_a_command(outcome, command):
     known = {"status": outcome.status, "reason": outcome.reason, "queue": outcome.queue}
     tally = Tally(**dict.fromkeys(Tally._fields) | known)
-    assert next_step(tally).command == (command and f"batchscraper {command}")
+    expected = command and f"batchscraper {command}".replace("OUT", "OUT --batch batch_1")
+    assert terminal_step(tally, "batch_1").command == expected

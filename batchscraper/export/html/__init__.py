@@ -13,14 +13,16 @@ from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 
 
-def write_html_report(file: IO[bytes], ledger: Ledger, batch: Batch, report: Report) -> None:
+def write_html_report(
+    file: IO[bytes], ledger: Ledger, batch: Batch, report: Report, is_served: bool = False
+) -> None:
     """`report` is from build_report(). The file's size is bounded, however long the list."""
     figures, script = build_figures(ledger, batch, report), _asset("report.js")
     template = environment().get_template("report.html")
     parts = template.generate(
         report=report,
         figures=figures,
-        failures_json=failures_json(ledger, batch, figures.failures),
+        failures_json=failures_json(ledger, batch, figures.failures, is_served),
         style=_asset("report.css"),
         script=script,
         script_sha256=b64encode(sha256(script.encode()).digest()).decode(),

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from batchscraper.export.steps import next_step
+from batchscraper.export.steps import terminal_step
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.failures import Failure, Kind
 from batchscraper.ledger.tallies import Tally
@@ -24,9 +24,15 @@ _MAX_ERRORS = 8
 _MARKDOWN_MARKS = re.compile(r"^#+ |\\([^\w\s]|_)", re.MULTILINE)
 
 
-def failures_json(ledger: Ledger, batch: Batch, tallies: list[Tally]) -> Iterator[str]:
+def failures_json(
+    ledger: Ledger, batch: Batch, tallies: list[Tally], is_served: bool
+) -> Iterator[str]:
     """One JSON object, in pieces, that is safe inside a script element."""
-    kinds = [tally._asdict() | {"step": next_step(tally)._asdict()} for tally in tallies]
+    folder = ledger.folder if is_served else None
+    kinds = [
+        tally._asdict() | {"step": terminal_step(tally, batch.uid, folder)._asdict()}
+        for tally in tallies
+    ]
     yield f'{{"kinds":{_json(kinds).decode()},"rows":['
     for index, row in enumerate(_json_rows(ledger, batch, _allowances(tallies))):
         yield (",\n" if index else "\n") + row.decode()

@@ -6,7 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from batchscraper.operations.served import batches, downloads
+from batchscraper.operations.served import batches
+from batchscraper.operations.served.downloads import DOWNLOADS, Download
 from batchscraper.operations.served.submit import submit
 from batchscraper.service import params
 from batchscraper.service.api import bodies, queries, views
@@ -77,42 +78,23 @@ async def reprocess_batch(
     return views.reply(views.batch_view(await served.call(batches.status, batch_id)))
 
 
-@router.get("/{batch_id}/results.jsonl", response_class=StreamingResponse)
-async def download_jsonl(batch_id: str, served: Served) -> Response:
-    """One row for each item, in the order submitted."""
-    batch = await served.call(batches.find, batch_id)
-    rows = downloads.results_jsonl(served.path, batch)
-    return StreamingResponse(rows, 200, _attachment(f"{batch.uid}.jsonl"), "application/x-ndjson")
+def _add_download(download: Download) -> None:
+    async def send(batch_id: str, served: Served) -> Response:
+        batch = await served.call(batches.find, batch_id)
+        headers = {"Cache-Control": "no-store"}
+        if not download.name.startswith("report."):
+            name = download.file_name(batch.uid)
+            headers["Content-Disposition"] = f'attachment; filename="{name}"'
+        blocks = download.open(served.path, batch)
+        return StreamingResponse(blocks, 200, headers, download.media_type)
+
+    router.get(
+        f"/{{batch_id}}/{download.name}",
+        name=f"download_{download.name.replace('.', '_')}",
+        description=download.description,
+        response_class=StreamingResponse,
+    )(send)
 
 
-@router.get("/{batch_id}/chunks.jsonl", response_class=StreamingResponse)
-async def download_chunks(batch_id: str, served: Served) -> Response:
-    """The chunks of each valid page, for a retrieval index."""
-    batch = await served.call(batches.find, batch_id)
-    chunks, name = downloads.chunks_jsonl(served.path, batch), f"{batch.uid}.chunks.jsonl"
-    return StreamingResponse(chunks, 200, _attachment(name), "application/x-ndjson")
-
-
-@router.get("/{batch_id}/results.csv", response_class=StreamingResponse)
-async def download_csv(batch_id: str, served: Served) -> Response:
-    """The same rows without their Markdown, for a spreadsheet."""
-    batch = await served.call(batches.find, batch_id)
-    rows = downloads.results_csv(served.path, batch)
-    return StreamingResponse(rows, 200, _attachment(f"{batch.uid}.csv"), "text/csv")
-
-
-@router.get("/{batch_id}/report.json")
-async def report_as_json(batch_id: str, served: Served) -> Response:
-    """The figures that a run writes to report.json."""
-    report = await served.call(downloads.report_json, batch_id)
-    return Response(report, media_type="application/json")
-
-
-@router.get("/{batch_id}/report.html", response_class=Response)
-async def report_as_page(batch_id: str, served: Served) -> Response:
-    """The report as one page that needs no other file."""
-    return Response(await served.call(downloads.report_html, batch_id), media_type="text/html")
-
-
-def _attachment(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
+for each in DOWNLOADS.values():
+    _add_download(each)
