@@ -122,7 +122,7 @@ class Comparison:
         old, new = self.before.batch, self.after.batch
         fields, with_text = self._compared_with(old.id)
         notes = []
-        if old.contract != new.contract:
+        if not self._contract.is_same(old.contract):
             compared = ", ".join(fields + ["the text"] * with_text)
             notes.append(
                 f"The contracts differ, which may itself change values. Compared: {compared}."

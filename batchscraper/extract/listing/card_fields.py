@@ -10,37 +10,60 @@ from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.availability import availability_in_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.listing import vocabulary
-from batchscraper.extract.listing.card_price import read_card_price
-from batchscraper.extract.listing.card_title import best_title, title_candidates
+from batchscraper.extract.listing.card_price import read_prices
+from batchscraper.extract.listing.card_title import (
+    best_title,
+    favour_usual_slot,
+    score_titles,
+    title_candidates,
+)
 from batchscraper.extract.listing.cards import MAX_CARD_CHARACTERS, Card, Cards
 from batchscraper.extract.listing.item import ListedItem
 from batchscraper.extract.product import vocabulary as shop_words
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.shown_text import ShownText, within_reach
 
+# Cards are products if this share has a price, or this share has a link that says so.
+PRICED_SHARE, NAMED_SHARE = 0.25, 0.8
 _PICTURE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", "srcset")
 _Link = tuple[Element, str]
 
 
 def items_in_cards(cards: Cards, context: PageContext) -> list[ListedItem]:
-    """An item for each card that has a title and a link."""
+    """An item for each card that has a title, if the cards are products."""
     candidates = [title_candidates(card) for card in cards.found]
     links = [cards.links.in_box(card.element) for card in cards.found]
     texts = Counter(text for each in candidates for text in {part.text for part in each})
     common = {text for text, count in texts.items() if count > max(1, len(candidates) / 2)}
     linked_from = Counter(url for each in links for url in {url for _, url in each})
-    items = []
-    for card, parts, own in zip(cards.found, candidates, links, strict=True):
-        url = _own_url(own, linked_from)
-        picture = _picture(card.element)
-        described = squeeze(picture.attr("alt") or "") if picture else ""
-        if title := best_title(parts, card.element, dict(own), url, described, common):
+    urls = [_own_url(own, linked_from) for own in links]
+    pictures = [_picture(card.element) for card in cards.found]
+    each_card = list(zip(cards.found, candidates, links, urls, pictures, strict=True))
+    for card, parts, own, url, picture in each_card:
+        score_titles(parts, card.element, dict(own), url, _description(picture), common)
+    favour_usual_slot(candidates)
+    items, texts_shown = [], []
+    for card, parts, own, url, picture in each_card:
+        if title := best_title(parts, [*_labels(own, url), _description(picture)]):
             item, shown = ListedItem(title, url), _text_of(card)
             item.image = _picture_url(picture, context) if picture else None
             item.availability = _availability(shown, title)
-            read_card_price(item, shown, context)
             items.append(item)
-    return items
+            texts_shown.append(shown)
+    read_prices(items, texts_shown, context)
+    # Teasers of articles and of sales name amounts too.
+    priced = sum(item.price is not None for item in items)
+    named = sum(any(cards.links.names_product(link) for link, _ in own) for own in links)
+    return items if priced >= PRICED_SHARE * len(items) or named >= NAMED_SHARE * len(links) else []
+
+
+def _description(picture: Element | None) -> str:
+    return squeeze(picture.attr("alt") or "") if picture else ""
+
+
+def _labels(links: list[_Link], url: str) -> list[str]:
+    own = (link for link, leads_to in links if leads_to == url)
+    return [squeeze(link.attr(name) or "") for link in own for name in ("title", "aria-label")]
 
 
 def _own_url(links: list[_Link], linked_from: Counter[str]) -> str:

@@ -13,16 +13,29 @@ from batchscraper.extract.product.visible_price import classified_tags
 FROM_PRICE = ("price_range", "This is the lowest of the item's prices.")
 
 
-def read_card_price(item: ListedItem, shown: ShownText, context: PageContext) -> None:
-    """Set the item's price, former price and currency, or a note on why it has none."""
+def read_prices(items: list[ListedItem], texts: list[ShownText], context: PageContext) -> None:
+    """Set each item's price, former price and currency from the text of its card."""
+    cards = [_amounts(item, shown, context) for item, shown in zip(items, texts, strict=True)]
+    # A maker's list gives its "list price" and no other.
+    has_no_other = not any(map(_best, cards))
+    for item, shown, tags in zip(items, texts, cards, strict=True):
+        listed = (tag for tag in tags if tag.role == "struck" and not tag.element.closest("del, s"))
+        if best := next(listed, None) if has_no_other else _best(tags):
+            _put_price(item, best, tags, shown, context)
+
+
+def _amounts(item: ListedItem, shown: ShownText, context: PageContext) -> list[PriceTag]:
+    """Without those in the title, and without bare numbers if an amount has a sign."""
     title = shown.text.find(item.title)
     in_title = range(title, title + len(item.title)) if title >= 0 else ()
     tags = classified_tags(shown, context, None)
     tags = [tag for tag in tags if tag.value and tag.amount.start not in in_title]
-    tags = [tag for tag in tags if tag.amount.sign] or tags
-    best = _best(tags)
-    if not best:
-        return
+    return [tag for tag in tags if tag.amount.sign] or tags
+
+
+def _put_price(
+    item: ListedItem, best: PriceTag, tags: list[PriceTag], shown: ShownText, context: PageContext
+) -> None:
     former = [t.value for t in tags if t.role in ("struck", "regular")]
     if lower := _reduced(best, tags, shown.text):
         best, former = lower, [best.value]

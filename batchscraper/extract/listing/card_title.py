@@ -1,7 +1,10 @@
 """Chooses the title among the texts of a card."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element, Text
@@ -20,12 +23,14 @@ from batchscraper.extract.product.vocabulary import BUY
 MAX_TITLE_CHARACTERS = 300
 # What speaks for a text as the title, and against it.
 IN_HEADING, NAMED_TITLE, IN_OWN_LINK = 2.0, 2.0, 1.0
+IN_USUAL_SLOT = 3.0
 LIKE_ADDRESS, LIKE_PICTURE = 2.0, 2.0  # times the share of words in common
 NAMED_OTHERWISE, IN_OTHER_LINK, IN_MOST_CARDS, HAS_PRICE, PER_PLACE = -2.5, -2.0, -4.0, -2.0, -0.05
 IS_PROSE, PROSE_CHARACTERS = -2.0, 100  # a long text that is neither a heading nor a link
 CLEAR_SCORE, LEAST_SCORE = 0.5, -0.3
 
 
+_score = attrgetter("score")
 _FILE_NAME = re.compile(r"\.(?:jpe?g|png|webp|gif)$")
 
 
@@ -35,6 +40,13 @@ class Part:
 
     text: str
     element: Element
+    score: float = 0.0
+
+    @property
+    def slot(self) -> tuple[str | None, ...]:
+        """Its place in the cards' template."""
+        path = nearest_elements(self.element, 2, set())
+        return tuple(name for each in path for name in (each.tag, each.attr("class")))
 
 
 def title_candidates(card: Card) -> list[Part]:
@@ -58,14 +70,14 @@ def title_candidates(card: Card) -> list[Part]:
     return [Part(text, part.element) for part in parts if _may_be_name(text := squeeze(part.text))]
 
 
-def best_title(
+def score_titles(
     parts: list[Part],
     card: Element,
     links: dict[Element, str],
     url: str,
     described: str,
     common: set[str],
-) -> str | None:
+) -> None:
     """`described` is the picture's text, and `common` has the texts that most cards share."""
     path = urlsplit(url).path
     slug = unquote(path)[-150:]
@@ -88,12 +100,24 @@ def best_title(
             + PER_PLACE * place
         )
 
-    scored = [(score(place, part), part.text) for place, part in enumerate(parts)]
-    best, title = max(scored, key=lambda pair: pair[0], default=(0, ""))
-    own = (link for link, leads_to in links.items() if leads_to == url)
-    labels = [squeeze(link.attr(name) or "") for link in own for name in ("title", "aria-label")]
-    labels = list(filter(_may_be_name, [*labels, described]))
-    if best < CLEAR_SCORE:
+    for place, part in enumerate(parts):
+        part.score = score(place, part)
+
+
+def favour_usual_slot(cards: list[list[Part]]) -> None:
+    """Cards share a template, so the title is where most of them have their best candidate."""
+    slots = Counter(max(parts, key=_score).slot for parts in cards if parts)
+    for usual, count in slots.most_common(1):
+        for part in chain.from_iterable(cards if count > len(cards) / 2 else ()):
+            part.score += IN_USUAL_SLOT * (part.score >= CLEAR_SCORE and part.slot == usual)
+
+
+def best_title(parts: list[Part], labels: list[str]) -> str | None:
+    """`labels` are the texts in the attributes of the card's links and picture."""
+    chosen = max(parts, key=_score, default=None)
+    best, title = (chosen.score, chosen.text) if chosen else (0, None)
+    labels = list(filter(_may_be_name, labels))
+    if not title or best < CLEAR_SCORE:
         return labels[0] if labels else title if best >= LEAST_SCORE else None
     start = title.rstrip(".… ")
     is_cut = title.endswith(("...", "…"))

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.field_reader import MAX_MEMBERS
-from batchscraper.extract.fields.heading import heading_text, main_heading
+from batchscraper.extract.fields.heading import heading_text, main_heading, overlap
 from batchscraper.extract.fields.metadata import put_request_fields
 from batchscraper.extract.fields.parsed import Parsed
 from batchscraper.extract.listing.card_fields import items_in_cards
@@ -79,6 +79,8 @@ def _key(item: ListedItem) -> str:
 
 def _completed(shown: ListedItem, marked: ListedItem) -> ListedItem:
     """What a buyer sees comes first."""
+    if not overlap(shown.title, marked.title):  # a brand or a badge
+        shown.title = marked.title
     if shown.price is None and marked.price is not None:
         shown.price, shown.list_price, shown.note = marked.price, marked.list_price, marked.note
     if shown.price == marked.price:

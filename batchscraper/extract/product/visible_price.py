@@ -116,10 +116,13 @@ def _mark_net_prices(tags: list[PriceTag], text: str) -> None:
         low, high = sorted(pair, key=lambda tag: tag.value)
         between = text[pair[0].amount.end : pair[1].amount.start].lower()
         shares_label = "\n" not in between and vocabulary.NET_LABEL.search(between)
-        if (high.says_net and not shares_label) or not _beside(low, high) or low.is_only_named_old:
+        if (high.says_net and not shares_label) or not _beside(low, high):
             continue
-        is_said = low.says_net and low.value * least <= high.value <= low.value * most
-        if is_said or (low.is_small and not high.is_small and is_with_tax(low.value, high.value)):
+        is_exact = is_with_tax(low.value, high.value)
+        # A price that is named old may be just that, beside a reduced one without tax.
+        is_near = low.value * least <= high.value <= low.value * most and not high.is_only_named_old
+        is_small = low.is_small and not high.is_small
+        if (low.says_net and is_near) or ((low.says_net or is_small) and is_exact):
             low.role, high.score = "net", max(low.score, high.score)
             high.role = "regular" if high.is_only_named_old else high.role
 

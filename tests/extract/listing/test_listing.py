@@ -164,3 +164,27 @@ def test_a_site_gets_its_own_selectors():
     contract = {"extends": "listing", "sites": {"shop.example": {"items": own}}}
     result = read("<li><b>Stump</b><i>€5.00</i>", contract=contract)
     assert (found(result), result.outcome) == ([("Stump", None, 5)], None)
+
+
+def test_a_makers_list_prices_are_the_prices():
+    assert found(read(f"<ul>{cards().replace('€', 'List price: €')}</ul>")) == EXPECTED
+
+
+def test_a_former_price_is_none_where_other_cards_have_a_present_one():
+    result = read(f"<ul>{cards().replace('€24.00', 'Was €24.00. See the cart.')}</ul>")
+    assert [price for *_, price in found(result)] == [19.5, None, 1299]
+
+
+def test_teasers_that_name_amounts_are_no_items():
+    teaser = '<li><a href="/guide/{n}"><img src="/{n}.jpg"><h3>Best {name} under €50.00</h3></a>'
+    assert read(f"<ul>{cards(teaser)}</ul>").outcome.reason == "not_a_listing"
+
+
+def test_the_title_is_where_the_other_cards_have_it():
+    card = '<li><a href="/t/{n}-acme-works"><b class=a>{maker}</b><b class=b>{name}</b></a>€5.00'
+    makers = {"Stump teapot": "Mill", "Glass teapot": "Kiln", "Iron pot": "Acme Works"}
+    body = "".join(
+        card.format(n=name.replace(" ", "-") * (n < 2), name=name, maker=maker)
+        for n, (name, maker) in enumerate(makers.items())
+    )
+    assert [title for title, *_ in found(read(f"<ul>{body}</ul>"))] == list(makers)

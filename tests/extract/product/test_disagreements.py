@@ -35,6 +35,7 @@ def described(result):
         '<p class="price">Excl. tax: €60.00</p><p class="price">€72.60</p>',
         '<p class="price-excluding-tax">€60.00</p><p class="price-including-tax">€72.60</p>',
         '<p class="old-price">72,60 €</p><p class="price"><small>gan CBL 60,00 €</small></p>',
+        '<div id="price-list"><b class="was">72,60 €</b><br><i>Bez PDV: <b>60,00 €</b></i></div>',
         '<h2>72,60 €</h2><p class="price">Be PVM: 60,00 €</p>',
     ],
 )
@@ -42,6 +43,11 @@ def described(result):
 def test_a_price_without_tax_is_neither_the_price_nor_a_reduction(body, offers):
     data = kettle(body + BUY, offers).data
     assert (data["price"], data["list_price"]) == (72.6, None)
+
+
+def test_a_shop_that_shows_no_tax_has_reductions_too():
+    data = kettle('<p class="old-price">€44.90</p><p class="price">€40.00 excl. VAT</p>').data
+    assert (data["price"], data["list_price"]) == (40, 44.9)
 
 
 def test_a_reduction_as_large_as_a_tax_is_still_one():

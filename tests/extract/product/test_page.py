@@ -160,3 +160,9 @@ def test_odd_markup_and_text_give_plain_data(offers, text):
     found = product(f'<p class="price">{text}</p>', head=markup)
     assert found.errors == []
     assert json.dumps(found.data, allow_nan=False, ensure_ascii=False).encode()
+
+
+def test_a_heading_in_a_list_of_links_is_another_products():
+    other = '<ul><li><a href="/other"><h1>Kettle</h1><p class="price">$9.00</p></a></li></ul>'
+    source = html(f'<h2>Kettle</h2><p class="price">$30.00</p>{other}')
+    assert parsed(source, "product").data["price"] == 30
