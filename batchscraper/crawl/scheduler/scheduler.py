@@ -181,6 +181,8 @@ class LedgerScheduler(Component, BaseScheduler):
             work.pages_at = now + page.not_before - clock
         elif self._stage.begin(batch, page, partial(self._attempt_ended, host, work, page.id)):
             work.taken.add(page.id)
+        elif page.not_before > clock:  # it was put off again, as another batch has its URL
+            work.pages_at = now + 0.1
 
     def _attempt_ended(self, host: Host, work: Work, page_id: int) -> None:
         work.taken.discard(page_id)
