@@ -38,7 +38,8 @@ def _names_own_page(page: Subject) -> bool:
     if page.is_titled_as_site:
         return False
     if not canonical:
-        return not name.words and bool(page.products)  # the ids of one product's variants
+        # The ids of one product's variants, or short links to one article.
+        return not name.words and (bool(page.products) or (not name.ids and page.is_article))
     if canonical.key == name.key:
         # Many templates repeat any requested path as the canonical one.
         return not name.words or page.text.share_of(name.words) >= _MOST

@@ -62,6 +62,13 @@ class Subject:
         site = self._context.first_meta("og:site_name")
         return bool(site and fold(site[0]) == fold(self.title))
 
+    @property
+    def is_article(self) -> bool:
+        """Whether it is one article, with a headline that the title sets beside the site's name."""
+        parts = _TITLE_SEPARATOR.split(self.title)
+        headings = self._context.select("article h1")
+        return len(parts) > 1 and len(headings) == 1 and self.heading in parts
+
     @cached_property
     def is_listing(self) -> bool:
         # Not at the top: its patterns take a while to compile, and few pages need it.

@@ -29,3 +29,10 @@ def test_a_catch_alls_relative_links_do_not_hide_it(reading):
     found = [reading(home(), path).likeness for path in paths]
     assert len({each.text_key for each in found}) == 1
     assert len({each.path_key for each in found}) == 4
+
+
+@pytest.mark.parametrize(("path", "waits"), [("/x", False), ("/p/8812", True), ("/wax-care", True)])
+def test_an_article_names_its_own_page_unless_the_url_names_another(reading, path, waits):
+    text = "<p>Turn the sock inside out, and stretch the heel over a wooden egg.</p>" * 5
+    body = f"<title>Darning | Wool Notes</title><article><h1>Darning</h1>{text}</article>"
+    assert bool(reading(body, path).likeness) == waits
