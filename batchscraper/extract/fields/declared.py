@@ -31,7 +31,7 @@ def fill_field(
         # The built-in parser found none, and says why.
         parsed.put(name, (field.get("default"), "default"))
         return
-    parsed.clear_warnings(name)
+    parsed.clear_warnings(name, with_members=True)
     reader = FieldReader(context, parsed)
     parsed.put(name, reader.read(name, name, field, context.tree))
     if base and name in base.currency_fields and reader.price_text:

@@ -32,7 +32,10 @@ class Parsed:
     def warn(self, path: str, code: str, message: str) -> None:
         self.warnings.append(Note(path=path, code=code, message=message))
 
-    def clear_warnings(self, path: str) -> None:
+    def clear_warnings(self, path: str, *, with_members: bool = False) -> None:
+        inner = (f"{path}.",) if with_members else ()
         self.warnings = [
-            note for note in self.warnings if not f"{note['path']}.".startswith(f"{path}.")
+            note
+            for note in self.warnings
+            if note["path"] != path and not note["path"].startswith(inner)
         ]

@@ -76,7 +76,7 @@ def _run(
         if name not in returned and (has_selector(field) or name not in parsed.sources):
             fill_field(name, field, contract.base, context, parsed)
     for name, value in returned.items():
-        parsed.clear_warnings(name)
+        parsed.clear_warnings(name, with_members=True)
         typed = _typed(name, value, fields.get(name, {}), context, parsed)
         parsed.put(name, (typed, f"python {definition['function']['name']}"))
     if contract.base:
