@@ -11,11 +11,11 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from batchscraper.cli.tables import plain, show_value
+from batchscraper.compare.changes import masked_input
+from batchscraper.compare.diff import CHANGES, Change, Kind
+from batchscraper.compare.differences import Difference
 from batchscraper.export.tabular import cell
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.changes import masked_input
-from batchscraper.operations.diff import CHANGES, Change, Kind
-from batchscraper.operations.differences import Difference
 
 _ORDER = (*CHANGES, Kind.UNKNOWN, Kind.UNCHANGED)
 _CONTEXT = 30

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from batchscraper.compare.diff import Comparison, Kind
 from batchscraper.export.chunks import chunks_of, is_indexed, pieces_by_id
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.observations import Observation
@@ -11,7 +12,6 @@ from batchscraper.model.options import Options
 from batchscraper.model.reasons import Status
 from batchscraper.model.row import Row
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.diff import Comparison, Kind
 
 
 def chunk_changes(comparison: Comparison) -> Iterator[dict[str, Any]]:

@@ -15,11 +15,11 @@ from batchscraper.export.summary import summarize
 from batchscraper.export.warc import write_warc
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.files import LASTING
+from batchscraper.ledger.left_over import admit_left_over
 from batchscraper.ledger.lock import FolderBusyError, is_busy, is_served, lock_export, lock_folder
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.extras import require
-from batchscraper.operations.admission import admit_left_over
 
 FILE_NAMES = {"warc": "results.warc.gz", "parquet": "results.parquet"}
 

@@ -9,6 +9,13 @@ from typing import Any, TypedDict
 
 import orjson
 
+from batchscraper.compare.changes import (
+    changed_fields,
+    check_fields,
+    comparable,
+    masked_input,
+    same_text,
+)
 from batchscraper.contracts import Contract, restore_contract
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.history import HistoryEntry
@@ -18,13 +25,6 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.outcomes import WITH_CONTENT, PageError
 from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords, parse_target
-from batchscraper.operations.changes import (
-    changed_fields,
-    check_fields,
-    comparable,
-    masked_input,
-    same_text,
-)
 
 _URL_HASH = re.compile(r"[0-9a-fA-F]{64}")
 _AGE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([hdw])")

@@ -17,6 +17,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from batchscraper.compare.differences import Difference, differences
 from batchscraper.contracts import Contract, load_contract, restore_contract
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.files import split_reference
@@ -27,7 +28,6 @@ from batchscraper.model.compression import unpack
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.model.outcomes import PageError
-from batchscraper.operations.differences import Difference, differences
 from batchscraper.operations.trial import changed_contract_file, try_contract
 
 SUFFIX = ".sample.json"

@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from batchscraper.compare.sides import compare
 from batchscraper.ledger import Ledger
 from batchscraper.model.errors import InputError
 from batchscraper.operations.chunk_diff import chunk_changes
@@ -13,7 +14,6 @@ from batchscraper.operations.folders import export_file, export_folder, prune
 from batchscraper.operations.history import History, HistoryFilter
 from batchscraper.operations.merge import merge
 from batchscraper.operations.recover import Selection, reprocess, retry
-from batchscraper.operations.sides import compare
 from tests.support.site import Reply, article, in_turn
 
 

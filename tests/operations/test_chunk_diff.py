@@ -1,7 +1,7 @@
 import json
 
+from batchscraper.compare.sides import compare
 from batchscraper.operations.chunk_diff import chunk_changes
-from batchscraper.operations.sides import compare
 from tests.support.runs import read_jsonl
 from tests.support.site import Reply, article, redirect
 

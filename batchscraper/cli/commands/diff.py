@@ -11,12 +11,12 @@ from typing import TextIO
 from batchscraper.cli import flags
 from batchscraper.cli.changes import print_changes, print_changes_csv
 from batchscraper.cli.tables import plain
+from batchscraper.compare.diff import CHANGES, Change, Comparison, Kind, parse_kinds
+from batchscraper.compare.sides import compare
 from batchscraper.export.history import write_json_lines
 from batchscraper.model.capture import iso_time
 from batchscraper.model.errors import ExitCode, InputError
 from batchscraper.operations.chunk_diff import chunk_changes
-from batchscraper.operations.diff import CHANGES, Change, Comparison, Kind, parse_kinds
-from batchscraper.operations.sides import compare
 
 _SHOWN_OF_EACH_KIND = 20
 

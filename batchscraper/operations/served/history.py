@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from batchscraper.compare.diff import CHANGES, Change, Comparison, parse_kinds
+from batchscraper.compare.sides import sides_in
 from batchscraper.ledger import Ledger
-from batchscraper.operations.diff import CHANGES, Change, Comparison, parse_kinds
 from batchscraper.operations.history import History, HistoryFilter, HistoryLine, url_hash
 from batchscraper.operations.served.batches import find
-from batchscraper.operations.sides import sides_in
 
 __all__ = ["DiffPage", "DiffRequest", "HistoryFilter", "Limits", "diff", "of_page"]
 

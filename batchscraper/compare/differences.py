@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from batchscraper.operations.relative_times import without_ages
+from batchscraper.compare.relative_times import without_ages
 
 _LONGEST_TEXT = 4000
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from batchscraper.compare.diff import Comparison, Side
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
-from batchscraper.operations.diff import Comparison, Side
 
 _URLS_TO_RECOGNIZE = 100
 

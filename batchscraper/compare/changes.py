@@ -1,46 +1,23 @@
 """What counts as a change of a page. `diff` and `history` share these rules."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from decimal import Decimal
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
+from batchscraper.compare.differences import Difference
+from batchscraper.compare.members import pair_members
+from batchscraper.compare.relative_times import without_ages
 from batchscraper.contracts import Contract
 from batchscraper.ledger.history import HistoryEntry
 from batchscraper.ledger.observations import Observation, Observations
 from batchscraper.model.errors import InputError
+from batchscraper.model.threshold import Threshold
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.differences import Difference
-from batchscraper.operations.members import pair_members
-from batchscraper.operations.relative_times import without_ages
 
 # They describe the request, not the page.
 _NEVER_A_CHANGE = ("observed_at", "source_url")
-# A comma before exactly three digits could group thousands, so it is refused.
-_THRESHOLD = re.compile(r"(\d{1,15}(?:\.\d{1,9}|,\d{1,2})?|\.\d{1,9}) ?(%?)")
-
-
-class Threshold(NamedTuple):
-    """The least change of a number that counts: an amount, or a percentage of the old value."""
-
-    amount: Decimal = Decimal(0)
-    is_percent: bool = False
-
-    @classmethod
-    def parse(cls, text: str) -> "Threshold":
-        if not (found := _THRESHOLD.fullmatch(text.strip())):
-            raise InputError("Write the least change as a percentage (5%) or an amount (0.50).")
-        return cls(Decimal(found[1].replace(",", ".")), bool(found[2]))
-
-    def is_reached(self, before: float, after: float) -> bool:
-        # As decimals, or 19.99 - 19.49 would fall short of 0.5.
-        old, new = Decimal(str(before)), Decimal(str(after))
-        return abs(new - old) >= (self.amount * abs(old) / 100 if self.is_percent else self.amount)
-
-
 ANY_CHANGE = Threshold()
 
 
@@ -49,6 +26,12 @@ def comparable(old: Contract, new: Contract) -> tuple[tuple[str, ...], bool]:
     """The fields to compare between rows of two contracts, and whether to compare the text."""
     names = tuple(n for n in new.fields if n in old.fields and n not in _NEVER_A_CHANGE)
     return names, not names or any(each.base and each.base.compares_text for each in (old, new))
+
+
+def least_change(text: str) -> Threshold:
+    if least := Threshold.parse(text):
+        return least
+    raise InputError("Write the least change as a percentage (5%) or an amount (0.50).")
 
 
 def check_fields(given: Sequence[str], known: Collection[str]) -> list[str]:

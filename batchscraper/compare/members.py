@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from batchscraper.operations.relative_times import without_ages
+from batchscraper.compare.relative_times import without_ages
 
 # Tried in this order, and then any other key whose values are text.
 _IDENTITIES = ("sku", "id", "gtin", "mpn", "url", "link", "href", "title", "name")

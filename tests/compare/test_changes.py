@@ -1,15 +1,15 @@
 import pytest
 
+from batchscraper.compare.changes import changed_fields, least_change
+from batchscraper.compare.differences import text_difference
 from batchscraper.model.errors import InputError
-from batchscraper.operations.changes import Threshold, changed_fields
-from batchscraper.operations.differences import text_difference
 
 PAN, POT, WOK = ({"title": t, "url": f"/{t}", "price": 5} for t in ("pan", "pot", "wok"))
 SMALL, LARGE = ({"url": "/shirt", "size": size, "price": 5} for size in "SL")
 
 
 def places(old, new, least="0"):
-    return changed_fields({"x": old}, {"x": new}, ["x"], Threshold.parse(least)).get("x", [])
+    return changed_fields({"x": old}, {"x": new}, ["x"], least_change(least)).get("x", [])
 
 
 @pytest.mark.parametrize(
@@ -72,4 +72,4 @@ def test_the_least_change(old, new, least, is_change):
 @pytest.mark.parametrize("text", ["", "-5", "nan", "5%%", "1,000", "five"])
 def test_a_bad_least_change_is_refused(text):
     with pytest.raises(InputError, match="percentage"):
-        Threshold.parse(text)
+        least_change(text)

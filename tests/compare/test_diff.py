@@ -3,13 +3,13 @@ import subprocess
 
 import pytest
 
+from batchscraper.compare.differences import text_difference
+from batchscraper.compare.sides import compare
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.errors import InputError
-from batchscraper.operations.differences import text_difference
-from batchscraper.operations.sides import compare
 from tests.support.shop import offer, write_contract
 from tests.support.site import DROP, Reply, article, in_turn
 

@@ -8,8 +8,19 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from batchscraper.compare.changes import (
+    ANY_CHANGE,
+    changed_fields,
+    check_fields,
+    comparable,
+    least_change,
+    masked_input,
+    same_text,
+)
+from batchscraper.compare.differences import Difference, text_difference
 from batchscraper.contracts import restore_contract
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.left_over import admit_left_over
 from batchscraper.ledger.observations import Observation
 from batchscraper.model.batch import Batch
 from batchscraper.model.capture import iso_time
@@ -17,17 +28,6 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords
-from batchscraper.operations.admission import admit_left_over
-from batchscraper.operations.changes import (
-    ANY_CHANGE,
-    Threshold,
-    changed_fields,
-    check_fields,
-    comparable,
-    masked_input,
-    same_text,
-)
-from batchscraper.operations.differences import Difference, text_difference
 
 _TEXT = "markdown"
 
@@ -110,7 +110,7 @@ class Comparison:
         self._contract = restore_contract(after.batch.contract)
         self._compared: dict[int, tuple[list[str], bool]] = {}
         self._fields = check_fields(fields, [*self._contract.fields, _TEXT])
-        self._least = ANY_CHANGE if min_change is None else Threshold.parse(min_change)
+        self._least = ANY_CHANGE if min_change is None else least_change(min_change)
         self.inputs = list(dict.fromkeys(after.batch.columns + before.batch.columns))
         for ledger, batch in (before, after):
             # What a killed run left unadmitted would look as if it had left the list.
