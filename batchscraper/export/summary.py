@@ -6,6 +6,7 @@ import shlex
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.export.report import Report
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.lock import is_served
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.model.reasons import Queue, Status
@@ -30,6 +31,9 @@ def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
     if report["pending"] and batch.waiting_for:
         lines.append(batch.waiting_for)
     lines += [f"Warning: {warning['message']}" for warning in report.get("warnings", [])[:3]]
+    if not is_served(ledger.folder):
+        folder = shlex.quote(str(ledger.folder))
+        lines.append(f"To see every row in a browser: batchscraper serve {folder}")
     if steps := _next_steps(ledger, batch, report):
         lines += ["Next:", *(f"  {step}" for step in steps)]
     return "\n".join(without_controls(line) for line in lines)

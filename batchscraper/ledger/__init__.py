@@ -8,6 +8,7 @@ from batchscraper.ledger.admission import Admission
 from batchscraper.ledger.answers import Answers
 from batchscraper.ledger.attempts import Attempts
 from batchscraper.ledger.batches import Batches
+from batchscraper.ledger.browsing import Browsing
 from batchscraper.ledger.database import Database
 from batchscraper.ledger.duplicates import Duplicates
 from batchscraper.ledger.failures import Failures
@@ -81,6 +82,7 @@ class Ledger:
         self.submissions = Submissions(db)
         self.lookups = Lookups(db)
         self.outbox = Outbox(db)
+        self.browsing = Browsing(db)
 
     def transaction(self) -> AbstractContextManager[None]:
         """Writes that are all stored, or none. One inside another is part of the outer one."""

@@ -9,11 +9,13 @@ from batchscraper.ledger.values import to_json
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Which rows to fetch again. With no queue and no reason: delivery and budget_exceeded."""
+    """Which rows to fetch again. With no queue, reason or status: delivery and budget_exceeded."""
 
     queues: Sequence[str] = ()
     reasons: Sequence[str] = ()
     hosts: Sequence[str] = ()
+    statuses: Sequence[str] = ()
+    lines: Sequence[int] = ()  # each the first of its page
 
 
 def _among(column: str, name: str) -> str:
@@ -24,8 +26,9 @@ _SELECTED = f"""
 SELECT p.id FROM lines l JOIN pages p ON p.id = l.page
 WHERE l.batch = :batch AND l.line = p.first_line AND p.url IS NOT NULL AND l.status != 'success'
     AND {_among("l.queue", "queues")} AND {_among("l.reason", "reasons")}
-    AND {_among("p.host", "hosts")}
-    AND (:queues != '[]' OR :reasons != '[]' OR l.queue = 'delivery'
+    AND {_among("p.host", "hosts")} AND {_among("l.status", "statuses")}
+    AND {_among("l.line", "lines")}
+    AND (:queues != '[]' OR :reasons != '[]' OR :statuses != '[]' OR l.queue = 'delivery'
         OR l.status = 'budget_exceeded')
 """
 
@@ -40,6 +43,8 @@ class Reopening(Queries):
             "queues": to_json(selection.queues),
             "reasons": to_json(selection.reasons),
             "hosts": to_json(selection.hosts),
+            "statuses": to_json(selection.statuses),
+            "lines": to_json(selection.lines),
             "state": "held" if held else "queued",
         }
         with self._db.transaction():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from batchscraper.model.formats import SERVED_FORMATS
+from batchscraper.model.option_types import ServedLane
 from batchscraper.model.options import OPTIONS, Options
 from batchscraper.operations.served.items import MAX_ITEMS
 
@@ -29,6 +30,7 @@ Contract = Annotated[
     Field(description="The fields to extract: a registered contract's name, or a declaration."),
 ]
 Force = Annotated[bool, Field(description="Fetch again, even if the page is cached or in flight.")]
+RetryLane = Annotated[ServedLane | None, Field(description="Another lane for the batch.")]
 IdempotencyKey = Annotated[
     Word | None, Field(description="The same request with the same key makes no second batch.")
 ]

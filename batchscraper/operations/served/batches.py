@@ -75,9 +75,12 @@ def cancel(ledger: Ledger, uid: str) -> BatchStatus:
     return status(ledger, uid)
 
 
-def retry(ledger: Ledger, policy: Policy, uid: str, selection: Selection) -> int:
-    """Returns the number of rows that will be fetched again."""
-    return reopen_if_any(ledger, lambda: _to_reopen(ledger, policy, uid), selection, {})
+def retry(
+    ledger: Ledger, policy: Policy, uid: str, selection: Selection, lane: str | None = None
+) -> int:
+    """Returns the number of rows that will be fetched again. `lane` becomes the batch's own."""
+    overrides = {"lane": policy.batch_options({"lane": lane}).lane} if lane else {}
+    return reopen_if_any(ledger, lambda: _to_reopen(ledger, policy, uid), selection, overrides)
 
 
 def reprocess(

@@ -60,8 +60,9 @@ async def cancel_batch(batch_id: str, served: Served) -> Response:
 @router.post("/{batch_id}/retry", response_model=views.RetryView)
 async def retry_batch(batch_id: str, served: Served, body: bodies.Retry | None = None) -> Response:
     """Fetch rows of a finished batch again, into the same batch."""
-    selection = batches.Selection(**(body.model_dump() if body else {}))
-    rows = await served.call(batches.retry, served.policy, batch_id, selection)
+    body = body or bodies.Retry.model_validate({})
+    selection = batches.Selection(body.queues, body.reasons, body.hosts)
+    rows = await served.call(batches.retry, served.policy, batch_id, selection, body.lane)
     status = await served.call(batches.status, batch_id)
     return views.reply({**views.batch_view(status), "retried_rows": rows})
 

@@ -170,6 +170,7 @@ class Retry(Strict):
     queues: list[Word] = Field([])
     reasons: list[Word] = Field([])
     hosts: list[Word] = Field([])
+    lane: params.RetryLane = None
 
 
 class ManyResults(Strict):

@@ -25,7 +25,7 @@ Or declare one: {{"fields": {{"price": {{"css": ".price", "type": "number", "req
 
 Only success means the page that was asked for, with valid fields. The other statuses and reasons:
 {reasons}
-A row's detail says what to do. For needs_browser, ask again with lane "browser".
+A failed row's detail says what happened, and its next says what to do.
 """
 
 

@@ -6,10 +6,12 @@ import orjson
 from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, ConfigDict
 
+from batchscraper.export.steps import served_detail
 from batchscraper.model.reasons import Status
 from batchscraper.operations.served.batches import BatchStatus
 from batchscraper.operations.served.results import Result
 from batchscraper.operations.served.submit import ItemReceipt, Receipt
+from batchscraper.service.mcp.steps import next_call
 
 _MAX_LISTED = 20
 _MAX_LABEL_CHARACTERS = 300
@@ -115,6 +117,8 @@ class Item(Reply):
     status: str
     reason: str | None = None
     detail: str | None = None
+    next: str | None = None
+    """What to do about a failure."""
     final_url: str | None = None
     title: str | None = None
     cached: bool | None = None
@@ -141,7 +145,8 @@ class Item(Reply):
             custom_id=_short(row["custom_id"]) if is_named else None,
             status=row["status"],
             reason=row["reason"],
-            detail=_short(row["detail"]),
+            detail=_short(served_detail(row["detail"])),
+            next=next_call(result),
             final_url=_short(row["final_url"]) if row["redirects"] else None,
             title=_short(row["title"]),
             cached=row["cached"] or None,

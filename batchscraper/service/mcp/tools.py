@@ -126,11 +126,14 @@ class Tools(HistoryTools):
         reasons: list[Word] | None = None,
         queues: list[Word] | None = None,
         hosts: list[Word] | None = None,
+        lane: params.RetryLane = None,
     ) -> Annotated[CallToolResult, replies.Progress]:
         """Fetch failed rows of a completed batch again, into the same batch. Without reasons or
         queues: those that may well work now (timeouts, 5xx, rate limits, cancelled)."""
         selection = batches.Selection(queues or (), reasons or (), hosts or ())
-        rows = await self._served.call(batches.retry, self._served.policy, batch_id, selection)
+        rows = await self._served.call(
+            batches.retry, self._served.policy, batch_id, selection, lane
+        )
         status = await self._served.call(batches.status, batch_id)
         return replies.Progress.of(status, rows).as_result()
 

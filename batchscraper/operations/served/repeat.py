@@ -1,0 +1,38 @@
+"""Running a batch's list again, and finding the run of it before."""
+
+from dataclasses import replace
+
+from batchscraper.contracts import restore_contract
+from batchscraper.crawl.daemon.compatibility import why_incompatible
+from batchscraper.ledger import Ledger
+from batchscraper.model.batch import Batch
+from batchscraper.operations.served.batches import find
+from batchscraper.operations.served.errors import ConflictError
+from batchscraper.operations.served.items import MAX_ITEMS, Item
+from batchscraper.operations.served.policy import Policy
+from batchscraper.operations.served.request import SubmitRequest
+from batchscraper.operations.served.submit import submit
+from batchscraper.operations.sides import previous_batch
+
+_URLS_TO_RECOGNIZE = 100
+
+
+def run_again(ledger: Ledger, policy: Policy, uid: str) -> Batch:
+    """A new batch with the same entries, contract and options. Every page is fetched anew."""
+    batch = find(ledger, uid)
+    why = why_incompatible(ledger, batch, policy.options)
+    if batch.total > MAX_ITEMS:
+        why = f"It has over {MAX_ITEMS:,} entries; stop the service, and use its command."
+    if why:
+        raise ConflictError("batch_not_runnable", f"This service cannot run {uid} again. {why}")
+    contract = restore_contract(batch.contract)
+    items = list(map(Item, ledger.browsing.entries(batch.id)))
+    request = SubmitRequest(items, contract.name, batch.options, batch.name, force=True)
+    return submit(ledger, replace(policy, contracts={contract.name: contract}), request).batch
+
+
+def previous_run(ledger: Ledger, batch: Batch) -> Batch | None:
+    """The batch that `diff` would compare it with, unless that is plainly another list."""
+    earlier = previous_batch(ledger, batch)
+    hashes = ledger.history.first_hashes(batch.id, _URLS_TO_RECOGNIZE)
+    return earlier if earlier and earlier.id in ledger.history.batches_with(hashes) else None
