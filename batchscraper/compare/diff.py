@@ -131,7 +131,7 @@ class Comparison:
             notes.append("The batches differ in main_content, which itself changes the text.")
         if with_text and (old.pruned_at or new.pruned_at):
             notes.append("A batch's text was pruned, so only its hash is compared.")
-        if not new.finished_at:
+        if not new.finished_at and not self.after.ledger.batches.has_all_rows(new):
             notes.append("The later batch is not finished; its pending rows are unknown.")
         return notes
 

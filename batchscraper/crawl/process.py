@@ -13,6 +13,7 @@ from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.project import Project, own_project
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.model.errors import CommandError, ExitCode, InputError
+from batchscraper.settings import FEED_EXPORTERS
 
 
 class Ending(NamedTuple):
@@ -60,6 +61,7 @@ def crawl_to_end(
     settings.set("BATCHSCRAPER_IS_COMMAND", True)
     settings.setdict(dict(overrides), "cmdline")
     if feeds:
+        settings["FEED_EXPORTERS"].update(FEED_EXPORTERS, "addon")
         try:
             settings.set(
                 "FEEDS",

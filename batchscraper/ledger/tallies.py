@@ -79,6 +79,12 @@ class Tallies(Queries):
         for (data,) in self._db.execute(query, (batch_id,)):
             yield from_json(data, {})
 
+    def inputs(self, batch_id: int) -> Iterator[tuple[bool, dict[str, str]]]:
+        """For each entry, whether the list gave it a custom_id, and its other columns."""
+        query = "SELECT custom_id IS NOT NULL, input FROM lines WHERE batch = ?"
+        for has_id, other in self._db.execute(query, (batch_id,)):
+            yield bool(has_id), from_json(other, {})
+
     def details(self, batch_id: int, reason: str) -> Iterator[str]:
         """The different details that rows with this reason have."""
         query = "SELECT DISTINCT detail FROM lines WHERE batch = ? AND reason = ?"

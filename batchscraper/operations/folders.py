@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from batchscraper.export.atomic import replacing
 from batchscraper.export.claims import claim
@@ -21,7 +22,7 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.extras import require
 
-FILE_NAMES = {"warc": "results.warc.gz", "parquet": "results.parquet"}
+FILE_NAMES = {"xlsx": "results.xlsx", "warc": "results.warc.gz", "parquet": "results.parquet"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Pruned:
     dropped: list[Batch]
     kept: int
     freed_bytes: int
+
+
+class Exported(NamedTuple):
+    """A file that was written, and the limits of its format that were met."""
+
+    path: Path
+    rows: int
+    notes: list[str]
 
 
 def status(folder: Path, uid: str | None = None) -> FolderStatus:
@@ -80,18 +89,14 @@ def export_folder(folder: Path, uid: str | None = None) -> Report:
 
 def export_file(
     folder: Path, kind: str, to: Path | None = None, uid: str | None = None
-) -> tuple[Path, int]:
-    """Write a batch in a format of FILE_NAMES. Returns the file, and its rows."""
-    write = write_warc
-    if kind == "parquet":
-        require("parquet", "pyarrow")
-        from batchscraper.export.parquet import write_parquet
-
-        write = write_parquet
+) -> Exported:
+    """Write a batch in a format of FILE_NAMES."""
+    write = _writer(kind)
     with ExitStack() as stack:
         ledger = stack.enter_context(Ledger(folder, to_read=bool(to)))
         batch, path = ledger.batch(uid), to or folder / FILE_NAMES[kind]
-        batch.require_bodies("exported")
+        if kind != "xlsx":
+            batch.require_bodies("exported")
         admit_left_over(ledger, batch)
         if to:
             check_new_file(to)
@@ -99,8 +104,21 @@ def export_file(
             stack.enter_context(_lock_files(folder))
             claim(ledger, [path.name], LASTING)
         with ledger.snapshot(), replacing(path) as file:
-            write(file, ledger, batch)
-        return path, batch.total
+            return Exported(path, batch.total, write(file, ledger, batch) or [])
+
+
+def _writer(kind: str) -> Callable[[IO[bytes], Ledger, Batch], list[str] | None]:
+    """Imported late, as their libraries are slow to load."""
+    if kind == "xlsx":
+        from batchscraper.export.workbook import write_workbook
+
+        return write_workbook
+    if kind == "parquet":
+        require("parquet", "pyarrow")
+        from batchscraper.export.parquet import write_parquet
+
+        return write_parquet
+    return write_warc
 
 
 def check_new_file(path: Path) -> None:

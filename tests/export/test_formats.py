@@ -57,7 +57,7 @@ def test_parquet_has_the_rows_with_typed_data(crawl, site, tmp_path, monkeypatch
     extra = '<time>2024-05-17</time><ul><li>red<li>tin</ul><p class="review"><i>4</i></p>'
     site.routes["/p0"] = offer(12.5, extra=extra)
     out = crawl([*site.urls(2), "nonsense"], contract=write_contract(tmp_path, more=FIELDS))
-    path, _ = export_file(out.path, "parquet")
+    path = export_file(out.path, "parquet").path
     export_folder(out.path)
 
     table = parquet.read_table(path)

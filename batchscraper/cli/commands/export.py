@@ -1,4 +1,4 @@
-"""Write a folder's files again from its ledger, or a batch as one WARC or Parquet file."""
+"""Write a folder's files again from its ledger, or a batch as one Excel, WARC or Parquet file."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -21,11 +21,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> ExitCode:
-    if arguments.format:
-        path, rows = export_file(arguments.folder, arguments.format, arguments.to, arguments.batch)
+    notes: list[str] = []
+    if kind := arguments.format:
+        path, rows, notes = export_file(arguments.folder, kind, arguments.to, arguments.batch)
     elif arguments.to:
         raise InputError("--to needs --format.")
     else:
         path, rows = arguments.folder, export_folder(arguments.folder, arguments.batch)["requested"]
-    print(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {path}.")
+    print(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {path}.", *notes, sep="\n")
     return ExitCode.FINISHED

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
         dest="feeds",
         action="append",
         metavar="FILE",
-        help="Also write the rows to this Scrapy feed, in order of completion.",
+        help="Also write this Scrapy feed, in order of completion; or FILE.xlsx, the workbook.",
     )
     parser.add_argument(
         "--nodes",

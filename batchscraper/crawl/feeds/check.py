@@ -32,6 +32,10 @@ def check_feeds(crawler: Crawler, list_path: str | None) -> list[LocalFeed]:
     except NotConfigured:
         raise InputError("A feed has an unknown format or storage.") from None
     for uri, feed in feeds.items():
+        if feed["format"] == "xlsx" and (feed["fields"] or feed["batch_item_count"]):
+            raise InputError(
+                f"The feed {uri} is a whole workbook; it takes neither fields nor a batch size."
+            )
         scheme = urlsplit(uri).scheme
         if scheme not in ("", "file") and not PureWindowsPath(uri).drive:
             continue

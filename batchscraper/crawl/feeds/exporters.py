@@ -1,17 +1,21 @@
-"""The CSV and XML exporters for feeds of rows."""
+"""The CSV, XML and XLSX exporters for feeds of rows."""
 
 import codecs
 import re
+import shutil
 from collections.abc import Iterable, Mapping
 from io import BytesIO
+from tempfile import TemporaryFile
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
-from scrapy.exporters import CsvItemExporter, XmlItemExporter
+from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
 from scrapy.utils.python import is_listlike
 
 from batchscraper.crawl.component import run_of
+from batchscraper.crawl.console import say
+from batchscraper.crawl.run import Run
 from batchscraper.export.tabular import CSV_ENCODING, ResultColumns, cell
 from batchscraper.model.row import ROW_KEYS
 
@@ -41,6 +45,32 @@ class RowCsvExporter(CsvItemExporter):
         flat = dict(zip(self._columns.names, self._columns.cells(row), strict=True))
         extra = [key for key in self.fields_to_export if key in row and key not in flat]
         super().export_item(flat | {key: cell(row[key]) for key in extra})
+
+
+class WorkbookExporter(BaseItemExporter):
+    """Writes the workbook of `export --format xlsx`, from the ledger, when the feed closes."""
+
+    def __init__(self, file: BytesIO, run: Run, **options: Any) -> None:
+        super().__init__(dont_fail=True, **options)
+        self._file, self._run = file, run
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: BytesIO, **options: Any) -> Self:
+        return cls(file, run_of(crawler), **options)
+
+    def export_item(self, item: Any) -> None:
+        """The workbook is in the list's order, and items come in order of completion."""
+
+    def finish_exporting(self) -> None:
+        from batchscraper.export.workbook import write_workbook
+
+        assert self._run.exported
+        # A ZIP file is written with seeks, which a feed opened to append would ignore.
+        with TemporaryFile() as whole:
+            for note in write_workbook(whole, self._run.ledger, self._run.exported.stored):
+                say(note)
+            whole.seek(0)
+            shutil.copyfileobj(whole, self._file)
 
 
 class RowXmlExporter(XmlItemExporter):

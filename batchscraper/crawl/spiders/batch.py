@@ -25,6 +25,7 @@ from batchscraper.crawl.stages.emit import EmitStage
 from batchscraper.lists.source import open_items, write_items
 from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.model.options import Options
+from batchscraper.settings import FEED_EXPORTERS
 
 ADDON = "batchscraper.crawl.addon.Addon"
 _THIS_MODULE = "batchscraper.crawl.spiders.batch"
@@ -57,6 +58,7 @@ class BatchSpider(Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         # The spider brings its add-on along, into any project or none.
         crawler.settings["ADDONS"].setdefault(ADDON, 0)
+        crawler.settings["FEED_EXPORTERS"].update(FEED_EXPORTERS, "addon")
         try:
             with _interruptible():
                 spider._open()

@@ -100,6 +100,12 @@ def _written_by(write: Callable[[IO[bytes], Ledger, Batch], object]) -> _Blocks:
     return blocks
 
 
+def _write_workbook(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
+    from batchscraper.export.workbook import write_workbook
+
+    write_workbook(file, ledger, batch, is_served=True)
+
+
 def _write_parquet(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
     from batchscraper.export.parquet import write_parquet
 
@@ -119,6 +125,9 @@ DOWNLOADS = {
     for each in (
         Download("results.csv", "CSV", "Every row without its text, for a spreadsheet.",
                  "text/csv", _results_csv),
+        Download("results.xlsx", "Excel", "A workbook for people: results, failures and changes.",
+                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+                 _written_by(_write_workbook)),
         Download("results.jsonl", "JSON Lines", "Every row with its text, in the list's order.",
                  _JSON_LINES, _results_jsonl, needs_bodies=True),
         Download("results.parquet", "Parquet", "Every row, with typed fields.",
