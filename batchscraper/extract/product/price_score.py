@@ -40,8 +40,18 @@ def is_price_tag(names: list[str], before: str, after: str) -> bool:
     near = " ".join(names[: weights.NEAR_LEVELS])
     if vocabulary.PRICE_NAME.search(near) or vocabulary.PRICE_LABEL.search(label):
         return True
+    return _letters_around(before, after) <= weights.BARE_LETTERS
+
+
+def is_in_sentence(before: str, after: str) -> bool:
+    """Platforms give every amount the class of a price, also in a note about shipping."""
+    is_labelled = vocabulary.PRICE_LABEL.search(before[-weights.CLOSE_BEFORE :])
+    return not is_labelled and _letters_around(before, after) > weights.SENTENCE_LETTERS
+
+
+def _letters_around(before: str, after: str) -> int:
     words = vocabulary.FROM_LABEL.sub("", before) + vocabulary.WITH_TAX.sub("", after)
-    return len(_LETTER.findall(words)) <= weights.BARE_LETTERS
+    return len(_LETTER.findall(words))
 
 
 def _cost_of_distance(amount: Amount, shown: ShownText) -> float:

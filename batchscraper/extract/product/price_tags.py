@@ -10,7 +10,7 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.numbers import Amount, amounts, to_price
 from batchscraper.extract.product import vocabulary, weights
-from batchscraper.extract.product.price_score import is_price_tag, score_as_price
+from batchscraper.extract.product.price_score import is_in_sentence, is_price_tag, score_as_price
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.shown_text import ShownText
 
@@ -28,6 +28,7 @@ class PriceTag:
     is_minimum: bool = False  # "from 20 €"
     up_to: float | None = None  # "20 € to 30 €"
     is_price_tag: bool = False  # it is named or labelled a price, or stands alone
+    is_in_sentence: bool = False
     is_only_named_old: bool = False  # struck by a class name, and by nothing that a reader sees
     says_net: bool = False  # its label or its name says that it is without tax
     is_small: bool = False  # in small print, or named for tax
@@ -91,6 +92,7 @@ def _classify(tag: PriceTag, visible: ShownText, names: list[str], previous_end:
     tag.is_minimum = bool(vocabulary.FROM_LABEL.search(before))
     tag.score = score_as_price(tag.amount, visible, names, label, line)
     tag.is_price_tag = is_price_tag(names, before, after)
+    tag.is_in_sentence = is_in_sentence(before, after)
     tag.is_only_named_old = tag.role == "struck" and not (
         any(map(_is_struck, holders)) or vocabulary.STRUCK_LABEL.search(label)
     )

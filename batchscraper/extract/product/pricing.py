@@ -122,7 +122,8 @@ def _settled(
             return visible
     # What the page shows may be its first variant's price, whichever the URL selects.
     is_unmistakable = best.score >= weights.OVERRULING_SCORE and not by_url
-    if visible.price and is_unmistakable and not any(tag.score >= best.score for tag in marked):
+    is_disputed = any(tag.score >= best.score and not tag.is_in_sentence for tag in marked)
+    if visible.price and is_unmistakable and not is_disputed:
         visible.note = ("markup_outdated", said) if visible.currency == markup.currency else None
         return visible
     # A price in another currency, or an amount in a sentence, contradicts nothing.

@@ -30,7 +30,11 @@ class VisiblePrices:
 
     def rivals_best(self, tag: PriceTag) -> bool:
         """An amount in a sentence, such as a threshold for free shipping, rivals no price tag."""
-        return tag.is_price_tag or not (self.best and self.best.is_price_tag)
+        return not self.best or _plainness(tag) >= _plainness(self.best)
+
+
+def _plainness(tag: PriceTag) -> int:
+    return 0 if not tag.is_price_tag else 1 if tag.is_in_sentence else 2
 
 
 def read_visible_prices(

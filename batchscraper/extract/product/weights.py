@@ -58,6 +58,7 @@ CLOSE_BEFORE, CLOSE_AFTER = 25, 14
 UNSIGNED_LABEL = 12
 LABEL_ABOVE, TINY_LABEL_ABOVE, LABEL_ABOVE_WORDS = 30, 6, 2
 BARE_LETTERS = 3  # of a label that says nothing, such as "US"
+SENTENCE_LETTERS = 15  # around an amount that is part of a sentence
 OWN_ELEMENT_SLACK = 16  # other text in an element that still is the amount's own
 # How many elements, from the amount's own outwards, have names that count.
 NEAR_LEVELS, DESCRIBING_LEVELS, WIDER_LEVELS = 2, 3, 4

@@ -58,6 +58,7 @@ def test_a_reduction_as_large_as_a_tax_is_still_one():
 @pytest.mark.parametrize(
     "sentence",
     ["Delivery is free above €60.00", "Ingyenes kiszállítás már 60,00 € értékű kosártól",
+     '<span class="amount">60,00 €</span> felett ingyen visszük házhoz',
      "Vanaf een bestelling van € 60,00 krijg je een cadeau"],
 )  # fmt: skip
 def test_an_amount_in_a_sentence_confirms_no_markup(sentence):
