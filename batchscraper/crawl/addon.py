@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import sys
-from contextlib import suppress
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -122,12 +121,15 @@ class Addon:
             settings.set("ITEM_PIPELINES", {}, _ABOVE_COMMAND_LINE)
             return
         _name_replaced_settings(settings)
+        run = self._spider.run
+        if run.sockets.requests < run.options.concurrency:
+            say(f"The system's limit on open files allows a concurrency of {run.sockets.requests}.")
         limits = {
             "DOWNLOAD_MAXSIZE": min(
                 settings.getint("DOWNLOAD_MAXSIZE") or MAX_BODY_BYTES, MAX_BODY_BYTES
             ),
             # Our downloader ignores it, but a project's handler sizes its pool by it.
-            "CONCURRENT_REQUESTS": self._spider.run.options.concurrency,
+            "CONCURRENT_REQUESTS": run.sockets.requests,
         }
         settings.setdict(_REQUIRED | limits, _ABOVE_COMMAND_LINE)
         for name, base in _BASES.items():
@@ -135,7 +137,6 @@ class Addon:
             settings.set(name, BaseSettings(base, "default"), _ABOVE_COMMAND_LINE)
         for name, components in _COMPONENTS.items():
             settings[name].update(components, "addon" if name == "FEED_EXPORTERS" else "cmdline")
-        _allow_open_files(self._spider.run.options.concurrency + 1024)
         if self._spider.is_command:
             # The process is ours. Its modules are no garbage, and need not be searched for any.
             gc.freeze()
@@ -155,14 +156,3 @@ def _name_replaced_settings(settings: Settings) -> None:
 def _log_level(settings: BaseSettings) -> int:
     """On a terminal, ordinary failures are for the summary to report."""
     return logging.INFO if settings["LOG_FILE"] else logging.WARNING
-
-
-def _allow_open_files(needed: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            if 0 <= soft < needed:
-                most = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
-                resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))

@@ -13,7 +13,8 @@ from batchscraper.crawl.feeds.lineset import LineSet
 from batchscraper.crawl.inbox import Inbox, StageName
 from batchscraper.crawl.lifecycle import Lifecycle
 from batchscraper.crawl.plan import Plan
-from batchscraper.ledger.errors import LedgerError, disk_error
+from batchscraper.crawl.sockets import socket_budget
+from batchscraper.ledger.errors import DamagedLedgerError, LedgerError, disk_error, is_damage
 from batchscraper.model.errors import CommandError, ExitCode
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
@@ -36,6 +37,7 @@ class Run:
         self.resources = plan.resources
         self.job_id = job_id  # under Scrapyd
         self.on_exit = on_exit  # given the exit code, once the folder is written
+        self.sockets = socket_budget(plan.options.concurrency)
         self.guard = AddressGuard(plan.options.allow_private, plan.granted)
         self.router = Router(self.guard)
         self.proxies = Proxies(plan.options.proxy)
@@ -48,6 +50,7 @@ class Run:
         self.inboxes = {stage: Inbox() for stage in StageName}
         self.stopped = False
         self.error: CommandError | None = None
+        self.has_ledger_failed = False
         self._tasks: set[asyncio.Task[Any]] = set()
         if plan.batch:
             self.add(plan.batch)
@@ -108,6 +111,7 @@ class Run:
             task.cancel()
 
     def abort(self, error: BaseException) -> None:
+        self.has_ledger_failed |= isinstance(error, LedgerError) or is_damage(error)
         self.error = self.error or as_command_error(error)
         self.stop()
 
@@ -123,6 +127,8 @@ def as_command_error(error: BaseException) -> CommandError:
         return error
     if isinstance(error, OSError | LedgerError):
         return disk_error(error)
+    if is_damage(error):
+        return DamagedLedgerError()
     logger.error("Unexpected error", exc_info=error)
     return CommandError(
         f"Unexpected {type(error).__name__}. Nothing is lost: the same command carries on."

@@ -46,7 +46,7 @@ class HttpClient:
         self._bind_address = crawler.settings.get("DOWNLOAD_BIND_ADDRESS")
         verify = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         self._tls: Any = SharedTrust() if verify else compat.tls_policy_from_settings(crawler)
-        self._pool = Pool(reactor, run.options.per_host)
+        self._pool = Pool(reactor, run.options.per_host, run.sockets.idle)
         # Its warnings are about bodies that are too large, which the rows report.
         http11.logger.setLevel(logging.ERROR)
 

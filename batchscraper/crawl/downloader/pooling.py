@@ -8,7 +8,7 @@ from batchscraper.crawl import compat
 
 BindAddress = tuple[str, int] | None
 
-_MAX_IDLE_CONNECTIONS = 512
+_MAX_DROPPING_SERVERS = 512
 _IDLE_SECONDS = 30
 _NO_REUSE_SECONDS = 60
 
@@ -16,8 +16,8 @@ _NO_REUSE_SECONDS = 60
 class Pool(compat.BoundedPool):
     """The idle connections, and the servers that have lately dropped one as it was used again."""
 
-    def __init__(self, reactor: Any, per_host: int) -> None:
-        super().__init__(reactor, _MAX_IDLE_CONNECTIONS)
+    def __init__(self, reactor: Any, per_host: int, most_idle: int) -> None:
+        super().__init__(reactor, most_idle)
         self.maxPersistentPerHost, self.cachedConnectionTimeout = per_host, _IDLE_SECONDS
         self.no_reuse_until: dict[Hashable, float] = {}
 
@@ -45,5 +45,5 @@ class PoolView:
         until = self._pool.no_reuse_until
         until.pop(self._key, None)
         until[self._key] = time.monotonic() + _NO_REUSE_SECONDS
-        if len(until) > _MAX_IDLE_CONNECTIONS:
+        if len(until) > _MAX_DROPPING_SERVERS:
             del until[next(iter(until))]

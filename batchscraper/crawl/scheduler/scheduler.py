@@ -55,7 +55,7 @@ class LedgerScheduler(Component, BaseScheduler):
         self._stage = FetchStage(crawler, run, self, self._outage, self._robots)
         self._alarm = Alarm(self._wake_engine)
         self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._alarm.ring_soon)
-        self._capacity = Capacity(run.options.concurrency)
+        self._capacity = Capacity(run.sockets.requests)
         self._scan = HostScan(self._queue, run.ledger.pages.next_host, self._may_open_hosts)
 
     def has_pending_requests(self) -> bool:

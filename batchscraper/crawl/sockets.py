@@ -1,0 +1,43 @@
+"""How many connections a crawl may hold, given the system's limit on open files."""
+
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+_MAX_IDLE = 512
+# For the ledger, the readers, the feeds, name look-ups and the browser's driver.
+_OTHER_FILES = 64
+# A host's second address is tried while its first is still connecting.
+_SOCKETS_PER_REQUEST = 2
+# Scrapy needs the selector loop on Windows, and Python's select() takes no more there.
+_WINDOWS_SOCKETS = 512
+
+
+class SocketBudget(NamedTuple):
+    """The most requests in flight, and the most idle connections beside them."""
+
+    requests: int
+    idle: int
+
+
+def socket_budget(concurrency: int) -> SocketBudget:
+    """Raises this process's limit as far as `concurrency` needs and the system allows."""
+    wanted = (_SOCKETS_PER_REQUEST + 1) * concurrency + 2 * _MAX_IDLE
+    sockets = _allow_open_files(wanted) - _OTHER_FILES
+    requests = max(1, min(concurrency, sockets // (_SOCKETS_PER_REQUEST + 1)))
+    return SocketBudget(requests, max(1, min(_MAX_IDLE, sockets - _SOCKETS_PER_REQUEST * requests)))
+
+
+def _allow_open_files(wanted: int) -> int:
+    """Returns how many may be open."""
+    if sys.platform == "win32":
+        return _WINDOWS_SOCKETS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return sys.maxsize
+    most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    with suppress(ValueError, OSError):  # macOS has a limit below the hard one
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
