@@ -74,7 +74,7 @@ def _execute(argv: list[str]) -> ExitCode:
         return ExitCode.BAD_INPUT
 
     from batchscraper.cli.flags import spell_out_switches
-    from batchscraper.ledger.errors import LedgerError, disk_error
+    from batchscraper.ledger.errors import DamagedLedgerError, LedgerError, disk_error, is_damage
 
     command = import_module(f"batchscraper.cli.commands.{argv[0]}")
     parser = _Parser(f"batchscraper {argv[0]}", description=command.__doc__, allow_abbrev=False)
@@ -88,6 +88,10 @@ def _execute(argv: list[str]) -> ExitCode:
         raise
     except (OSError, LedgerError) as error:
         raise disk_error(error) from error
+    except UnicodeDecodeError as error:
+        if is_damage(error):
+            raise DamagedLedgerError from error
+        raise
 
 
 def _top_parser() -> argparse.ArgumentParser:

@@ -2,6 +2,7 @@
 
 import csv
 from contextlib import ExitStack
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import orjson
 
 from batchscraper.contracts import Contract, restore_contract
-from batchscraper.export.atomic import replacing
+from batchscraper.export.atomic import check_replaceable, replacing
 from batchscraper.export.chunks import chunk_lines
 from batchscraper.export.claims import claim
 from batchscraper.export.html import write_html_report
@@ -18,6 +19,7 @@ from batchscraper.export.report import Report, build_report, hosts, write_report
 from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
 from batchscraper.export.texts import TextFiles
 from batchscraper.ledger import LEDGER_NAME, Ledger
+from batchscraper.ledger.errors import DamagedLedgerError
 from batchscraper.ledger.files import LASTING
 from batchscraper.ledger.rows import StoredRow
 from batchscraper.model.batch import Batch
@@ -67,16 +69,20 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     export = ledger.files.begin_export()
     texts = TextFiles(ledger, export)
     chunk_size = options.chunk_size if "chunks" in options.formats else None
-    if chunk_size:
-        claim(ledger, [_CHUNKS_FILE], export)
+    also_written = [_CHUNKS_FILE] if chunk_size else []
     if restore_contract(batch.contract).groups:
-        claim(ledger, ITEM_FILES, export)
+        also_written += ITEM_FILES
+    claim(ledger, also_written, export)
     has_page_files = any(FORMATS[name].source != "row" for name in options.formats)
+    whole_files = [folder / name for name in (*_FIXED_FILES, *also_written)]
+    check_replaceable(whole_files)
     with ExitStack() as stack:
-        files = _RowFiles(stack, folder, batch, chunk_size)
+        # Opened first, so replaced last: a new report never stands beside old results.
         report_file = stack.enter_context(replacing(folder / "report.json"))
         html_file = stack.enter_context(replacing(folder / "report.html"))
+        files = _RowFiles(stack, folder, batch, chunk_size)
         for stored in ledger.rows.for_export(batch):
+            _check_whole(stored.row)
             files.add(stored)
             _add_texts(texts, ledger, stored, has_page_files)
         if files.count != batch.total:
@@ -87,6 +93,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
         # A full disk must show before the first of the files takes its place.
         for file in (*files.opened, report_file, html_file):
             file.flush()
+        check_replaceable(whole_files)
     texts.remove_stale()
     return report
 
@@ -142,6 +149,14 @@ class _RowFiles:
         writer = csv.writer(self._open(name, CSV_ENCODING))
         writer.writerow(columns)
         return writer
+
+
+def _check_whole(row: Row) -> None:
+    """Damage that SQLite does not notice must not cost a success its file."""
+    if row["status"] == Status.SUCCESS:
+        digest, text = row["markdown_sha256"], (row["markdown"] or "").encode()
+        if not row["raw_sha256"] or (digest and digest != sha256(text).hexdigest()):
+            raise DamagedLedgerError
 
 
 def _add_texts(texts: TextFiles, ledger: Ledger, stored: StoredRow, other_formats: bool) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import apsw
 
+from batchscraper.ledger.errors import HOW_TO_CARRY_ON
 from batchscraper.model.errors import InputError
 
 # Format n is reached by running schema-n.sql on format n - 1. A released script never changes.
@@ -36,7 +37,7 @@ class Database(apsw.Connection):
             self._prepare(path)
         except (apsw.NotADBError, apsw.CorruptError):
             self.close()
-            raise InputError(f"{path} is damaged or is no ledger; choose another folder.") from None
+            raise InputError(f"{path} is damaged or is no ledger. {HOW_TO_CARRY_ON}") from None
         except BaseException:
             self.close()
             raise

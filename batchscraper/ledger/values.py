@@ -4,6 +4,7 @@ from typing import Any
 
 import orjson
 
+from batchscraper.ledger.errors import DamagedLedgerError
 from batchscraper.model.compression import zstd
 from batchscraper.model.outcomes import Outcome
 from batchscraper.model.reasons import Queue, Status
@@ -18,7 +19,10 @@ def to_json_or_null(value: Any) -> str | None:
 
 
 def from_json(text: str | None, empty: Any = None) -> Any:
-    return empty if text is None else orjson.loads(text)
+    try:
+        return empty if text is None else orjson.loads(text)
+    except orjson.JSONDecodeError:
+        raise DamagedLedgerError from None
 
 
 def to_outcome(status: str, reason: str | None, detail: str | None, queue: str | None) -> Outcome:
@@ -30,7 +34,7 @@ def outcome_to_json(outcome: Outcome) -> str:
 
 
 def outcome_from_json(text: str) -> Outcome:
-    return to_outcome(*orjson.loads(text))
+    return to_outcome(*from_json(text))
 
 
 def compress(text: str | None) -> bytes | None:
@@ -38,4 +42,7 @@ def compress(text: str | None) -> bytes | None:
 
 
 def decompress(data: bytes | None) -> str | None:
-    return None if data is None else zstd.decompress(data).decode()
+    try:
+        return None if data is None else zstd.decompress(data).decode()
+    except (zstd.ZstdError, UnicodeDecodeError):
+        raise DamagedLedgerError from None

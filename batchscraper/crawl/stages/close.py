@@ -57,13 +57,21 @@ class CloseStage(Stage):
         code = ExitCode.FINISHED
         try:
             with run.resources:
-                if run.exported:
+                if run.exported and self._may_export(run.exported):
                     code = self._export(run.exported)
         except Exception as error:
             run.abort(error)
         if run.error:
             say(f"Error: {run.error}")
         run.on_exit(run.error.exit_code if run.error else code)
+
+    def _may_export(self, batch: ActiveBatch) -> bool:
+        """An error never puts pending or unreadable rows in the place of good files."""
+        run = self._run
+        if run.has_ledger_failed:
+            return False
+        is_cut_short = run.error and batch.id in run.batches
+        return not (is_cut_short and (self._ledger.folder / "results.jsonl").exists())
 
     def _export(self, batch: ActiveBatch) -> ExitCode:
         ledger = self._ledger
