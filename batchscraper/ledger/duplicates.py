@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from batchscraper.ledger.database import Queries
 from batchscraper.model.outcomes import Outcome
 from batchscraper.model.row import Row, markdown_file
-from batchscraper.model.urls import Target
+from batchscraper.model.urls import Target, shown_normalized
 
 if TYPE_CHECKING:
     from batchscraper.ledger.rows import StoredRow
@@ -80,14 +80,15 @@ class Duplicates(Queries):
 
     def _mark(self, batch_id: int, row: Row, first_line: int) -> None:
         found = self._db.execute(
-            f"SELECT l.line, p.normalized_url, r.markdown_sha256 FROM {_LINES}"
+            f"SELECT l.line, p.url, p.normalized_url, r.markdown_sha256 FROM {_LINES}"
             " JOIN readings r ON r.page = p.id WHERE l.batch = ?"
             " AND l.line = (SELECT original FROM originals WHERE line = ?)",
             (batch_id, first_line),
         ).get
         if not found:
             return
-        original, original_url, original_sha256 = found
+        original, fetched_url, normalized_url, original_sha256 = found
+        original_url = shown_normalized(normalized_url, fetched_url)
         row["duplicate_of"] = row["duplicate_of"] or original
         if row["markdown_sha256"] == original_sha256:
             row["markdown_file"] = markdown_file(original, original_url, valid=True)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from batchscraper.ledger.database import Queries
 from batchscraper.ledger.values import to_json
+from batchscraper.model.urls import shown_normalized
 
 _SLICE = 1000
 
@@ -55,4 +56,6 @@ class Failures(Queries):
                 " AND l.line IN (SELECT value FROM json_each(?)) ORDER BY l.line",
                 (batch_id, to_json(lines[start : start + _SLICE])),
             )
-            yield from map(Failure._make, found.fetchall())
+            for each in map(Failure._make, found.fetchall()):
+                shown = each.normalized_url and shown_normalized(each.normalized_url, each.url)
+                yield each._replace(normalized_url=shown)

@@ -19,13 +19,13 @@ from batchscraper.model.outcomes import PENDING, WITH_CONTENT
 from batchscraper.model.reading import Note
 from batchscraper.model.reasons import Status
 from batchscraper.model.row import Row, markdown_file, set_outcome
-from batchscraper.model.urls import mask_passwords
+from batchscraper.model.urls import mask_passwords, shown_normalized
 
 _SELECT = """
 SELECT l.line, l.url, l.custom_id, l.input, l.seq, l.status, l.reason, l.detail, l.queue,
     iif(l.seq IS NULL, r.errors, l.errors), iif(l.seq IS NULL, r.warnings, l.warnings),
-    p.id, p.first_line, p.normalized_url, lower(hex(p.hash)), p.attempts, p.cached, p.outcome,
-    a.final_url, a.redirects, a.http_status, a.content_type, a.fetched_at, a.lane,
+    p.id, p.url, p.first_line, p.normalized_url, lower(hex(p.hash)), p.attempts, p.cached,
+    p.outcome, a.final_url, a.redirects, a.http_status, a.content_type, a.fetched_at, a.lane,
     a.robots_decision, r.raw_sha256, r.markdown_sha256, r.extractor, r.title, r.data, r.markdown
 FROM lines l {hint} LEFT JOIN pages p ON p.id = l.page
     LEFT JOIN attempts a ON a.id = p.attempt AND {shown}
@@ -116,7 +116,7 @@ class Rows(Queries):
 def _stored_row(batch: Batch, record: tuple[Any, ...], emitting: bool) -> StoredRow:
     (
         line, url, custom_id, other, seq, status, reason, detail, queue, errors, warnings,
-        page_id, first_line, normalized_url, url_hash, attempts, cached, page_outcome,
+        page_id, page_url, first_line, normalized_url, url_hash, attempts, cached, page_outcome,
         final_url, redirects, http_status, content_type, fetched_at, lane, robots_decision,
         raw_sha256, markdown_sha256, extractor, title, data, markdown,
     ) = record  # fmt: skip
@@ -125,6 +125,7 @@ def _stored_row(batch: Batch, record: tuple[Any, ...], emitting: bool) -> Stored
     else:
         outcome = to_outcome(status, reason, detail, queue) if status else PENDING
     contract = restore_contract(batch.contract)
+    normalized_url = normalized_url and shown_normalized(normalized_url, page_url or url)
     text = decompress(markdown)
     valid = outcome.status == Status.SUCCESS
     row = Row(

@@ -38,6 +38,10 @@ _PASSWORD = re.compile(
     r"(?:[^/]*@|(?<!http:)(?<!https:)(?!\d*/|[\da-f:.]*\])[^\s@]{1,256}@)",
     re.IGNORECASE,
 )
+# With no password, or one that services ask for as a filler, the user name is a token.
+_TOKEN = re.compile(
+    r"""(https?://)[^\s/?#:"<>]+(?::(?:x|x-oauth-basic)?)?@(?![^\s/?#]*@)""", re.IGNORECASE
+)
 
 
 class Target(NamedTuple):
@@ -109,8 +113,13 @@ def without_credentials(url: str) -> str:
 
 
 def mask_passwords(text: str) -> str:
-    """Hide the password of each URL in the text, usable or not."""
-    return _PASSWORD.sub(r"\1\2:***@", text) if "@" in text else text
+    """Hide the password or token of each URL in the text, usable or not."""
+    return _PASSWORD.sub(r"\1\2:***@", _TOKEN.sub(r"\1***@", text)) if "@" in text else text
+
+
+def shown_normalized(normalized: str, url: str) -> str:
+    """A URL's normalized form as a row may show it: with its user name, unless that is a token."""
+    return mask_passwords(normalized) if "@" in normalized and _TOKEN.search(url) else normalized
 
 
 def _invalid(why: str) -> PageError:

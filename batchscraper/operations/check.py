@@ -12,7 +12,7 @@ from batchscraper.lists.source import UrlList, open_list
 from batchscraper.model.entry import SITEMAP_ERROR, Entry
 from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options
-from batchscraper.model.urls import Target, mask_passwords, origin_of
+from batchscraper.model.urls import Target, mask_passwords, origin_of, shown_normalized
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.client import Client
 from batchscraper.operations.compact_map import CompactMap
@@ -128,7 +128,7 @@ class Manifest:
             line,
             _masked(entry.custom_id or "") or (target.hash[:_ID_DIGITS] if target else None),
             mask_passwords(entry.url),
-            target.normalized if target else None,
+            shown_normalized(target.normalized, target.url) if target else None,
             target.host if target else None,
             duplicate_of(line, first_lines.setdefault(key, line)) if key else None,
             entry.eligible,

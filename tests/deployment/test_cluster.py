@@ -75,6 +75,7 @@ def test_an_interrupted_command_reattaches_and_a_restarted_node_resumes(
     first.send_signal(signal.SIGINT)
     assert finish(first).returncode == 130
     assert node.get("daemonstatus.json").json()["running"] == 1
+    assert [egg.stat().st_mode & 0o777 for egg in node.folder.rglob("*.egg")] == [0o600]
 
     second = start_on([node], tmp_path, *options)
     assert "Reattaching" in second.stdout.readline()

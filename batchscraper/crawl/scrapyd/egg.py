@@ -13,10 +13,16 @@ _SETTINGS_MODULE = "batchscraper_egg"
 # Scrapyd puts an egg last on the path, where the batchscraper that brought the node its
 # dependencies would hide it. This module has a name of its own, so it is found all the same.
 _SETTINGS = """\
+import contextlib
 import os
 import sys
 
-sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+_egg = os.path.dirname(os.path.abspath(__file__))
+sys.path.insert(0, _egg)
+# It may hold secrets, and Scrapyd stores it for all to read. This first runs during the upload.
+if os.path.isfile(_egg):
+    with contextlib.suppress(OSError):
+        os.chmod(_egg, 0o600)
 
 from batchscraper.settings import *
 

@@ -17,6 +17,7 @@ from batchscraper.crawl.downloader.fetch import (
     RefusalError,
     RenderError,
 )
+from batchscraper.crawl.echoes import Echoes, scrub
 from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.scheduler.outage import OutageDetector
@@ -60,6 +61,7 @@ class FetchStage(Stage):
         self._scheduler, self._outage, self._robots = scheduler, outage, robots
         self._lifecycle = run.lifecycle
         self._cache_key = cache_key(run.options)
+        self._echoes = Echoes(run)
         self._under_way: set[bytes] = set()  # hashes of URLs
 
     def work(self, batch: ActiveBatch) -> None:
@@ -132,13 +134,18 @@ class FetchStage(Stage):
     def _report(self, page: QueuedPage, fetch: Fetch, answer: Answer) -> None:
         batch, tries = fetch.batch, fetch.ticket.tries
         attempt = attempt_of(fetch, answer, self._key_for(fetch.first_url, fetch.lane))
+        if scrubber := self._echoes.scrubber_for(fetch):
+            scrub(attempt, scrubber)
         if answer.response:
             self._lifecycle.on_response(batch, page, attempt, tries)
-        elif isinstance(answer.error, RefusalError):
-            self._lifecycle.on_refusal(batch, page, attempt, tries, answer.error.outcome)
+            return
+        assert answer.error
+        outcome = answer.error.outcome
+        outcome = replace(outcome, detail=outcome.detail and scrubber.text(outcome.detail))
+        if isinstance(answer.error, RefusalError):
+            self._lifecycle.on_refusal(batch, page, attempt, tries, outcome)
         else:
-            assert answer.error
-            self._lifecycle.on_failure(batch, page, attempt, tries, answer.error.outcome)
+            self._lifecycle.on_failure(batch, page, attempt, tries, outcome)
 
     def _key_for(self, url: str, lane: str) -> str | None:
         is_signed_in = lane == "my-browser" or without_credentials(url) != url

@@ -1,0 +1,51 @@
+"""Which secrets a fetch has sent, and their removal from the attempt that is stored."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from batchscraper.crawl.downloader.fetch import Fetch
+from batchscraper.crawl.run import Run
+from batchscraper.model.attempt import Attempt
+from batchscraper.model.compression import pack, unpack
+from batchscraper.model.echoes import Scrubber, secrets_in_header
+from batchscraper.model.outcomes import PageError
+from batchscraper.net.proxies import basic_authorization
+
+_scrubber = lru_cache(maxsize=64)(Scrubber)
+
+
+class Echoes:
+    """Knows the run's secrets. A fetch that had none costs nothing."""
+
+    def __init__(self, run: Run) -> None:
+        self._proxies = run.proxies
+        self._from_headers = tuple(
+            secret
+            for header in run.options.headers
+            if header.is_secret
+            for secret in secrets_in_header(header.name, header.value)
+        )
+
+    def scrubber_for(self, fetch: Fetch) -> Scrubber:
+        return _scrubber((*self._from_headers, *self._logins(fetch.first_url)))
+
+    def _logins(self, url: str) -> Iterator[str]:
+        proxy = self._proxies.route(url)
+        for login in ("@" in url and basic_authorization(url), proxy and proxy.authorization):
+            if login:
+                yield from secrets_in_header("Authorization", login)
+
+
+def scrub(attempt: Attempt, scrubber: Scrubber) -> None:
+    """All that is read or exported comes from the attempt, so this is the one place."""
+    listed = attempt.url
+    attempt.final_url = attempt.final_url and scrubber.text(attempt.final_url, listed)
+    for redirect in attempt.redirects:
+        redirect["url"] = scrubber.text(redirect["url"], listed)
+    attempt.headers = {name: scrubber.text(each, listed) for name, each in attempt.headers.items()}
+    if attempt.body:
+        with suppress(PageError):  # the reader will refuse it for the same cause
+            body = unpack(attempt.body, attempt.compression)
+            if (masked := scrubber.body(body)) != body:
+                attempt.body, attempt.compression = pack(masked, "")
