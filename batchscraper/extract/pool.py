@@ -26,6 +26,8 @@ _TASKS_BEFORE_NEXT_WORKER = 4
 # would cost both processes their caches, and the ledger a commit.
 _TASKS_TO_COLLECT_LATER = 32
 _COLLECT_SECONDS = 0.04
+# A page's time is counted in ticks, so a suspend of any length costs it only one.
+_TICK_SECONDS = 0.25
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -72,6 +74,8 @@ class _Worker:
         self._tasks: deque[_Task] = deque()
         self._bytes = 0
         self._writer: asyncio.StreamWriter | None = None
+        self._ticks = 0  # spent on the first of the tasks
+        self._clock: asyncio.TimerHandle | None = None
         self._deadline: asyncio.Timeout | None = None
         self.serving = asyncio.ensure_future(self._serve())
 
@@ -98,7 +102,7 @@ class _Worker:
 
     async def _serve_one_process(self) -> bool:
         """Returns when the process has ended: whether it ever came up."""
-        child, channel = _start_reader()
+        child, channel = _start_reader(self._seconds)
         try:
             reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
             try:
@@ -131,6 +135,9 @@ class _Worker:
                     self._fail("crashed the reader")
         finally:
             self._writer = self._deadline = None
+            if self._clock:
+                self._clock.cancel()
+            self._clock = None
 
     def _collect_later_if_busy(self, transport: Any) -> None:
         if len(self._tasks) >= _TASKS_TO_COLLECT_LATER and transport.is_reading():
@@ -138,9 +145,21 @@ class _Worker:
             asyncio.get_running_loop().call_later(_COLLECT_SECONDS, transport.resume_reading)
 
     def _restart_clock(self) -> None:
+        self._ticks = 0
         if self._deadline and not self._deadline.expired():
-            now = asyncio.get_running_loop().time()
-            self._deadline.reschedule(now + self._seconds if self._tasks else None)
+            self._deadline.reschedule(None)  # its reading may have come with the last tick
+        if self._tasks and self._deadline and not self._clock:
+            self._clock = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
+
+    def _tick(self) -> None:
+        self._clock = None
+        if not (self._tasks and self._deadline):
+            return
+        self._ticks += 1
+        if (self._ticks - 1) * _TICK_SECONDS < self._seconds:  # the first may have been short
+            self._clock = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
+        else:
+            self._deadline.reschedule(0)
 
     def _deliver(self, reading: Reading) -> None:
         task = self._tasks.popleft()
@@ -156,10 +175,10 @@ async def _receive(reader: asyncio.StreamReader) -> bytes:
     return await reader.readexactly(int.from_bytes(await reader.readexactly(HEADER_BYTES)))
 
 
-def _start_reader() -> tuple[Child, socket.socket]:
+def _start_reader(seconds: float) -> tuple[Child, socket.socket]:
     ours, theirs = socket.socketpair()
     for end in (ours, theirs):
         end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
     with theirs:
-        request = {"socket": theirs.fileno()}
+        request = {"socket": theirs.fileno(), "seconds": seconds}
         return Child("batchscraper.extract.worker", request, env=_ONE_THREAD, shared=theirs), ours

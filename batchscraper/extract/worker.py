@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 from batchscraper.child import read_request, watch_parent
-from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
+from batchscraper.extract.frames import HEADER_BYTES, frame
 from batchscraper.extract.reader import read
 from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import failed
@@ -19,7 +19,8 @@ MAX_MEMORY_BYTES = 2 * 2**30
 
 
 def main() -> None:
-    channel = socket.socket(fileno=read_request()["socket"])
+    request = read_request()
+    channel = socket.socket(fileno=request["socket"])
     watch_parent(lambda: os._exit(0))
     _limit_memory()
     gc.freeze()
@@ -30,12 +31,13 @@ def main() -> None:
             size = int.from_bytes(header)
             if len(task := tasks.read(size)) < size:
                 break
-            channel.sendall(_answer(*pickle.loads(task)))
+            capture, spec = pickle.loads(task)
+            channel.sendall(_answer(capture, spec, request["seconds"]))
 
 
-def _answer(capture: Capture, spec: ReadSpec) -> bytes:
+def _answer(capture: Capture, spec: ReadSpec, seconds: float) -> bytes:
     # The pool enforces the time limit. This ends a stuck worker whose parent was killed.
-    _set_alarm(SECONDS_PER_PAGE + 5)
+    _limit_cpu(2 * seconds + 5)
     try:
         return frame(read(capture, spec))
     except Exception as error:
@@ -45,12 +47,13 @@ def _answer(capture: Capture, spec: ReadSpec) -> bytes:
         reading.errors.append({"path": "", "code": "internal_error", "message": message})
         return frame(reading)
     finally:
-        _set_alarm(0)
+        _limit_cpu(0)
 
 
-def _set_alarm(seconds: int) -> None:
+def _limit_cpu(seconds: float) -> None:
+    """Not by the wall clock, which runs on while the process is suspended."""
     if sys.platform != "win32":
-        signal.alarm(seconds)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _limit_memory() -> None:

@@ -10,6 +10,7 @@ from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
 from batchscraper.crawl.downloader.fetch import Answer, Fetch, ProxyError
 from batchscraper.crawl.run import Run
+from batchscraper.crawl.scheduler.suspends import Suspends
 from batchscraper.model.errors import CommandError
 from batchscraper.model.urls import origin_of
 
@@ -35,18 +36,24 @@ class OutageDetector:
         self._outages = 0
         self._down_since = 0.0
         self.is_down = False
+        self._suspends = Suspends()
+        run.spawn(self._suspends.keep_watching())
 
     def holds_back(self, batch: ActiveBatch) -> bool:
         """A later batch may try: those probed may be gone, and its hosts may answer."""
         return self.is_down and batch.started < self._down_since
 
     async def answer_to(self, fetch: Fetch) -> tuple[Fetch, Answer]:
-        """Await a fetch that was sent. One that an outage failed is sent again when it is over."""
+        """Await a fetch that was sent. One that an outage or a suspend failed is sent again."""
         while True:
-            outages = self._outages - self.is_down
+            outages, suspends = self._outages - self.is_down, self._suspends.count()
             answer = await fetch.answer
             if answer.response:
                 self._note_response(origin_of(fetch.chain.url))
+            elif self._suspends.count() != suspends and fetch.ticket.tries:
+                fetch = fetch.again()
+                self._send(fetch)
+                continue
             elif answer.is_silence:
                 await self._check_network(fetch, answer)
                 if isinstance(answer.error, ProxyError) or self._outages != outages:
