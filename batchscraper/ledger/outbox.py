@@ -1,10 +1,9 @@
 """Webhook events. A trigger adds one in the commit that finishes its batch."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Queries
-from batchscraper.ledger.values import to_json
 
 
 class Event(NamedTuple):
@@ -27,13 +26,14 @@ _SELECT = f"SELECT {', '.join(Event._fields)} FROM outbox"
 class Outbox(Queries):
     """Finds the webhook events to send, and records each attempt."""
 
-    def due(self, now: float, skip: Collection[int], count: int) -> list[Event]:
+    def due(self, now: float) -> Iterator[tuple[Event, str]]:
+        """The events that are due, oldest first, each with its webhook's URL."""
         found = self._db.execute(
-            f"{_SELECT} WHERE due_at <= ? AND id NOT IN (SELECT value FROM json_each(?))"
-            " ORDER BY due_at, id LIMIT ?",
-            (now, to_json(list(skip)), count),
+            f"SELECT {', '.join(Event._fields)}, webhook FROM outbox JOIN submissions USING (batch)"
+            " WHERE due_at <= ? ORDER BY due_at, id",
+            (now,),
         )
-        return [Event(*event) for event in found]
+        return ((Event(*event), url) for *event, url in found)
 
     def latest(self, batch_id: int) -> Event | None:
         query = f"{_SELECT} WHERE batch = ? ORDER BY id DESC LIMIT 1"

@@ -13,6 +13,11 @@ from batchscraper.model.outcomes import Outcome
 _QUEUED = "pages INDEXED BY pages_queued WHERE state = 'queued' AND batch = ?"
 # Below this, not_before is no time but an order among new pages.
 _FIRST_RETRY_TIME = 10**6
+# In a retry, it has failed once more and waits for its next try.
+_FAILED_AGAIN = (
+    "next_lane IS NOT 'browser' AND EXISTS (SELECT 1 FROM lines WHERE batch = pages.batch"
+    " AND line = first_line AND earlier_status != 'budget_exceeded')"
+)
 
 
 class QueuedPage(NamedTuple):
@@ -74,7 +79,7 @@ class Pages(Queries):
             self._db.execute("UPDATE lines SET ready = 1 WHERE page = ?", (page_id,))
 
     def settle_unfetched(self, batch_id: int, outcome: Outcome) -> None:
-        """End all waiting pages. One that a retry never got to keeps the failure that it had."""
+        """End all waiting pages. One whose row had failed before a retry keeps its failure."""
         waiting = "batch = ?1 AND state IN ('held', 'queued')"
         with self._db.transaction():
             self._db.execute(
@@ -82,7 +87,7 @@ class Pages(Queries):
                 (batch_id,),
             )
             self._db.execute(
-                "UPDATE pages SET state = 'settled', outcome = iif(tries = 0"
+                f"UPDATE pages SET state = 'settled', outcome = iif((tries = 0 OR {_FAILED_AGAIN})"
                 f" AND outcome ->> 0 != 'budget_exceeded', outcome, ?2) WHERE {waiting}",
                 (batch_id, outcome_to_json(outcome)),
             )

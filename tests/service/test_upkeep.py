@@ -51,7 +51,7 @@ def attempt_all(ledger, policy):
     """Makes each attempt at once, and returns the seconds that each would have waited for."""
     outbox, webhooks, waits = ledger.outbox, Webhooks(policy, WEBHOOK_SECRET), []
     with closing(LedgerPool(ledger.folder)) as ledgers:
-        while due := outbox.due(inf, [], 1):
+        while due := [event for event, _ in outbox.due(inf)]:
             waits.append(max(0, due[0].due_at - time.time()))
             run_async(webhooks.attempt(ledgers, due[0]))
     return waits

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Any, NoReturn
 
@@ -14,6 +15,7 @@ from batchscraper.ledger import Ledger
 from batchscraper.ledger.outbox import Event
 from batchscraper.model.capture import iso_time
 from batchscraper.model.outcomes import PageError
+from batchscraper.model.urls import origin_of
 from batchscraper.net.client import Client
 from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
@@ -23,7 +25,8 @@ logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_ATTEMPTS = (5, 115, 480, 1200)
 ATTEMPTS = len(SECONDS_BETWEEN_ATTEMPTS) + 1
 _SECONDS_PER_ATTEMPT = 30
-_AT_ONCE = 32
+# A receiver that hangs fills only its own share of these.
+_AT_ONCE, _PER_ORIGIN, _PER_URL = 128, 24, 8
 _LOOK_SECONDS = 0.2
 
 
@@ -37,11 +40,14 @@ class Webhooks:
 
     async def keep_delivering(self, ledgers: LedgerPool) -> NoReturn:
         under_way: dict[int, asyncio.Task[None]] = {}
+        urls: dict[int, str] = {}
         try:
             while True:
                 for ended in [event_id for event_id, task in under_way.items() if task.done()]:
                     under_way.pop(ended).result()
-                for event in await ledgers.call(_due, list(under_way)):
+                    del urls[ended]
+                for event, url in await ledgers.call(_to_start, dict(urls)):
+                    urls[event.id] = url
                     under_way[event.id] = asyncio.create_task(self.attempt(ledgers, event))
                 await asyncio.sleep(_LOOK_SECONDS)
         finally:
@@ -76,8 +82,18 @@ class Webhooks:
         return None if 200 <= status < 300 else f"http_error: The receiver answered {status}."
 
 
-def _due(ledger: Ledger, under_way: list[int]) -> list[Event]:
-    return ledger.outbox.due(time.time(), under_way, _AT_ONCE - len(under_way))
+def _to_start(ledger: Ledger, under_way: dict[int, str]) -> list[tuple[Event, str]]:
+    """The due events that there is room for, given the URL of each one that is being sent."""
+    by_url, by_origin = Counter(under_way.values()), Counter(map(origin_of, under_way.values()))
+    chosen = []
+    for event, url in ledger.outbox.due(time.time()):
+        if event.id in under_way or by_url[url] >= _PER_URL or by_url.total() >= _AT_ONCE:
+            continue
+        if by_origin[origin := origin_of(url)] < _PER_ORIGIN:
+            by_url[url] += 1
+            by_origin[origin] += 1
+            chosen.append((event, url))
+    return chosen
 
 
 def _message(ledger: Ledger, event: Event) -> tuple[str, bytes]:

@@ -1,17 +1,19 @@
 """A batch's items, results by id or hash, single scrapes, and the contracts that they can use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
 import orjson
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Header, Query, Response
 
 from batchscraper.model.reasons import Status
 from batchscraper.operations.served import results
 from batchscraper.operations.served.content import require_content
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.results import Result
+from batchscraper.service import params
 from batchscraper.service.api import bodies, queries, views
 from batchscraper.service.api.context import Served
 
@@ -67,9 +69,14 @@ async def retrieve(query: Annotated[queries.RetrieveQuery, Query()], served: Ser
 
 
 @router.post("/scrapes", response_model=views.ScrapeView)
-async def scrape(body: bodies.NewScrape, served: Served) -> Response:
+async def scrape(
+    body: bodies.NewScrape,
+    served: Served,
+    idempotency_key: Annotated[params.IdempotencyKey, Header()] = None,
+) -> Response:
     """One URL, ahead of all batches. After 120 s it is 202 and pending: ask again by its id."""
-    result = await served.scrape(body.to_request(served.policy), _SCRAPE_SECONDS)
+    request = replace(body.to_request(served.policy), idempotency_key=idempotency_key)
+    result = await served.scrape(request, _SCRAPE_SECONDS)
     return await _scrape_reply(served, result, body.formats)
 
 
