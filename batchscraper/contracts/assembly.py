@@ -78,9 +78,9 @@ def _model_fields(named: bool | list[str], definition: Definition) -> list[str]:
 def _base_definition(declared: Declaration) -> Definition:
     if declared.extends:
         base = BUILT_IN[declared.extends]
-        # A group that the user declares replaces the built-in one. A schema of the user's that
-        # forbids other keys may be older than a field.
-        replaced = [key for key in base.groups if key in declared.fields]
+        # A group that the user declares replaces the built-in one, and so does a field that 0.1.0
+        # left to users. A schema of the user's that forbids other keys may be older than a field.
+        replaced = [key for key in (*base.groups, *base.added) if key in declared.fields]
         unknown = base.added if declared.json_schema else ()
         return without_fields(base.definition(), [*replaced, *unknown])
     schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}

@@ -51,7 +51,10 @@ def added_fields(definition: Definition) -> list[str]:
         for name in (base.added if base else ())
         if base
         and name in definition["columns"]
-        and declared.get(name) in (None, base.group_field(name))
+        and (
+            name not in declared
+            or (name in base.groups and declared[name] == base.group_field(name))
+        )
     ]
 
 

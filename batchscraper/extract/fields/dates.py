@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from itertools import filterfalse
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordics, Polish, Turkish and
 # Russian, without accents. A month may be shortened to three letters or more.
@@ -37,6 +38,12 @@ _FORMS = [
     re.compile(rf"\b{_NAME} {_DAY},? {_YEAR}"),
     re.compile(rf"(?<!\d)(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)[-/.] ?{_YEAR}"),
 ]
+# A lookahead, so that "Smith 5 May 2024" is tried again after "Smith 5" has failed.
+_ANY_DATE = re.compile(
+    r"\b(?=\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d|\d\d?[-/.] ?\d\d?[-/.] ?\d\d"
+    r"|\d\d?(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(?P<after>[^\W\d]{3,12})\b"
+    r"|(?P<before>[^\W\d]{3,12})\.? \d\d?(?:st|nd|rd|th)?\b)"
+)
 _CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([ap])?(?(4)\.?m)")
 _ZONE = re.compile(r" ?(?:z\b|(?:utc|gmt)? ?([+-]\d\d:?\d\d)|utc|gmt)")
 
@@ -57,10 +64,7 @@ def find_datetime(text: str, locale: tuple[str, str]) -> datetime | None:
             return parsedate_to_datetime(text)
     except ValueError:
         pass
-    letters = (
-        c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c)
-    )
-    text = unicodedata.normalize("NFC", "".join(letters))
+    text = _unaccented(text)
     for found in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
         month, day = _month_and_day(found.groupdict(), locale)
         try:
@@ -68,6 +72,20 @@ def find_datetime(text: str, locale: tuple[str, str]) -> datetime | None:
         except ValueError:
             continue
     return None
+
+
+def date_start(text: str) -> int | None:
+    """Where the first date of a line begins, even one without a year."""
+    for found in _ANY_DATE.finditer(text):
+        name = found["before"] or found["after"]
+        if not name or _unaccented(name) in _MONTHS:
+            return found.start()
+    return None
+
+
+def _unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return unicodedata.normalize("NFC", "".join(filterfalse(unicodedata.combining, letters)))
 
 
 def _month_and_day(parts: dict[str, str], locale: tuple[str, str]) -> tuple[int, int]:

@@ -69,6 +69,11 @@ def _run(
     definition = contract.definition
     if definition["parser"]:
         built_in_parser(definition["parser"])(context, parsed)
+    # A stored contract may be older than a built-in field, or have its own of that name.
+    for name in {*(contract.base.added if contract.base else ())} - {*contract.added_fields}:
+        parsed.put(name, None)
+        if name not in contract.fields:
+            del parsed.data[name]
     returned = _call(definition["function"], context.page) if "function" in definition else {}
     # A price sets its currency. It comes first, so that a selector for the currency wins.
     prices = contract.base.currency_fields if contract.base else {}
