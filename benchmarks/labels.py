@@ -10,7 +10,8 @@ from benchmarks.scores import letters, words
 
 _RUNS = (20, 8, 4, 3, 2, 1)
 _SHORTEST_PART = 4  # a shorter run is chance, unless it is a whole block
-_PASSAGE_WEIGHT = 0.07
+# What a passage adds to the weight of its block, where a whole page weighs about 1.
+_TEXT_PASSAGE_WEIGHT, _WANTED_WEIGHT, _UNWANTED_WEIGHT = 0.13, 0.07, 0.19
 _LONG_PASSAGE = 30  # letters; a shorter one can stand in several blocks by chance
 
 Labels = tuple[np.ndarray, np.ndarray]  # by block: the share that is main text, and its weight
@@ -28,7 +29,7 @@ def by_text(blocks: Blocks, sample: Sample) -> Labels | None:
         share[block] = share[block + 1]
     weight = (sizes + 1) / (wanted + 0.15 * sizes.sum() + 30)
     passages = _holding(list(map(letters, blocks.texts)), sample.wanted, share)
-    weight += _PASSAGE_WEIGHT * passages.clip(0, 1) * (share > 0.5)
+    weight += _TEXT_PASSAGE_WEIGHT * passages.clip(0, 1) * (share > 0.5)
     # Many of the labelled texts leave a page's code out, which is no lesson to learn.
     return share, weight * ~((blocks.tag == TAG_RANK["pre"]) & (share < 0.5))
 
@@ -55,7 +56,8 @@ def by_passages(blocks: Blocks, sample: Sample) -> Labels | None:
     is_out = ~is_in & (like_unwanted | is_outside)
     size = blocks.size + 5
     weight = 0.5 * size * (is_in | is_out) / (size[is_in].sum() + 0.15 * size.sum() + 150)
-    return is_in.astype(float), weight + _PASSAGE_WEIGHT * (wanted + unwanted).clip(0, 1)
+    weight += _WANTED_WEIGHT * wanted.clip(0, 1) + _UNWANTED_WEIGHT * unwanted.clip(0, 1)
+    return is_in.astype(float), weight
 
 
 def _holding(texts: list[str], passages: tuple[str, ...], rank: np.ndarray | None = None):

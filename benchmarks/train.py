@@ -12,7 +12,7 @@ from benchmarks.boosting import fit_forest
 from benchmarks.examples import Example, examples_of
 from benchmarks.lexicon import fit_lexicon
 
-TREES = {"trees": 160, "rate": 0.1}
+TREES = {"trees": 200, "rate": 0.09}
 _INNER_FOLDS = 4
 
 

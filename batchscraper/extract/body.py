@@ -9,8 +9,8 @@ from batchscraper.extract.content.folds import Folds
 from batchscraper.extract.content.hints import Hints
 from batchscraper.extract.content.pruning import prune
 from batchscraper.extract.content.selection import select_blocks
+from batchscraper.extract.content.speakers import name_speakers
 from batchscraper.extract.content.tabs import label_panels
-from batchscraper.extract.content.threads import name_speakers
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.outline import Outline
 from batchscraper.extract.markdown import tidy
@@ -35,7 +35,7 @@ def main_body(dom: Dom, base_url: str, model: Model | None) -> Element:
     flatten_layout_tables(body)
     keep, posts = select_blocks(blocks, model or packaged_model())
     kept_pieces = keep[outline.piece_block] & ~blocks.folds.concealed_words()
-    name_speakers(blocks, posts)
+    name_speakers(outline, posts)
     label_panels(outline, kept_pieces)
     separate_labels(outline, kept_pieces)
     prune(outline, kept_pieces, blocks.characters.size)

@@ -183,6 +183,7 @@ def test_text_does_not_become_markup(html, expected):
         ),
         ("en&shy;am&#8203;el&nbsp;pot", "enamel pot"),
         ("<b>注意：</b>原價<del>(45)</del>元", "注意：原價~~(45)~~元"),
+        ("<b>Hot</b>, <i>dry</i> <b>注意：</b>原價", "**Hot**, *dry* 注意：原價"),
         ('Shop<span class="sr-only">opens a window</span>', "Shop"),
         (
             '<span class="katex"><math><mi>x</mi><annotation encoding="application/x-tex">'

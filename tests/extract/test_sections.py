@@ -84,3 +84,9 @@ def test_the_same_bytes_give_the_same_text_at_any_url(page):
         markdown = read(Capture(url, url, 200, {"content-type": "text/html"}, body), spec).markdown
         texts.add(re.sub(r"\]\(.*?\)", "]", markdown))
     assert len(texts) == 1
+
+
+def test_a_streamed_part_stands_in_its_place(page):
+    place = '<!--$?--><template id="B:1"></template><p>Wait for it</p><!--/$-->'
+    markdown = reading(page(place) + '<div hidden id="S:1"><pre>boil()</pre></div>').markdown
+    assert f"Part 3. {CLOSING}\n\n```\nboil()\n```\n\n{OPENING} Part 4." in markdown

@@ -104,9 +104,13 @@ def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     siblings = np.sort(siblings).searchsorted(siblings)
     alike = np.bincount(siblings)[siblings] * (blocks.names.shape > 0)
     group_blocks, group_size = np.bincount(group)[group], np.bincount(group, size)[group]
+    group_prose = np.bincount(group, prose)
+    # What closes an article, as a plea to share it, has little prose after it.
+    ends, prose_before = outline.last_block[levels[2:]], np.append(0, prose.cumsum())
     table.shares += [
         np.sqrt(group_size / size.sum()),
         np.bincount(group, linked)[group] / group_size,
+        group_prose[group] / (group_prose.max() + 1),
         np.sqrt(level_size / size.sum()),
         np.sqrt(np.abs(inside[1]) / (prose.sum() + 1)),
         inside[1:3] / level_size,
@@ -118,6 +122,8 @@ def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
         level_blocks,
         level_size / level_blocks,
         alike[levels],
+        (prose_before[ends] - prose_before[1:]).clip(0),
+        (ends - blocks.number).clip(0),
     ]
 
 

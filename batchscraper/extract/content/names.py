@@ -11,7 +11,9 @@ from batchscraper.extract.dom.outline import Array, Outline
 from batchscraper.extract.dom.tags import HEADING_TAGS
 
 _LONGEST_NAME = 200
-_PROFILE = re.compile(r"(?:^|/)(?:u|users?|members?|memberlist|profiles?|people)(?:/|\.php|\?)")
+_PROFILE = re.compile(
+    r"(?:^|/)(?:u|users?|members?|memberlist|profiles?|people)[/.?](?!log_?[io]|regist|sign)|=profile"
+)
 # The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
 _TITLED = frozenset([*HEADING_TAGS, "section"])
 
@@ -41,7 +43,7 @@ ROLES = {
     "share": "share sharing social",
     "byline": "<time author byline meta date bio signature",
     "author": "author creator poster",
-    "member": "<profile username nickname hnuser",
+    "member": "<profile username bigusername nickname hnuser",
     "crumbs": "breadcrumb breadcrumbs pagination pager toc tags",
     "filter": "filter filters facet facets sort",
     "card": "card tile teaser excerpt",
@@ -53,6 +55,7 @@ ROLES = {
     "note": "callout admonition note warning caution tip hint important footnote endnotes",
     "formula": "<math katex mathjax equation",
     "closed": "<closed",
+    "name": "name user",
 }
 ROLE_ROW = {role: row for row, role in enumerate(ROLES)}
 

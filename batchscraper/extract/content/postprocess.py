@@ -18,6 +18,11 @@ _OUT_OF_VIEW = ("hidden", "unseen", "dialog", "nav")
 def keep_headline(blocks: Blocks, keep: Array) -> None:
     if blocks.has_headline:
         keep[blocks.headline] = True
+    # A subtitle can be more like the page's title than the h1 right above it is.
+    above = slice(max(keep.argmax() - 2, 0), keep.argmax())
+    keep[above] |= ((blocks.tag == 0) & (blocks.link_share < 0.5) & ~blocks.have(*_OUT_OF_VIEW))[
+        above
+    ]
 
 
 def keep_price(blocks: Blocks, keep: Array) -> None:
@@ -41,15 +46,18 @@ def fill_holes(blocks: Blocks, keep: Array) -> None:
 
 
 def complete_lists(blocks: Blocks, keep: Array) -> None:
-    """A list that is mostly kept, or that a kept sentence announces, keeps all of its items."""
+    """A list that is mostly kept, or that a sentence or a heading announces, is kept whole."""
     outline = blocks.outline
     items = np.flatnonzero(blocks.tag == TAG_RANK["li"])
     lists = outline.parent[outline.owner[items]]
     size = blocks.size[items]
-    mostly = np.bincount(lists, size * keep[items])[lists] * 2 > np.bincount(lists, size)[lists]
+    share = np.bincount(lists, size * keep[items])[lists] / np.bincount(lists, size)[lists]
     before = np.maximum(outline.first_block[lists] - 1, 0)
     announced = keep[before] & (blocks.last_kind[before] == COLON)
-    keep[items[mostly | (announced & (blocks.size[before] > _LABEL_SIZE / 2))]] = True
+    announced &= blocks.size[before] > _LABEL_SIZE / 2
+    is_titled = keep[before] & blocks.is_heading[before] & ~blocks.have("related", "nav")[items]
+    is_titled &= np.bincount(blocks.group, keep)[blocks.group[before]] > 2  # a section like others
+    keep[items[(share > 0.4) | announced | is_titled]] = True
 
 
 def complete_series(blocks: Blocks, keep: Array) -> None:

@@ -69,8 +69,10 @@ def _boxes(blocks: Blocks, keep: Array) -> Array:
     box = outline.nearest(is_box & ~blocks.is_wrapper)[outline.holder]
     padded = np.concatenate([[False], keep, [False]])
     is_amid = padded[outline.first_block[box]] & padded[outline.last_block[box] + 1]
-    is_aside = blocks.have("aside") & ~blocks.have("note")
-    is_control = blocks.have("nav", "form", "footer", "review", "comment")
+    is_aside = blocks.have("aside", "note") & ~(
+        blocks.have("note") & padded[outline.first_block[box]]
+    )
+    is_control = blocks.have("nav", "form", "footer", "review", "comment", "byline")
     return np.asarray((box > 0) & _has_few_links(blocks, box) & ~is_control & (is_amid | ~is_aside))
 
 

@@ -9,12 +9,14 @@ from batchscraper.extract.content.names import ROLE_ROW
 from batchscraper.extract.content.notes import keep_footnotes
 from batchscraper.extract.content.region import choose, find_region
 from batchscraper.extract.content.sections import keep_whole, keep_with_section
-from batchscraper.extract.content.threads import Post, keep_posts
+from batchscraper.extract.content.speakers import Post
+from batchscraper.extract.content.threads import keep_posts
 from batchscraper.extract.dom.outline import Array
 
 _PLAIN_SHAPES = 25  # a page with no more is handwritten, or as good as
 _PLAIN_SIZE = 600  # letters
 _SENTENCE_SIZE = 40
+_DOUBTFUL = 0.4
 # Roles that hold links, and those that hold notices.
 _NAVIGATION = ("nav", "crumbs", "share", "related")
 _BOILERPLATE = (*_NAVIGATION, "footer", "aside", "dialog", "hidden", "noscript")
@@ -63,8 +65,12 @@ def _by_markup(blocks: Blocks, model: Model) -> Array:
         text_so_far = (keep & ~is_link).cumsum()
         is_outside = (text_so_far == 0) | (text_so_far == text_so_far[-1])
         uncertain |= keep & is_link & is_outside & ~blocks.is_heading
-    if uncertain.any():
-        keep[uncertain] = model.probability(blocks)[uncertain] > 0.5
+    has_no_main = not in_main.any() and size.sum() > _PLAIN_SIZE
+    if uncertain.any() or has_no_main:
+        probability = model.probability(blocks)
+        keep[uncertain] = probability[uncertain] > 0.5
+        if has_no_main:
+            keep &= find_region(blocks, probability) | (probability > _DOUBTFUL)
     return np.asarray(keep)
 
 

@@ -10,6 +10,7 @@ from turbohtml.clean import strip_comments_node
 
 from batchscraper.extract.dom.menus import remove_menus
 from batchscraper.extract.dom.outline import Outline
+from batchscraper.extract.dom.streaming import place_streamed_parts
 from batchscraper.extract.dom.tags import TEXTLESS_TAGS
 
 _METADATA_TAGS = ("base", "meta", "script", "title")
@@ -27,6 +28,8 @@ class Dom:
         self.source = source
         # Shadow roots stay templates, where selectors and copies reach them.
         self.document = parse(source, positions=False, allow_declarative_shadow_roots=False)
+        if 'id="S:' in source:
+            place_streamed_parts(self.document)
         self.body = next(self.document.iter_elements("body"), None) or Element("body")
         # By tag, the elements that describe the page, wherever in it they stand.
         self.metadata: dict[str, list[Element]] = {tag: [] for tag in _METADATA_TAGS}

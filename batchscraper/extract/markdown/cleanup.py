@@ -12,6 +12,9 @@ _EXCESS = re.compile(
     rf"""
     `(?P<ticks>`*+).+?(?<!`)`(?P=ticks)(?!`)            # code, which stays as it is
   | \$(?<![\w\\]\$)[^\s$<](?:[^$<]|<\ ){{0,4000}}+(?<!\s)\$(?!\w)  # and so does TeX
+    # One emphasis that Markdown cannot place makes the writer use tags for all.
+  | <(?<![^\s(]<)(?P<stress>strong|em)>(?P<stressed>[^\s<*`\\][^<*`\\]*+)(?<!\s)</(?P=stress)>
+        (?![^\s.,:;!?)])
   | <(?P<tag>/?(?:strong|em|del|s|strike|br)>)                 # markup that Markdown cannot place
   | \\(?:
         (?P<plain>
@@ -81,6 +84,9 @@ def _unescape(line: str) -> str:
 
 
 def _without_excess(match: re.Match[str]) -> str:
+    if match["stress"]:
+        mark = "**" if match["stress"] == "strong" else "*"
+        return f"{mark}{match['stressed']}{mark}"
     if match["tag"]:
         return _IN_PLACE_OF_TAG.get(match["tag"].strip("/>"), "~~")
     return match["plain"] or (f"[{match['bracketed']}]" if match["bracketed"] else match[0])
