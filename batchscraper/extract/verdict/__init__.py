@@ -1,6 +1,7 @@
 """The verdict: whether a response is the page that was requested, and if not, why not."""
 
 from batchscraper.extract.page import Page
+from batchscraper.extract.verdict.classifier import Model, packaged_model
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.messages import error_message
 from batchscraper.extract.verdict.pages import examine
@@ -11,15 +12,19 @@ from batchscraper.model.reasons import REASONS, Status
 __all__ = ["classify"]
 
 
-def classify(page: Page) -> Outcome:
-    """Success, the opening of a page behind a paywall, or the failure that the response shows."""
+def classify(page: Page, model: Model | None = None) -> Outcome:
+    """Success, the opening of a page behind a paywall, or the failure that the response shows.
+
+    `model` replaces the packaged one, for cross-validation.
+    """
     status, headers = page.capture.http_status, page.capture.headers
     if announced := by_headers(headers):
         return announced.outcome()
     by_status = outcome_of_status(status, headers)
     if by_status and status in (404, 410):
         return by_status
-    found = examine(page, page.dom) if page.dom else error_message(page.kind, page.source)
+    model = model or packaged_model()
+    found = examine(page, page.dom, model) if page.dom else error_message(page, model)
     if by_status:
         if found and _explains(found, status):
             return Finding(found.kind, f"status {status}, and {found.evidence}").outcome()

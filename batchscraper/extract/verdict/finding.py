@@ -55,6 +55,7 @@ class Finding(NamedTuple):
     kind: str  # a reason, or "server_error"
     evidence: str
     partial: bool = False
+    outspoken: bool = True  # false where the page is only built like a wall, and does not say so
 
     def outcome(self) -> Outcome:
         what, advice = _WORDING[self.kind]

@@ -2,21 +2,23 @@
 
 import json
 import re
+from html import escape
 from typing import Any
 
-from batchscraper.extract.dom.zones import Zone
+from batchscraper.extract.dom import Dom
+from batchscraper.extract.page import Page
+from batchscraper.extract.verdict.addresses import Route
+from batchscraper.extract.verdict.classifier import Model
+from batchscraper.extract.verdict.evidence import evidence_of
 from batchscraper.extract.verdict.finding import STATUS_KINDS, Finding, quoted
-from batchscraper.extract.verdict.notices import notice_in
-from batchscraper.extract.verdict.page_text import Block, PageText
-from batchscraper.extract.verdict.statements import Speech
-from batchscraper.extract.verdict.templates import Template
-from batchscraper.extract.verdict.troubles import trouble_in
+from batchscraper.extract.verdict.pages import thin_page
 
 _MAX_TEXT = 600
 _MAX_STRUCTURED = 2000
 _XML_ERROR = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:\w+:)?(?:error(?:s|response)?|fault)[\s>]", re.IGNORECASE
 )
+_ROBOTS = re.compile(r"^(?:dis)?allow:", re.IGNORECASE | re.MULTILINE)
 _TAG = re.compile(r"<[^<>]*>")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The keys that an error's envelope is made of, without their underscores.
@@ -27,23 +29,26 @@ _ENVELOPE = re.compile(
 )
 
 
-def error_message(kind: str, source: str) -> Finding | None:
+def error_message(page: Page, model: Model) -> Finding | None:
+    kind, source = page.kind, page.source
     if len(source) > _MAX_STRUCTURED:
         return None
     if kind == "json":
-        return _json_error(source)
+        return _json_error(page, model)
     if kind == "xml" and _XML_ERROR.match(source):
-        return _notice(_TAG.split(source)) or Finding("http_error", "an XML error document")
-    if kind in ("text", "markdown") and len(source) <= _MAX_TEXT:
-        return _notice(source.splitlines())
+        notice = _notice(_TAG.split(_CAMEL_HUMP.sub(" ", source)), page, model)
+        return notice or Finding("http_error", "an XML error document")
+    if kind in ("text", "markdown") and len(source) <= _MAX_TEXT and not _ROBOTS.search(source):
+        return _notice(source.splitlines(), page, model)
     return None
 
 
-def _json_error(source: str) -> Finding | None:
+def _json_error(page: Page, model: Model) -> Finding | None:
+    source = page.source
     try:
         value = json.loads(source)
     except (ValueError, RecursionError):
-        return _notice(source.splitlines())
+        return _notice(source.splitlines(), page, model)
     if not isinstance(value, dict):
         return None
     fields = {re.sub("[-_]", "", key.lower()): item for key, item in value.items() if item}
@@ -60,7 +65,7 @@ def _json_error(source: str) -> Finding | None:
         or fields.get("status") in ("error", "fail", "failed")
     )
     evidence = f"the JSON says {quoted(source)}"
-    notice = _notice([_CAMEL_HUMP.sub(" ", leaf) for leaf in leaves])
+    notice = _notice([_CAMEL_HUMP.sub(" ", leaf) for leaf in leaves], page, model)
     if notice and not (notice.kind == "server_error" and (code or failed)):
         return Finding(notice.kind, evidence)
     if code and (failed or fields.keys() - {"title", "type", "code", "description"}):
@@ -75,11 +80,12 @@ def _leaves(value: Any, depth: int = 4) -> list[str]:
     return [leaf for item in items if depth for leaf in _leaves(item, depth - 1)]
 
 
-def _notice(lines: list[str]) -> Finding | None:
-    blocks = [
-        Block(line.strip("# \t"), Zone.BODY, heading=int(line.startswith("#")))
-        for line in lines
-        if line.strip("# \t\r\n")
-    ]
-    speech = Speech(PageText(blocks=blocks))
-    return notice_in(speech, Template()) or trouble_in(speech)
+def _notice(lines: list[str], page: Page, model: Model) -> Finding | None:
+    """What the model makes of the lines, set as the paragraphs of a page."""
+    tagged = (("h1" if line.startswith("#") else "p", line.strip("# \t")) for line in lines)
+    dom = Dom("".join(f"<{tag}>{escape(text)}</{tag}>" for tag, text in tagged))
+    if not (thin := thin_page(page, dom, _MAX_STRUCTURED)):
+        return None
+    notice = model.notice_in(evidence_of(thin, dom, Route(page.capture), ""))
+    notice = thin.vendor_wording(anywhere=bool(notice)) or notice
+    return notice if notice and notice.outspoken and notice.kind != "needs_browser" else None

@@ -8,7 +8,7 @@ from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.page_text import Block
 from batchscraper.extract.verdict.phrasebook import find_phrases, fold
-from batchscraper.extract.verdict.statements import PRICE, Speech, Statement, statements_of
+from batchscraper.extract.verdict.statements import PRICE, Statement, ThinPage, statements_of
 
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s{0,9}:\s{0,9}"?[Ff]alse')
 _BARRIER = 'div[class*="aywall"], div[id*="aywall"], section[class*="aywall"]'  # P or p
@@ -44,48 +44,48 @@ def ends_at_barrier(markdown: str) -> bool:
     return any(match.phrase.tier == "says" for match in ending)
 
 
-def demand_in(speech: Speech) -> Finding | None:
-    notice = _demand(speech)
-    return _stopped_by(notice, speech) if notice else None
+def demand_in(thin: ThinPage) -> Finding | None:
+    notice = _demand(thin)
+    return _stopped_by(notice, thin) if notice else None
 
 
-def paywall_in(speech: Speech, dom: Dom) -> Finding | None:
-    if notice := _demand(speech):
-        return _stopped_by(notice, speech)
-    for part in speech.title:
-        if part.amounts_to("paywall", "says", "titles") and not speech.is_explanatory:
+def paywall_in(thin: ThinPage, dom: Dom) -> Finding | None:
+    if notice := _demand(thin):
+        return _stopped_by(notice, thin)
+    for part in thin.title:
+        if part.amounts_to("paywall", "says", "titles") and not thin.is_explanatory:
             return Finding("paywall", f"it is headed {quoted(part.text)}")
-    paragraphs = list(filter(_is_paragraph, speech.blocks))
+    paragraphs = list(filter(_is_paragraph, thin.blocks))
     text = _text_size(paragraphs)
-    if not speech.heading or text > 2 * _MAX_TEASER or speech.names_a_price:
+    if not thin.heading or text > 2 * _MAX_TEASER or thin.names_a_price:
         return None
     declared = is_declared(dom)
     cut_off = any(block.text.endswith(("...", "…", "[…]")) for block in paragraphs[:4])
-    dialog = statements_of(speech.page_text.within(Zone.OVERLAY)[:20])
+    dialog = statements_of(thin.page_text.within(Zone.OVERLAY)[:20])
     if declared and text <= _MAX_TEASER:
         evidence = "its markup says isAccessibleForFree: false, and the text is short"
     elif cut_off and (declared or dom.document.select_one(_BARRIER)):
         evidence = "the text breaks off, and the markup holds a paywall"
-    elif text <= _MAX_TEASER and (question := _asked_after_opening(speech)):
+    elif text <= _MAX_TEASER and (question := _asked_after_opening(thin)):
         evidence = f"the text is short, and an offer under it asks {quoted(question.text)}"
-    elif text <= _MAX_TEASER and (notice := _notice_among(dialog, speech)):
+    elif text <= _MAX_TEASER and (notice := _notice_among(dialog, thin)):
         evidence = f"a dialog says {quoted(notice.text)}"
     else:
         return None
     return Finding("paywall", evidence, partial=text >= _MIN_OPENING)
 
 
-def _demand(speech: Speech) -> Statement | None:
+def _demand(thin: ThinPage) -> Statement | None:
     # The call to subscribe is often a link or a button.
-    controls = [Statement(b.text, b) for b in speech.blocks if b.control and 15 < b.size < 120]
-    return _notice_among([*speech.body, *controls[:40]], speech)
+    controls = [Statement(b.text, b) for b in thin.blocks if b.control and 15 < b.size < 120]
+    return _notice_among([*thin.body, *controls[:40]], thin)
 
 
-def _stopped_by(notice: Statement, speech: Speech) -> Finding | None:
-    at = speech.blocks.index(notice.block)
-    before, after = speech.blocks[:at], speech.blocks[at + 1 :]
-    if speech.heading in before:
-        before = before[before.index(speech.heading) :]
+def _stopped_by(notice: Statement, thin: ThinPage) -> Finding | None:
+    at = thin.blocks.index(notice.block)
+    before, after = thin.blocks[:at], thin.blocks[at + 1 :]
+    if thin.heading in before:
+        before = before[before.index(thin.heading) :]
     opening = _text_size(before) + notice.block.text.find(notice.text)
     # Offers and other articles may follow. If the text itself runs on, nobody was stopped.
     running_on = _text_size(list(takewhile(lambda block: not block.heading, after)))
@@ -94,11 +94,11 @@ def _stopped_by(notice: Statement, speech: Speech) -> Finding | None:
     return Finding("paywall", f"it says {quoted(notice.text)}", partial=opening >= _MIN_OPENING)
 
 
-def _notice_among(statements: list[Statement], speech: Speech) -> Statement | None:
+def _notice_among(statements: list[Statement], thin: ThinPage) -> Statement | None:
     if not (statements := [s for s in statements if s.uses("paywall")]):
         return None
     # A notice comes to the point at once; an article about paywalls gets there in mid-sentence.
-    preamble = 1 if speech.is_explanatory else _MAX_PREAMBLE
+    preamble = 1 if thin.is_explanatory else _MAX_PREAMBLE
     for statement in statements:
         if statement.block.heading == 1 and statement.amounts_to("paywall", "titles"):
             return statement
@@ -108,14 +108,14 @@ def _notice_among(statements: list[Statement], speech: Speech) -> Statement | No
     return None
 
 
-def _asked_after_opening(speech: Speech) -> Statement | None:
+def _asked_after_opening(thin: ThinPage) -> Statement | None:
     """An offer under a news headline, not under the short heading of a page of prices."""
-    headline = sum(s.length for s in speech.lead)
+    headline = sum(s.length for s in thin.lead)
     if headline < _HEADLINE_WORDS or any(
-        s.uses("paywall") or "subscri" in s.folded for s in speech.lead
+        s.uses("paywall") or "subscri" in s.folded for s in thin.lead
     ):
         return None
-    offer = [s for s in speech.body if s.position > speech.lead[0].position + 1]
+    offer = [s for s in thin.body if s.position > thin.lead[0].position + 1]
     if not any(s.uses("paywall", "hints") or PRICE.search(s.text) for s in offer):
         return None
     return next((s for s in offer if s.amounts_to("paywall", "labels")), None)

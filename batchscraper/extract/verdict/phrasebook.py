@@ -27,6 +27,7 @@ from batchscraper.extract.verdict.vendors import DATA, signatures
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f\xad]")
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0981-\u0d7f\u0e00-\u0e7f])+")
+_STROKES = str.maketrans("ıłđø", "ildo")
 _ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _SLOT = re.compile(r"\([^)]*\)|\[[^\]]*\]|\S+")
 _GAP = "(?:.{0,60}? )??"
@@ -38,7 +39,7 @@ def fold(text: str) -> str:
     text = text.casefold()
     if text.isascii():
         return " ".join(text.encode().translate(_ASCII_WORDS).decode().split())
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ı", "i")
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(_STROKES)
     text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))
     return " ".join(_WORD.findall(text))
 

@@ -1,12 +1,13 @@
-"""Pages with nothing to read: empty ones, and shells that scripts have yet to fill."""
+"""Pages with nothing to read yet: empty ones, shells that scripts fill, and pages that forward."""
 
 import re
 
-from turbohtml import Document
+from turbohtml import Element
 
+from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
-from batchscraper.extract.verdict.statements import Speech, Statement, statements_of
+from batchscraper.extract.verdict.statements import Statement, ThinPage
 
 _SCRIPTS = (
     'script:not([type]), script[type=""], script[type*="script" i], script[type="module" i], '
@@ -16,117 +17,154 @@ _MOUNTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #app-root, #q-app, #svelte, "
     "#application, app-root, [ng-view], [ui-view], router-outlet, main"
 )
+_LISTS = "div[id], section[id], article[id], ul[id], ol[id], table[id], tbody[id]"
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
-_SPLASH = re.compile(r"spinner|splash|(?<![a-z])(?:pre|page|app)?load(?:er|ing)")
+_SPLASH = re.compile(r"spinner|splash|skeleton|(?<![a-z])(?:pre|page|app)?load(?:er|ing)")
 _COOKIE = re.compile(r"document\.cookie ?=")
 _RELOAD = re.compile(r"location\.reload\(|location(?:\.href)? ?= ?(?:\w+\.)?location")
+_FORWARD = re.compile(r"\blocation(?:(?:\.href)?\s{0,9}=[^=]|\.(?:replace|assign)\()")
+_CONDITION = re.compile(r"\bif\b|&&|click|submit|change|function\s{1,9}\w")
+_WRITES = re.compile(r"document\.write|innerHTML|insertAdjacentHTML|\.append(?:Child)?\(|\.html\(")
+_ON_DEMAND = re.compile(r"click|submit|keyup|valid|cookie", re.IGNORECASE)
+_FETCHES = re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:get|ajax)|axios")
+# Text that opens a string or follows a tag.
+_SENTENCE = re.compile(r"""["'`>]((?:[\w-]{1,20},? ){5,40}\w{1,20}|[\u3040-\u9fff]{12,99})""")
 
-# Characters of text that a shell may show: under a heading, and without one.
+# In characters of text.
 _BESIDE_HEADING = 15
-_WITHOUT_HEADING = 200
-_ONE_LINE = 60
+_LINE = 60
+_FEW_LINES = 200
+_INTRODUCTION = 400
+_SHORT_SCRIPT = 500
+_MAX_SCRIPT = 20_000
+
 _FEW_WORDS = 4
+_FEW_LINKS = 3
 _MENU = 30  # links; a page with more is an index
 
 
-def shell_or_empty(speech: Speech, document: Document, *, rendered: bool) -> Finding | None:
-    waiting = [s for s in speech.body if _is_waiting(s) and not speech.is_explanatory]
-    shown = [s for s in speech.body if s not in waiting]
-    text = sum(s.size for s in shown if not s.block.heading)
-    headed = any(s.block.heading for s in shown)
-    if not rendered and not headed and _is_all_splash(speech) and document.select_one(_SCRIPTS):
-        return Finding("needs_browser", f"a splash screen says {quoted(speech.body[0].text)}")
-    if text > (_BESIDE_HEADING if headed else _WITHOUT_HEADING) or speech.names_a_price:
+def shell_in(thin: ThinPage, dom: Dom, *, rendered: bool) -> Finding | None:
+    """Why the page has nothing to read, if so. A `rendered` page is past helping by a browser."""
+    if thin.names_a_price:
         return None
-    scripted = document.select_one(_SCRIPTS) is not None
-    links = sum(block.control for block in speech.blocks)
-    said = f"it says {quoted(waiting[0].text)} and little else" if waiting else None
+    waiting = next(filter(_is_waiting, thin.body), None) if not thin.is_explanatory else None
+    shown = [line for line in thin.body if not _is_waiting(line) or not waiting]
+    said = f"it says {quoted(waiting.text)} and little else" if waiting else None
+    links = _links(thin)
+    blank = not shown and (bool(waiting) or not links) and not _has_text_in_frame(thin, dom)
     if rendered:
-        blank = not shown and (waiting or not links) and not _has_text_in_frame(speech)
-        return (
-            Finding("empty_content", said or "it shows no text, even in the browser")
-            if blank
-            else None
-        )
-    if not scripted:
-        if said and not headed:
-            return Finding("needs_browser", said)
-        if shown or links or _has_text_in_frame(speech):
-            return None
-        framed = document.select_one("frame, iframe")
-        return Finding(
-            "empty_content", "it only frames another page" if framed else "it shows no text"
-        )
-    if links > _MENU:
-        return None
-    evidence = said or _sign_of_shell(speech, document, text, blank=not shown and links < 3)
-    return Finding("needs_browser", evidence) if evidence else None
+        evidence = said or "it shows no text, even in the browser"
+        return Finding("empty_content", evidence) if blank else None
+    if said and _awaits_content(shown, links):
+        return Finding("needs_browser", said)
+    if dom.document.select_one(_SCRIPTS):
+        sign = _sign_in_markup(thin, dom, links) or _sign_in_scripts(thin, dom)
+        return Finding("needs_browser", sign) if sign else None
+    return _blank_page(thin, dom) if blank else None
 
 
-def has_fallback(speech: Speech) -> bool:
+def has_fallback(thin: ThinPage) -> bool:
     """Some applications send their whole content as well, hidden or in a noscript element."""
-    blocks = speech.page_text.within(Zone.NOSCRIPT, Zone.HIDDEN)
+    blocks = thin.page_text.within(Zone.NOSCRIPT, Zone.HIDDEN)
     text = sum(b.size for b in blocks if not b.control and "cookie" not in b.text.lower())
-    return speech.size < _WITHOUT_HEADING and text > 2 * _WITHOUT_HEADING
+    return thin.size < _FEW_LINES and text > _INTRODUCTION
 
 
-def cookie_test(speech: Speech, markup: str, source: str) -> Finding | None:
-    """A home-made check: a tiny page whose script sets a cookie and loads the page again."""
-    if (
-        len(source) < 5000
-        and not speech.heading
-        and _COOKIE.search(markup)
-        and _RELOAD.search(markup)
-    ):
+def cookie_test(thin: ThinPage, markup: str) -> Finding | None:
+    """A home-made check: a blank page whose script sets a cookie and loads the page again."""
+    tiny = not thin.heading and thin.size <= _FEW_LINES and len(thin.page_text.blocks) <= _FEW_LINKS
+    if tiny and _COOKIE.search(markup) and _RELOAD.search(markup):
         return Finding("bot_challenge", "a script sets a cookie and reloads the blank page")
     return None
 
 
-def _sign_of_shell(speech: Speech, document: Document, text: int, *, blank: bool) -> str | None:
-    if blank:
+def _is_waiting(line: Statement) -> bool:
+    """Whether it is "Loading", a request for JavaScript, or a template's placeholder."""
+    if line.block.cited or line.size > _FEW_LINES:
+        return False
+    return bool(
+        line.amounts_to("needs_browser", "titles", "says") or _PLACEHOLDER.search(line.text)
+    )
+
+
+def _links(thin: ThinPage) -> int:
+    """The links and buttons of the body, less those that skip within the page."""
+    parts = thin.page_text.parts
+    skips = sum((part.attr("href") or "").startswith("#") for _, part in parts[:_FEW_LINKS])
+    return max(sum(block.control for block in thin.blocks) - skips, 0)
+
+
+def _has_text_in_frame(thin: ThinPage, dom: Dom) -> bool:
+    """A small page may keep all its text in a header or a sidebar. A footer is not content."""
+    page_text = thin.page_text
+    return "main" not in dom.outline.tags and any(
+        (block.heading or block.size > _LINE)
+        and not holder.closest('footer, [class*="footer"], [id*="footer"]')
+        for block, holder in zip(page_text.blocks, page_text.holders, strict=True)
+        if block.zone is Zone.FRAME and not block.control
+    )
+
+
+def _awaits_content(shown: list[Statement], links: int) -> bool:
+    """Whether the rest of a waiting page is an introduction, or else only labels and menus."""
+    if any(line.block.heading for line in shown):
+        return links <= _MENU and sum(s.size for s in shown if not s.block.heading) <= _LINE * 2
+    return links <= _MENU and sum(s.size for s in shown if s.block.size > _LINE) <= _INTRODUCTION
+
+
+def _blank_page(thin: ThinPage, dom: Dom) -> Finding:
+    if dom.document.select_one("frame, iframe"):
+        return Finding("empty_content", "it only frames another page")
+    if thin.page_text.blocks:
+        return Finding("needs_browser", "it has a site's frame, but no content")
+    return Finding("empty_content", "it shows no text")
+
+
+def _sign_in_markup(thin: ThinPage, dom: Dom, links: int) -> str | None:
+    text = sum(line.size for line in thin.body if not line.block.heading)
+    if text > (_BESIDE_HEADING if thin.heading else _FEW_LINES) or links > _MENU:
+        return None
+    if not thin.body and links < _FEW_LINKS:
         return "it has scripts but no text"
-    if any(not mount.to_text().strip() for mount in document.select(_MOUNTS)[:5]):
+    if any(map(_is_empty, dom.document.select(_MOUNTS)[:5])):
         return "the element that holds the application is empty"
-    if not speech.heading and text <= _ONE_LINE and (sign := _sign_of_waiting(speech)):
-        return sign
-    notices = statements_of(speech.page_text.within(Zone.NOSCRIPT)[:10])
-    if not speech.heading and text <= _ONE_LINE and any(map(_is_waiting, notices)):
-        return "it asks for JavaScript and shows little else"
+    if thin.heading or not thin.lead or text > _LINE:
+        return None
+    # A lone line that trails off, or sits in a splash screen, in whatever language.
+    line = thin.lead[0]
+    trails_off = line.block.text.endswith(("...", "…")) and line.length <= _FEW_WORDS
+    if trails_off or _SPLASH.search(thin.page_text.names_around(line.block)):
+        return f"it says {quoted(line.block.text)} and little else"
     return None
 
 
-def _sign_of_waiting(speech: Speech) -> str | None:
-    """A lone line that trails off, or sits in a splash screen, in whatever language."""
-    if not speech.lead:
+def _sign_in_scripts(thin: ThinPage, dom: Dom) -> str | None:
+    if thin.size > _INTRODUCTION:
         return None
-    line = speech.lead[0].block
-    first = speech.lead[0]
-    trails_off = line.text.endswith(("...", "…")) and (
-        first.length <= _FEW_WORDS or first.uses("needs_browser")
-    )
-    waits = trails_off or _SPLASH.search(speech.page_text.names_around(line))
-    return f"it says {quoted(line.text)} and little else" if waits else None
+    scripts = [s.text[:_MAX_SCRIPT] for s in dom.metadata["script"][:_MENU] if _is_inline_code(s)]
+    if any(map(_forwards, scripts)):
+        return "a script forwards to another address"
+    writers = [code for code in scripts if _WRITES.search(code) and not _ON_DEMAND.search(code)]
+    if sum(len(text) for code in writers for text in _SENTENCE.findall(code)) > max(
+        thin.size, _LINE
+    ):
+        return "a script writes most of its text"
+    if fetchers := " ".join(filter(_FETCHES.search, writers)):
+        names = (empty.attr("id") for empty in filter(_is_empty, dom.body.select(_LISTS)[:_MENU]))
+        if any(f"{name}'" in fetchers or f'{name}"' in fetchers for name in names if name):
+            return "a script fetches its content"
+    return None
 
 
-def _is_all_splash(speech: Speech) -> bool:
-    """A screen that says "Loading", and goes on to tell what to do if nothing loads."""
-    if len(speech.body) < 2 or not speech.body[0].uses("needs_browser", "titles"):
-        return False
-    ends = (speech.body[0], speech.body[-1])
-    return all(_SPLASH.search(speech.page_text.names_around(s.block)) for s in ends)
-
-
-def _is_waiting(statement: Statement) -> bool:
-    if statement.block.cited or statement.size > _WITHOUT_HEADING:
-        return False
-    return bool(
-        statement.uses("needs_browser", "says")
-        or statement.amounts_to("needs_browser", "titles")
-        or _PLACEHOLDER.search(statement.text)
+def _forwards(code: str) -> bool:
+    return (
+        len(code) <= _SHORT_SCRIPT and bool(_FORWARD.search(code)) and not _CONDITION.search(code)
     )
 
 
-def _has_text_in_frame(speech: Speech) -> bool:
-    """A small page may keep all its text in a header, or in what it calls a menu."""
-    frame = [block for block in speech.page_text.within(Zone.FRAME) if not block.control]
-    return any(block.heading or block.size > _ONE_LINE for block in frame)
+def _is_inline_code(script: Element) -> bool:
+    return not script.attr("src") and "json" not in (script.attr("type") or "")
+
+
+def _is_empty(element: Element) -> bool:
+    return not element.to_text().strip()

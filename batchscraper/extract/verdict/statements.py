@@ -5,6 +5,7 @@ from functools import cached_property
 
 from batchscraper.extract.currency_signs import SIGN
 from batchscraper.extract.dom.zones import Zone
+from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.page_text import Block, PageText
 from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, size_of
 
@@ -16,7 +17,7 @@ _QUOTATION = re.compile(
 )
 PRICE = re.compile(rf"{SIGN}\s?\d|\d\s?{SIGN}")
 _NUMBERED_PAGE = re.compile(r"page \d+")  # "Page 404" follows "Page 403"
-_HOST_NAME = re.compile(r"[\w.-]{1,60}\.(?:com|net|org|info|[a-z]{2})", re.IGNORECASE)
+_HOST_NAME = re.compile(r"[\w.-]{1,60}\.[a-z]{2,12}", re.IGNORECASE)
 _MAX_SENTENCE = 600
 _MAX_HEADLINE_WORDS = 40
 _MAX_FIRST_LINE = 200
@@ -92,7 +93,7 @@ def _sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text) if _MAY_END.search(text) else [text]
 
 
-class Speech:
+class ThinPage:
     """The statements of a page's title and body."""
 
     def __init__(self, page_text: PageText) -> None:
@@ -142,13 +143,20 @@ class Speech:
         ]
         return self.has_subject and not telling and any(not s.text[0].isdigit() for s in topics)
 
-    @cached_property
-    def takes_a_message(self) -> bool:
-        """Whether it has a form with room for writing, such as a contact form."""
-        return any(
-            field.tag == "textarea" and "captcha" not in field.html
-            for field in self.page_text.fields
-        )
+    @property
+    def is_about_something(self) -> bool:
+        """Whether it explains or sells its subject, so that no wording makes it a notice."""
+        return self.has_subject and (self.is_explanatory or self.names_a_price)
+
+    def vendor_wording(self, *, anywhere: bool) -> Finding | None:
+        """A vendor's own words as the title or the lead, or `anywhere` in the body."""
+        if self.is_explanatory:
+            return None
+        for line in (*self.title, *(self.body if anywhere else self.lead)):
+            for match in line.matches:
+                if (vendor := match.phrase.vendor) and (anywhere or line.is_all_notice):
+                    return Finding(match.phrase.kind, f"wording of {vendor}: {quoted(line.text)}")
+        return None
 
     @cached_property
     def names_a_price(self) -> bool:

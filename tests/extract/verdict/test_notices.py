@@ -41,7 +41,7 @@ def test_the_detail_quotes_the_evidence_and_says_what_to_do(verdict):
 
 
 def test_quoted_evidence_is_short_and_printable(verdict):
-    detail = verdict(f"<p>Your IP has been blocked \x1b[2J\u202e{'very ' * 40}firmly</p>").detail
+    detail = verdict(f"<p>Access denied \x1b[2J\u202e{'and your IP is blocked ' * 9}</p>").detail
     assert detail.isprintable()
     assert len(detail) < 200
 
@@ -78,3 +78,15 @@ def test_a_hidden_error_template_is_not_shown(verdict):
 
 def test_a_word_shared_with_the_address_does_not_excuse_a_notice(verdict, prose):
     assert verdict(f"<h1>Page not found</h1>{prose(2)}", "/about/page").reason == "soft_404"
+
+
+def test_tiny_honest_pages_are_successes_at_any_address(verdict):
+    headings = ["Hello", "Page 1", "Kettle", "News", "Test 2", "Über uns", "Prices", "First", "B"]
+    texts = ["", "Some text.", "This is the page.", "It costs 5 euros.", "Ein Satz.", "Body 3"]
+    pages = [
+        f"{title}<h1>{heading}</h1><p>{text}</p>"
+        for heading in headings
+        for text in texts
+        for title in ("", f"<title>{heading}</title>", "<title>Site</title>")
+    ]
+    assert [page for page in pages if verdict(page) != SUCCESS] == []

@@ -76,3 +76,46 @@ def test_a_pathological_page_gets_a_verdict(verdict, page):
 
 def test_a_single_word_is_content(verdict):
     assert verdict(f"<p>ok</p>{SCRIPT}") == SUCCESS
+
+
+HEAD = "<title>Tide table</title><h1>Tide table</h1><p>High water at the harbour this week.</p>"
+FOOTER = (
+    "<footer><h2>About us</h2><p>The harbour office is open on every day of the year but "
+    "Christmas Day.</p></footer>"
+)
+ROWS = '["High water is at six in the morning on Monday", "Low water is just after noon all week"]'
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f'<a href="#main">Skip to content</a><main id="main"></main>{FOOTER}',
+        f"<title>Harbour</title>{FOOTER}",
+        f"{HEAD}<div>Loading…</div>{SCRIPT}",
+        f"<div>Loading</div>{''.join(f'<div>Harbour service {n}</div>' for n in range(40))}",
+        f"{HEAD}<script>for (const row of {ROWS}) document.write(`<p>${{row}}</p>`)</script>",
+        f"{HEAD}<ul id='tides'></ul><script>fetch('/tides').then(r => r.text())"
+        ".then(t => document.getElementById('tides').innerHTML = t)</script>",
+        f"{HEAD}<script>setTimeout(() => window.location.replace('/tides/new'), 500)</script>",
+    ],
+    ids=["skip link", "footer", "loading", "loading amid menus", "writes", "fetches", "forwards"],
+)
+def test_a_page_whose_content_is_yet_to_come_needs_the_browser(verdict, page):
+    assert verdict(page).reason == "needs_browser"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "document.write(new Date().getFullYear())",
+        "if (screen.width < 400) location.href = '/m/tides'",
+        "button.onclick = () => location.assign('/print')",
+        f"button.onclick = () => help.innerHTML = {ROWS}",
+    ],
+)
+def test_a_script_that_adds_no_content_makes_no_shell(verdict, code):
+    assert verdict(f"{HEAD}<script>{code}</script>") == SUCCESS
+
+
+def test_a_footer_alone_is_empty_in_the_browser(verdict):
+    assert verdict(FOOTER, lane="browser").reason == "empty_content"

@@ -1,0 +1,100 @@
+"""The model that tells a notice from a page. `python -m benchmarks.verdict.train` builds it.
+
+Linear weights on n-grams score each line, and the page's opening, for sounding like a notice.
+Boosted trees weigh those scores against the page's build. More linear weights name the kind.
+"""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from batchscraper.extract.content.forest import Forest
+from batchscraper.extract.dom.outline import Array
+from batchscraper.extract.verdict.evidence import Evidence, Role
+from batchscraper.extract.verdict.features import Lines
+from batchscraper.extract.verdict.finding import CHALLENGES, Finding, quoted
+from batchscraper.extract.verdict.ngrams import Ngrams
+from batchscraper.extract.verdict.vendors import DATA
+
+FILE_NAME = "model.npz"
+KINDS = (
+    *("soft_404", "parked", "maintenance", "server_error", "http_error", "needs_browser"),
+    *("access_denied", "rate_limit", "region_block", "bot_challenge", "captcha"),
+    *("login_wall", "consent_wall", "paywall"),
+)
+_OUTSPOKEN = 1.0  # the score of a line that plainly gives a notice
+_SUGGESTION = 4.0  # what a phrase or a clue adds to the log-odds of its kind
+
+
+@dataclass(frozen=True)
+class Model:
+    """The verdict's classifier."""
+
+    wording: Array  # [bucket, 2]: for a line, and for an opening
+    bias: Array  # of the same two
+    kind_wording: Array  # [bucket, kind]
+    kind_facts: Array  # [fact, kind]
+    cutoff: Array  # the trees' score above which a page is a notice
+    forest: Forest
+
+    def line_scores(self, folded: list[str]) -> Array:
+        """For each line, the log-odds that it gives a notice."""
+        return np.asarray(Ngrams.of(folded).scores(self.wording)[:, 0] + self.bias[0])
+
+    def assess(self, evidence: Evidence) -> tuple[float, Array]:
+        """The page's score, and that of each line."""
+        lines = Lines(evidence)
+        scores, in_opening = lines.ngrams.scores(self.wording).T
+        scores = scores + self.bias[0]
+        opening = (in_opening * lines.opening()).sum() + self.bias[1]
+        score = self.forest.score(lines.features(scores, opening)[:, None])[0]
+        return float(score) - lines.benefit_of_doubt(), scores
+
+    def notice_in(self, evidence: Evidence) -> Finding | None:
+        """The notice that a page gives in place of content."""
+        if not evidence.lines:
+            return None
+        score, scores = self.assess(evidence)
+        if score <= self.cutoff:
+            return None
+        lines = Lines(evidence)
+        telling = lines.telling(scores)
+        by_line = lines.ngrams.scores(self.kind_wording) * telling[:, None]
+        by_facts = (lines.kind_facts()[:, None] * self.kind_facts).sum(axis=0)
+        suggested = _SUGGESTION * np.array([evidence.suggested.count(kind) for kind in KINDS])
+        kind = (by_line.sum(axis=0) + by_facts + suggested).argmax()
+        if _is_part_of_page(KINDS[kind], evidence.facts):
+            return None
+        line = evidence.lines[(by_line[:, kind] + telling).argmax()]
+        outspoken = bool((scores[lines.role <= Role.BODY] > _OUTSPOKEN).any())
+        how = "it is headed" if line.block.heading else "it says"
+        marked = f", and is marked {quoted(evidence.mark.name)}" if evidence.mark else ""
+        return Finding(KINDS[kind], f"{how} {quoted(line.text)}{marked}", outspoken=outspoken)
+
+    def save(self, path: Path) -> None:
+        arrays = asdict(self)
+        np.savez_compressed(path, **arrays.pop("forest"), **arrays)
+
+    @classmethod
+    def load(cls, saved: bytes) -> "Model":
+        with np.load(BytesIO(saved)) as arrays:
+            forest = Forest(*(arrays[field.name] for field in fields(Forest)))
+            weights = {field.name: arrays[field.name] for field in fields(cls)[:-1]}
+            return cls(**weights, forest=forest)
+
+
+@cache
+def packaged_model() -> Model:
+    return Model.load((DATA / FILE_NAME).read_bytes())
+
+
+def _is_part_of_page(kind: str, facts: dict[str, float]) -> bool:
+    """A captcha may guard a form, and talk of cookies is no wall unless it waits for an answer."""
+    if kind == "consent_wall":
+        return bool(
+            facts["title agrees"] and facts["phrases of consent"] and not facts["link text"]
+        )
+    return kind in CHALLENGES and bool(facts["takes a message"])

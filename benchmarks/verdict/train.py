@@ -1,0 +1,186 @@
+"""Builds the verdict's model: python -m benchmarks.verdict.train DATA. It is seeded."""
+
+import sys
+import warnings
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from batchscraper.extract.content.forest import LEAVES
+from batchscraper.extract.dom.outline import Array
+from batchscraper.extract.verdict import classifier
+from batchscraper.extract.verdict.classifier import KINDS, Model
+from batchscraper.extract.verdict.evidence import Role
+from batchscraper.extract.verdict.ngrams import Ngrams
+from benchmarks.boosting import as_forest
+from benchmarks.verdict.examples import Example, Examples, by_page, examples_of, matrix_of, summing
+from benchmarks.verdict.lines import ALWAYS, Line, labelled_lines
+from benchmarks.verdict.samples import SHORT, load
+from benchmarks.verdict.texts import REAL
+
+SEED = 1
+PASSED, REFUSED = 0.05, 0.01  # the goals, as shares of junk and of short real pages
+_LINE_C, _OPENING_C, _KIND_C = 6.0, 3.0, 10.0
+_SYNTHETIC_WEIGHT = 0.15
+_KIND_BUCKETS = 1 << 16
+_TREES = 300
+_PARAMETERS = {
+    "objective": "binary",
+    "num_leaves": LEAVES,
+    "learning_rate": 0.06,
+    "feature_fraction": 0.25,
+    "min_data_in_leaf": 15,
+    "lambda_l2": 2.0,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "seed": SEED,
+    "verbose": -1,
+}
+_RISING, _FALLING = 13, 3  # the first features of Lines.features
+_FOR = ("phrase", "status", "marked", "trace", "passwords", "captcha", "noindex")
+_AGAINST = ("url agrees", "explains", "price", "dated", "takes a message")
+
+
+class Trainer:
+    """Fits a model. The trees learn from wording scores that did not see the page's site."""
+
+    def __init__(self, examples: Examples) -> None:
+        self.pages = pages = examples.pages
+        self.fold = np.array([page.fold for page in pages])
+        self.junk = np.array([page.kind != REAL for page in pages])
+        self.captured = np.array([page.sample is not None for page in pages])
+        self.weight = np.where(self.captured, 1, _SYNTHETIC_WEIGHT)
+        self.lines = _matrix([line.folded for page in pages for line in page.lines.evidence.lines])
+        self.openings = summing([page.lines.opening() for page in pages]) @ self.lines
+        known = labelled_lines(SEED)
+        known += [Line(fold, text, REAL, 1.0) for fold, text in sorted(set(examples.plain_lines))]
+        folds, texts, kinds, weights = zip(*known, strict=True)
+        self.known = _matrix(list(texts))
+        self.known_fold, self.known_kind, self.known_weight = map(np.array, (folds, kinds, weights))
+        rough = self._rough_scores()
+        self.in_notice = np.concatenate(list(map(_lines_of_notice, pages, rough)))
+        # A wall that was made without a notice teaches nothing about wording.
+        self.worded = self.captured | ~self.junk | np.array([scores.max() > 0 for scores in rough])
+
+    def fit(self) -> Model:
+        table = self.table()
+        scores = self.held_out_scores(table)
+        wording, bias = self._wording(left_out=None)
+        kind_wording, kind_facts = self._kinds(self.lines @ wording[:, 0] + bias[0])
+        forest = as_forest(self._trees(table, self.fold >= 0))
+        return Model(_rounded(wording), bias, kind_wording, kind_facts, self.cutoff(scores), forest)
+
+    def table(self) -> Array:
+        """The features of each page."""
+        rows = {}
+        for left_out in np.unique(self.fold):
+            wording, bias = self._wording(left_out)
+            scores = by_page(self.lines @ wording[:, 0] + bias[0], self.pages)
+            openings = self.openings @ wording[:, 1] + bias[1]
+            for at in np.flatnonzero(self.fold == left_out):
+                rows[at] = self.pages[at].lines.features(scores[at], openings[at])
+        return np.array([rows[at] for at in sorted(rows)], np.float32)
+
+    def held_out_scores(self, table: Array) -> Array:
+        scores = np.zeros(len(table))
+        for left_out in np.unique(self.fold):
+            out = self.fold == left_out
+            scores[out] = self._trees(table, ~out).predict(table[out], raw_score=True)
+        return scores - [page.lines.benefit_of_doubt() for page in self.pages]
+
+    def cutoff(self, scores: Array) -> Array:
+        """The cheapest, with each kind of error weighed by its goal. Near misses count in part."""
+        short = [bool(page.sample and page.sample.kind == SHORT) for page in self.pages]
+        cutoffs = np.arange(-1, 3, 0.05)
+        refused = expit((scores[:, None] - cutoffs) * 4)
+        passed = 1 - refused[self.junk & self.captured].mean(axis=0)
+        return np.array(cutoffs[(passed / PASSED + refused[short].mean(axis=0) / REFUSED).argmin()])
+
+    def _rough_scores(self) -> list[Array]:
+        """The scores of each page's lines, from a model that saw no page."""
+        known = self.known_fold == ALWAYS
+        notice, weight = self.known_kind[known] != REAL, self.known_weight[known]
+        model = _regression(self.known[known], notice, weight, _LINE_C)
+        return by_page(model.decision_function(self.lines), self.pages)
+
+    def _wording(self, left_out: int | None) -> tuple[Array, Array]:
+        """The weights and biases for a line and for an opening."""
+        pages, known = (self.fold != left_out) & self.worded, self.known_fold != left_out
+        picked = self.in_notice & np.repeat(pages, [len(page.lines.role) for page in self.pages])
+        added = np.ones(picked.sum())
+        line = _regression(
+            sparse.vstack([self.known[known], self.lines[picked]]),
+            np.append(self.known_kind[known] != REAL, added),
+            np.append(self.known_weight[known], added),
+            _LINE_C,
+        )
+        weight = np.where(self.captured, 1, 3 * _SYNTHETIC_WEIGHT)
+        opening = _regression(self.openings[pages], self.junk[pages], weight[pages], _OPENING_C)
+        fitted = (line, opening)
+        return np.concatenate([m.coef_ for m in fitted]).T, np.ravel([m.intercept_ for m in fitted])
+
+    def _trees(self, table: Array, chosen: Array) -> lightgbm.Booster:
+        facts = [
+            (name.startswith(_FOR)) - (name in _AGAINST)
+            for name in self.pages[0].lines.evidence.facts
+        ]
+        directions = [1] * _RISING + [-1] * _FALLING + facts
+        data = lightgbm.Dataset(table[chosen], self.junk[chosen], weight=self.weight[chosen])
+        return lightgbm.train(_PARAMETERS | {"monotone_constraints": directions}, data, _TREES)
+
+    def _kinds(self, line_scores: Array) -> tuple[Array, Array]:
+        scores = by_page(line_scores, self.pages)
+        telling = [page.lines.telling(s) for page, s in zip(self.pages, scores, strict=True)]
+        known = self.known_kind != REAL
+        wording = sparse.vstack([(summing(telling) @ self.lines)[self.junk], self.known[known]])
+        wording = wording.tocsr()
+        shape = (wording.shape[0], _KIND_BUCKETS)
+        wording = sparse.csr_matrix(
+            (wording.data, wording.indices % shape[1], wording.indptr), shape
+        )
+        wording.sum_duplicates()
+        facts = np.array([page.lines.kind_facts()[1:] for page in self.pages])[self.junk]
+        facts = np.pad(facts, ((0, known.sum()), (0, 0)))
+        kinds = [*(page.kind for page in self.pages if page.kind != REAL), *self.known_kind[known]]
+        weight = np.append(np.where(self.captured, 1, 0.5)[self.junk], self.known_weight[known] / 2)
+        rows, labels = sparse.hstack([wording, facts]).tocsr(), np.array(kinds)
+        fitted = [_regression(rows, labels == kind, weight, _KIND_C) for kind in KINDS]
+        weights = np.array([[*m.coef_[0], m.intercept_[0]] for m in fitted]).T
+        return _rounded(weights[:_KIND_BUCKETS]), np.roll(weights[_KIND_BUCKETS:], 1, axis=0)
+
+
+def _lines_of_notice(page: Example, scores: Array) -> Array:
+    """Which lines of a captured wall give its notice. The label is only on the page."""
+    shown = (page.lines.role <= Role.BODY) & bool(page.sample and page.kind != REAL)
+    return shown & (scores >= min(scores[shown].max(initial=-2), 0.5))
+
+
+def _matrix(lines: list[str]) -> sparse.csr_matrix:
+    parts = (lines[at : at + 2000] for at in range(0, len(lines), 2000))
+    return sparse.vstack([matrix_of(Ngrams.of(part)) for part in parts], "csr")
+
+
+def _regression(rows, labels: Array, weight: Array, c: float) -> LogisticRegression:
+    model = LogisticRegression(C=c, solver="liblinear", dual=True, max_iter=10, random_state=SEED)
+    # Ten passes are enough.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return model.fit(rows, labels, weight)
+
+
+def _rounded(weights: Array) -> Array:
+    """Few distinct values compress well. Bucket 0 stands for no n-gram."""
+    rounded = np.round(weights * 32) / 32 + 0.0
+    rounded[0] = 0
+    return np.ascontiguousarray(rounded, np.float32)
+
+
+if __name__ == "__main__":
+    target = Path(classifier.__file__).with_name(classifier.FILE_NAME)
+    Trainer(examples_of(load(Path(sys.argv[1])))).fit().save(target)
+    print(f"Wrote {target}, {target.stat().st_size / 1e6:.1f} MB")
