@@ -1,4 +1,4 @@
-"""A batch as a WARC 1.1 file: each page's response, and each entry's row as metadata."""
+"""A batch as a WARC 1.1 file: each page's redirects and response, and each entry's row."""
 
 import gzip
 import re
@@ -21,6 +21,7 @@ from batchscraper.model.outcomes import PageError
 # The first three describe the transfer, not the body as written here; a cookie is a secret.
 _LEFT_OUT = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
+_RESPONSE = "application/http; msgtype=response"
 _URL_CHARACTERS = "%/:?#[]@!$&'()*+,;=~"
 
 
@@ -30,30 +31,43 @@ def write_warc(file: IO[bytes], ledger: Ledger, batch: Batch) -> None:
     info = _header_lines(about | {"isPartOf": batch.uid})
     _write(file, "warcinfo", _id(batch.uid), created, "application/warc-fields", info, {})
     for stored in ledger.rows.for_export(batch):
-        row, fields = stored.row, {}
+        row = stored.row
         date = row["fetched_at"] or created
-        if url := row["final_url"] or row["normalized_url"]:
-            fields["WARC-Target-URI"] = quote(url, _URL_CHARACTERS)
+        # Under the page's own URL, replay tools would show the row in place of the page.
+        fields = {"WARC-Target-URI": f"urn:batchscraper:{batch.uid}:{row['line']}"}
         # A pending row shows no attempt.
         if row["fetched_at"] and (capture := ledger.attempts.capture(stored.page_id)):
             response_id = _id(f"{batch.uid}/{row['url_hash']}/{date}")
             if stored.first_line == row["line"]:
-                _write_capture(file, capture, response_id, fields)
+                _write_redirects(file, capture, response_id)
+                _write_capture(file, capture, response_id)
             fields["WARC-Refers-To"] = response_id
         block = orjson.dumps({key: value for key, value in row.items() if key != "markdown"})
         record_id = _id(f"{batch.uid}/{row['line']}/{_digest(block)}")
         _write(file, "metadata", record_id, date, "application/json", block, fields)
 
 
-def _write_capture(
-    file: IO[bytes], capture: Capture, record_id: str, fields: dict[str, str]
-) -> None:
+def _write_redirects(file: IO[bytes], capture: Capture, response_id: str) -> None:
+    """Rebuilt from each hop's URL and status, which is all that the ledger keeps of it."""
+    urls = [_uri(each["url"]) for each in capture.redirects] + [_uri(capture.final_url)]
+    for number, redirect in enumerate(capture.redirects):
+        url, *later = urls[number:]
+        if url in later:  # it was visited again, as for a cookie, and a replay would loop
+            continue
+        status = redirect["status"] if 300 <= redirect["status"] < 400 else 302  # a meta refresh
+        block = _http_head(status, {"location": later[0], "content-length": "0"})
+        fields = {"WARC-Target-URI": url, "WARC-Payload-Digest": _digest(b"")}
+        date = iso_time(capture.fetched_at)
+        _write(file, "response", _id(f"{response_id}/{number}"), date, _RESPONSE, block, fields)
+
+
+def _write_capture(file: IO[bytes], capture: Capture, record_id: str) -> None:
     headers = {name: value for name, value in capture.headers.items() if name not in _LEFT_OUT}
     try:
         body = unpack(capture.body, capture.compression)
     except PageError:
         body, headers["content-encoding"] = capture.body, capture.compression
-    fields = fields | {"WARC-Payload-Digest": _digest(body)}
+    fields = {"WARC-Target-URI": _uri(capture.final_url), "WARC-Payload-Digest": _digest(body)}
     date = iso_time(capture.fetched_at)
     if capture.lane != "http":
         # No server sent this: it is the page as a browser left it.
@@ -62,10 +76,17 @@ def _write_capture(
             content_type = "text/html; charset=utf-8"
         _write(file, "resource", record_id, date, content_type, body, fields)
         return
-    status = f"HTTP/1.1 {capture.http_status} {responses.get(capture.http_status, '')}\r\n"
-    head = status.encode() + _header_lines(headers | {"content-length": str(len(body))})
-    content_type = "application/http; msgtype=response"
-    _write(file, "response", record_id, date, content_type, head + b"\r\n" + body, fields)
+    head = _http_head(capture.http_status, headers | {"content-length": str(len(body))})
+    _write(file, "response", record_id, date, _RESPONSE, head + body, fields)
+
+
+def _http_head(status: int, headers: dict[str, str]) -> bytes:
+    status_line = f"HTTP/1.1 {status} {responses.get(status, '')}\r\n"
+    return status_line.encode() + _header_lines(headers) + b"\r\n"
+
+
+def _uri(url: str) -> str:
+    return quote(url.partition("#")[0], _URL_CHARACTERS)
 
 
 def _write(

@@ -41,7 +41,12 @@ def test_warcio_reads_every_response_and_every_row(crawl, batchscraper, site):
         for record in ArchiveIterator(file, check_digests="raise"):
             records[record.rec_type].append((record, record.content_stream().read()))
             assert record.digest_checker.passed
-    (found, body), (missing, _) = records["response"]
+    (moved, _), (found, body), (missing, _) = records["response"]
+    assert moved.rec_headers["WARC-Target-URI"] == site.url("/p0")
+    assert moved.http_headers.get_statuscode() == "302"
+    assert moved.http_headers["Location"] == site.url("/new%20home")
+    # Replay tools look a page up by this header, whatever the record's type.
+    assert all(row.rec_headers["WARC-Target-URI"][:4] == "urn:" for row, _ in records["metadata"])
     assert (body, sha256(body).hexdigest()) == (page, out.rows[0]["raw_sha256"])
     assert found.rec_headers["WARC-Target-URI"] == site.url("/new%20home")
     assert (found.http_headers["ETag"], found.http_headers["Set-Cookie"]) == ('"1"', None)
