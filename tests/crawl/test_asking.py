@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from batchscraper.model.errors import InputError
 from batchscraper.operations.folders import status
 from tests.support.runs import wait_for
-from tests.support.site import article
+from tests.support.site import Reply, article
 
 CONTRACT = """
 ask_model = true
@@ -29,14 +30,27 @@ PAGE = article(
 GOOD = {"maker": "tern works", "price": "1299.00", "litres": None}
 
 
+def completion(said, finish_reason="stop", **usage):
+    content = said if isinstance(said, str) else json.dumps(said)
+    choice = {"message": {"content": content}, "finish_reason": finish_reason}
+    return Reply(json.dumps({"choices": [choice], "usage": usage}))
+
+
+def refusal(status, message, code=None, **headers):
+    return Reply(json.dumps({"error": {"message": message, "code": code}}), status, headers)
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers["Authorization"], request))
         said = self.server.answer(request)
-        content = said if isinstance(said, str) else json.dumps(said)
-        body = json.dumps({"choices": [{"message": {"content": content}}]}).encode()
-        self.send_response(said if isinstance(said, int) else 200)
+        self.server.last_headers = self.headers
+        reply = said if isinstance(said, Reply) else completion(said)
+        body = reply.body.encode()
+        self.send_response(said if isinstance(said, int) else reply.status)
+        for header in reply.headers.items():
+            self.send_header(*header)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -155,7 +169,91 @@ def test_a_server_without_schemas_and_a_page_that_it_cannot_answer(crawl, site, 
     assert "no JSON object" in out.rows[1]["warnings"][-1]["message"]
 
 
-@pytest.mark.parametrize("url", [None, "localhost:8080", "http://a:key@localhost/v1"])
+def test_a_cut_reply_is_asked_for_again_and_never_stored(crawl, site, model, options):
+    site.default = lambda hit: PAGE.replace("lid", f"lid {hit.path}")
+    whole = json.dumps(GOOD | {"parts": [{"name": "lid", "grams": 120}] * 2})
+    cut = whole[: whole.rindex("grams")]
+
+    def answer(request):
+        prompt = request["messages"][-1]["content"]
+        if "/p2" in prompt:
+            return completion(cut, None)
+        has_room = request.get("max_tokens", 0) > 2000 and "/p1" not in prompt
+        return completion(whole) if has_room else completion(cut, "length")
+
+    model.answer = answer
+    first, *others = crawl(site.urls(3), **options).rows
+    assert (first["status"], len(first["data"]["parts"])) == ("success", 2)
+    for row in others:
+        assert (row["status"], bool(row["data"]["parts"])) == ("invalid", False)
+        assert "cuts its reply short" in row["warnings"][-1]["message"]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        refusal(404, "No such model for k3y-of-mine", "model_not_found"),
+        refusal(400, "You must provide a model, k3y-of-mine"),
+        refusal(429, "No quota is left for k3y-of-mine", "insufficient_quota"),
+    ],
+)
+def test_an_error_that_no_wait_will_fix_stops_the_run_and_is_shown(
+    crawl, site, model, options, fault, capfd, monkeypatch
+):
+    monkeypatch.setenv("BATCHSCRAPER_MODEL_KEY", "k3y-of-mine")
+    model.answer = lambda request: fault
+    assert crawl(site.urls(1), **options).exit_code == 1
+    message = json.loads(fault.body)["error"]["message"]
+    assert message.replace("k3y-of-mine", "***") in capfd.readouterr().err
+    model.answer = lambda request: GOOD
+    assert crawl(site.urls(1), **options | {"model_name": "other"}).outcomes == ["success"]
+    assert site.paths == ["/p0"]
+
+
+def test_retry_after_is_obeyed(crawl, site, model, options):
+    times = []
+
+    def answer(request):
+        times.append(time.monotonic())
+        return GOOD if times[1:] else refusal(429, "Slow down", **{"Retry-After": "1"})
+
+    model.answer = answer
+    assert crawl(site.urls(1), **options).outcomes == ["success"]
+    assert times[1] - times[0] >= 1
+
+
+def test_a_reasoning_model_on_azure_keeps_its_schema(crawl, site, model, options, monkeypatch):
+    def answer(request):
+        if "max_tokens" in request:
+            return refusal(400, "No 'max_tokens' here. Use 'max_completion_tokens' instead.")
+        return refusal(400, "'temperature' must be 1") if "temperature" in request else GOOD
+
+    monkeypatch.setenv("BATCHSCRAPER_MODEL_KEY", "s3cret")
+    model.answer = answer
+    options["model_url"] += "?api-version=2024-10-21"
+    assert crawl(site.urls(1), **options).outcomes == ["success"]
+    path, bearer, request = model.requests[-1]
+    assert (path, bearer) == ("/v1/chat/completions?api-version=2024-10-21", None)
+    assert model.last_headers["api-key"] == "s3cret"
+    assert {"response_format", "max_completion_tokens"} <= request.keys()
+
+
+def test_a_prompt_that_the_server_cuts_in_silence_is_shortened(crawl, site, model, options):
+    notes = "".join(f"<p>Care step {n} is to rinse it and dry it well.</p>" for n in range(250))
+    site.routes["/p0"] = PAGE.replace("</article>", f"{notes}</article>")
+
+    def answer(request):
+        tokens = len(request["messages"][-1]["content"]) // 3
+        return completion(GOOD if tokens < 2048 else {}, prompt_tokens=min(tokens, 2048))
+
+    model.answer = answer
+    row = crawl(site.urls(1), **options).row
+    assert (row["status"], row["warnings"][-1]["code"]) == ("success", "prompt_shortened")
+
+
+@pytest.mark.parametrize(
+    "url", [None, "localhost:8080", "http://a:key@localhost/v1", "http://localhost/v1?key=k"]
+)
 def test_a_contract_that_asks_needs_an_endpoint(crawl, site, options, url):
     with pytest.raises(InputError, match="model_url"):
         crawl(site.urls(1), **options | {"model_url": url})

@@ -1,1 +1,1 @@
-"""The client that the llm stage uses: the questions, the endpoint, and its retries."""
+"""The client that the llm stage uses: the questions, the endpoint, its replies, and retries."""

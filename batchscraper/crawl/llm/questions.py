@@ -30,7 +30,5 @@ def chat_request(question: Question, characters: int | None, with_schema: bool) 
     }
     if with_schema:
         schema = {"name": "fields", "strict": True, "schema": question.schema}
-        # Some models refuse these settings too, so they go only with the schema.
-        request |= {"temperature": 0, "max_tokens": 2000}
         request["response_format"] = {"type": "json_schema", "json_schema": schema}
     return request

@@ -5,7 +5,6 @@ The reader stays pure: it words the question, and reads the page again with the 
 
 import asyncio
 from dataclasses import dataclass, replace
-from typing import Any
 
 from scrapy.crawler import Crawler
 
@@ -13,7 +12,8 @@ from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.lifecycle import not_answered
 from batchscraper.crawl.llm.client import ModelClient
-from batchscraper.crawl.llm.endpoint import ModelError
+from batchscraper.crawl.llm.endpoint import Answer
+from batchscraper.crawl.llm.errors import ModelError
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
 from batchscraper.crawl.stages.read import read_spec
@@ -28,7 +28,7 @@ _QUESTIONS_PER_BATCH = 4
 class _Job:
     batch: ActiveBatch
     page: LlmPage
-    request: asyncio.Task[dict[str, Any]] | None = None
+    request: asyncio.Task[Answer] | None = None
 
 
 class LlmStage(Stage):
@@ -95,11 +95,18 @@ class LlmStage(Stage):
             return replace(reading, outcome=not_answered(job.batch))
         if said is None:  # as left over, a page that had its row would have to be fetched again
             return _unanswered(reading, question, "was not asked, as the batch was stopped")
-        answers = {key: said.get(field) for field, key in question.keys.items()}
+        answers = {key: said.fields.get(field) for field, key in question.keys.items()}
         self._ledger.answers.store(job.batch.id, job.page.raw_sha256, self._model, answers)
-        return await self._read(job)
+        reading = await self._read(job)
+        if said.characters:
+            message = (
+                f"The model took only the page's first {said.characters:,} characters; give it a "
+                "larger context."
+            )
+            reading.warnings.append(Note(path="", code="prompt_shortened", message=message))
+        return reading
 
-    async def _ask(self, job: _Job, question: Question) -> dict[str, Any] | None:
+    async def _ask(self, job: _Job, question: Question) -> Answer | None:
         """None if the batch is stopped first."""
         if _is_stopped(job.batch):
             return None
