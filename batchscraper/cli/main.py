@@ -24,7 +24,7 @@ COMMANDS = {
     "reprocess": "Read the stored pages again, with no request.",
     "diff": "Show what changed since the previous batch, or against another folder.",
     "history": "Print every batch's line for each entry, oldest first.",
-    "export": "Write a folder's files again from its ledger, or as WARC or Parquet.",
+    "export": "Write a folder's files again from its ledger, or as Excel, WARC or Parquet.",
     "merge": "Join the folders of a list's shards into one.",
     "prune": "Drop old batches, and free their space.",
     "contract": "Start, try and test a contract.",

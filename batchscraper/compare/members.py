@@ -7,9 +7,8 @@ from typing import Any
 import orjson
 
 from batchscraper.compare.relative_times import without_ages
+from batchscraper.contracts.max_change import IDENTITIES
 
-# Tried in this order, and then any other key whose values are text.
-_IDENTITIES = ("sku", "id", "gtin", "mpn", "url", "link", "href", "title", "name")
 _LONGEST_LABEL = 80
 
 Pair = tuple[str, Any, Any]  # a label, the member before and the member after; None if absent
@@ -50,14 +49,14 @@ def _canonical(member: Any) -> str:
 def _keys(members: list[Any]) -> list[str]:
     records = (member for member in members if isinstance(member, dict))
     present = dict.fromkeys(key for record in records for key in record if _name(record, key))
-    return [key for key in dict.fromkeys([*_IDENTITIES, *present]) if key in present]
+    return [key for key in dict.fromkeys([*IDENTITIES, *present]) if key in present]
 
 
 def _name(member: Any, key: str) -> str:
     value = member.get(key) if isinstance(member, dict) else None
     if isinstance(value, str):
         return without_ages(value)
-    return str(value) if key in _IDENTITIES and type(value) is int else ""
+    return str(value) if key in IDENTITIES and type(value) is int else ""
 
 
 def _is_unique(key: str, members: list[Any]) -> bool:

@@ -1,7 +1,7 @@
 """A contract, and the text that a batch stores it as."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
@@ -9,10 +9,16 @@ from typing import Any
 from batchscraper.contracts.builtin import base_of
 from batchscraper.contracts.definition import Definition
 from batchscraper.contracts.groups import added_fields, groups_of, page_violations, without_fields
-from batchscraper.contracts.rules import broken_rules, staleness
+from batchscraper.contracts.max_change import breaches
+from batchscraper.contracts.rules import broken_rules, input_columns, staleness
 from batchscraper.model.outcomes import SUCCESS, Outcome
 from batchscraper.model.reading import Note
 from batchscraper.model.reasons import Status
+
+_ADVICE = {
+    "input_unreadable": "fix the list, then run it again",
+    "max_change": "check the page, and if it is right, reprocess with --accept",
+}
 
 
 class Contract:
@@ -30,6 +36,11 @@ class Contract:
         self.base = base_of(self.definition)
         self.groups = groups_of(self.definition)
         self.added_fields = added_fields(self.definition)
+        rules = self.definition["rules"]
+        self.input_columns = input_columns(rules)
+        self.max_changes = {n: r["max_change"] for n, r in rules.items() if "max_change" in r}
+        self.has_function = "function" in self.definition
+        self.sees_input = self.has_function or bool(self.input_columns)
 
     @staticmethod
     def of(definition: Definition) -> "Contract":
@@ -51,10 +62,21 @@ class Contract:
             return [name for name in empty if name not in exemption.fields]
         return empty
 
-    def validate(self, data: dict[str, Any], now: float) -> tuple[Outcome, list[Note]]:
-        """The data's outcome and every violation, the schema's first."""
+    def validate(
+        self,
+        data: dict[str, Any],
+        now: float,
+        entry: Mapping[str, str] | None = None,
+        last_good: Mapping[str, float] | None = None,
+    ) -> tuple[Outcome, list[Note]]:
+        """The data's outcome and every violation, the schema's first.
+
+        `entry` has the list's own columns. A rule with nothing to compare with is passed.
+        """
         malformed = self._schema_violations(data)
-        broken = broken_rules(self.definition["rules"], data)
+        broken = broken_rules(self.definition["rules"], data, entry or {})
+        if last_good:
+            broken += breaches(self.max_changes, data, last_good)
         if "max_age" in self.definition:
             broken += staleness(data.get("observed_at"), self.definition["max_age"], now)
         notes = malformed + broken
@@ -63,7 +85,8 @@ class Contract:
             return SUCCESS, notes
         if costly[0] in malformed:
             return _invalid("schema_violation", costly, "fix the contract, then reprocess"), notes
-        return _invalid("rule_violation", costly, "check the page against the rule"), notes
+        advice = _ADVICE.get(costly[0]["code"], "check the page against the rule")
+        return _invalid("rule_violation", costly, advice), notes
 
     @cached_property
     def _schema_violations(self) -> Callable[[dict[str, Any]], list[Note]]:

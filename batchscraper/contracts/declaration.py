@@ -21,6 +21,7 @@ from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.paths import steps_of
 from batchscraper.contracts.patterns import matcher
 from batchscraper.contracts.selectors import check_css, check_regex, check_xpath
+from batchscraper.model.threshold import Threshold
 
 Scalar = Literal[
     "text",
@@ -59,8 +60,16 @@ def _seconds(age: Any) -> Any:
 
 def _limit(limit: Any) -> Any:
     if isinstance(limit, bool) or not isinstance(limit, int | float | str | date):
-        raise ValueError("write a number, a date or the name of another field")
+        raise ValueError("write a number, a date, another field's name, or input.COLUMN")
     return limit.isoformat() if isinstance(limit, date) else limit
+
+
+def _change(limit: Any) -> str | None:
+    if limit is None:
+        return None
+    if not Threshold.parse(str(limit)):
+        raise ValueError('write a percentage such as "50%", or an amount such as 20')
+    return str(limit).strip()
 
 
 _Text = Annotated[str, Field(min_length=1)]
@@ -137,6 +146,7 @@ class RuleDeclaration(_Table):
     max: _Limit = None
     above: _Limit = None
     below: _Limit = None
+    max_change: Annotated[str | None, BeforeValidator(_change)] = None
     min_length: Annotated[int, Field(ge=0)] | None = None
     max_length: Annotated[int, Field(ge=0)] | None = None
     one_of: list[JsonValue] | None = None

@@ -6,7 +6,10 @@ from typing import Any
 from batchscraper.contracts.builtin import base_of
 from batchscraper.contracts.declaration import Declaration, DeclarationError
 from batchscraper.contracts.definition import Definition, Rule
-from batchscraper.contracts.rules import BOUNDS
+from batchscraper.contracts.max_change import IDENTITIES
+from batchscraper.contracts.rules import BOUNDS, is_input
+
+_NUMBERS = ("number", "integer", "price")
 
 
 def add_rules(declared: Declaration, definition: Definition) -> None:
@@ -20,6 +23,7 @@ def add_rules(declared: Declaration, definition: Definition) -> None:
         siblings = _siblings(path, definition)
         rule = declaration.model_dump(exclude_none=True)
         others = [rule[b] for b in BOUNDS if isinstance(rule.get(b), str) and not _is_date(rule[b])]
+        others = [other for other in others if not is_input(other)]
         for other in [*others, *rule.get("needs", ())]:
             if siblings is not None and other not in siblings:
                 raise DeclarationError(f"rules.{path}: the contract has no field {other}")
@@ -37,16 +41,30 @@ def _check_fits_type(rule: Rule, path: str, definition: Definition) -> None:
         field = field.get("fields", {}).get(step, {})
     base = base_of(definition)
     kind = field.get("type") or (base.fields.get(path) if base else None)
+    if "max_change" in rule and kind not in (None, *_NUMBERS):
+        raise DeclarationError(f"rules.{path}.max_change: a value of the type {kind} is no number")
+    if "max_change" in rule and path not in definition["columns"]:
+        _check_has_identity(path, definition)
     kind = field.get("of", "text") if kind == "list" else kind
     for bound in BOUNDS:
         limit = rule.get(bound)
-        if isinstance(limit, int | float) and kind not in (None, "number", "integer", "price"):
+        is_number = is_input(limit) and kind not in ("date", "datetime")
+        if (is_number or isinstance(limit, int | float)) and kind not in (None, *_NUMBERS):
             raise DeclarationError(
                 f"rules.{path}.{bound}: a value of the type {kind} is no number; "
                 "give the field a type such as price, or use min_length or max_length"
             )
-        if isinstance(limit, str) and _is_date(limit) and kind in ("number", "integer", "price"):
+        if isinstance(limit, str) and _is_date(limit) and kind in _NUMBERS:
             raise DeclarationError(f"rules.{path}.{bound}: write a number without quotes")
+
+
+def _check_has_identity(path: str, definition: Definition) -> None:
+    """Without one, no member could be found in an earlier batch, and every row would pass."""
+    if path.count(".") > 1 or {*IDENTITIES}.isdisjoint(_siblings(path, definition) or IDENTITIES):
+        raise DeclarationError(
+            f"rules.{path}.max_change: this needs a group that is in no other, "
+            f"with one of the fields {', '.join(IDENTITIES)}"
+        )
 
 
 def _siblings(path: str, definition: Definition) -> list[str] | None:

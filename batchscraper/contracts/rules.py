@@ -2,11 +2,12 @@
 
 import json
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from batchscraper.contracts.definition import Rule
+from batchscraper.contracts.inputs import PREFIX, CellError, cell_in, read_date, read_number
 from batchscraper.contracts.patterns import matcher
 from batchscraper.model.reading import Note
 
@@ -18,14 +19,26 @@ BOUNDS = {
 }
 
 
-def broken_rules(rules: dict[str, Rule], data: dict[str, Any]) -> list[Note]:
-    """A note for each rule that the data breaks."""
+def broken_rules(
+    rules: dict[str, Rule], data: dict[str, Any], entry: Mapping[str, str]
+) -> list[Note]:
+    """A note for each rule that the data breaks. `entry` has the list's own columns."""
     return [
         Note(path=path, code=code, message=message)
         for name, rule in rules.items()
         for path, value, siblings in _values(data, name)
-        for code, message in _check(rule, value, siblings)
+        for code, message in _check(rule, value, siblings, entry)
     ]
+
+
+def input_columns(rules: dict[str, Rule]) -> list[str]:
+    """The list's columns that the rules compare with."""
+    limits = (str(rule.get(bound)) for rule in rules.values() for bound in BOUNDS)
+    return list(dict.fromkeys(each.removeprefix(PREFIX) for each in limits if is_input(each)))
+
+
+def is_input(limit: object) -> bool:
+    return isinstance(limit, str) and limit.startswith(PREFIX)
 
 
 def staleness(observed_at: object, max_age: float, now: float) -> list[Note]:
@@ -58,7 +71,9 @@ def _values(record: Any, name: str, at: str = "") -> Iterator[tuple[str, Any, di
             yield from _values(record.get(group), rest, f"{at}{group}.")
 
 
-def _check(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _check(
+    rule: Rule, value: Any, siblings: dict[str, Any], entry: Mapping[str, str]
+) -> Iterator[tuple[str, str]]:
     if rule.get("not_empty") and (value == [] or (isinstance(value, str) and not value.strip())):
         yield "not_empty", "The value is empty."
     for other in rule.get("needs", ()):
@@ -74,10 +89,12 @@ def _check(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[tuple[s
             yield "one_of", f"{preview(member)} is not one of {preview(rule['one_of'])}."
         if "pattern" in rule and not matcher(rule["pattern"])(str(member)):
             yield "pattern", f"{preview(member)} does not match {rule['pattern']}."
-        yield from _check_bounds(rule, member, siblings)
+        yield from _check_bounds(rule, member, siblings, entry)
 
 
-def _check_bounds(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _check_bounds(
+    rule: Rule, value: Any, siblings: dict[str, Any], entry: Mapping[str, str]
+) -> Iterator[tuple[str, str]]:
     for code, (holds, words) in BOUNDS.items():
         if code not in rule:
             continue
@@ -86,6 +103,16 @@ def _check_bounds(rule: Rule, value: Any, siblings: dict[str, Any]) -> Iterator[
         if limit in siblings:
             limit = siblings[limit]
             label += f" ({preview(limit)})"
+        elif is_input(limit):
+            if not (cell := cell_in(entry, limit.removeprefix(PREFIX))):
+                continue
+            try:
+                is_date = isinstance(_comparable(value), datetime)
+                limit = read_date(cell) if is_date else read_number(cell, siblings.get("currency"))
+            except CellError as error:
+                yield "input_unreadable", f"{label} is {preview(cell)}, which {error}."
+                continue
+            label += f" ({cell})"
         ours, theirs = _comparable(value), _comparable(limit)
         if ours is not None and type(ours) is type(theirs) and not holds(ours, theirs):
             yield code, f"{preview(value)} is not {words} {label}."

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from batchscraper.contracts import Contract, load_contract
+from batchscraper.contracts.inputs import check_columns
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.browser.discovery import require_browser
 from batchscraper.crawl.console import say
@@ -135,7 +136,10 @@ def _batch_for(
     _refuse_to_append(feeds)
     batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
     batch.spider = spider
-    ledger.batches.create(batch, urls, urls.granted)
+    with ledger.transaction():
+        ledger.batches.create(batch, urls, urls.granted)
+        if batch.total:
+            check_columns(contract.input_columns, batch.columns)
     entries = f"{batch.total:,} {'entry' if batch.total == 1 else 'entries'}"
     say(f"Starting a new batch of {entries} in {ledger.folder}{why and f', as {why}'}.")
     return batch

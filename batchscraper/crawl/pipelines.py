@@ -2,16 +2,18 @@
 
 import logging
 import time
-from typing import Any
+from typing import Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
+from batchscraper.contracts.inputs import unchecked
 from batchscraper.crawl.component import run_of
 from batchscraper.crawl.items import RowItem
 from batchscraper.crawl.stages.emit import EmitStage
+from batchscraper.ledger import Ledger
 from batchscraper.ledger.errors import LedgerError
 from batchscraper.model.outcomes import Outcome, failed
 from batchscraper.model.reading import Note
@@ -45,11 +47,25 @@ def _is_new_row(item: Any) -> bool:
 class ValidationPipeline:
     """Validates the parsed fields against the contract's schema and rules."""
 
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(run_of(crawler).ledger)
+
     def process_item(self, item: Any) -> Any:
-        if not _is_new_row(item) or item["status"] not in (Status.SUCCESS, Status.PARTIAL):
+        if not _is_new_row(item):
+            return item
+        contract, last_good = item.batch.contract, None
+        if contract.max_changes:  # for a failure too, which hands the values on to the next batch
+            last_good = self._ledger.last_good.of(item.batch.id, item["line"], contract.max_changes)
+        if item["status"] not in (Status.SUCCESS, Status.PARTIAL):
             return item
         row = ItemAdapter(item.kept)
-        outcome, errors = item.batch.contract.validate(row["data"] or {}, time.time())
+        outcome, errors = contract.validate(row["data"] or {}, time.time(), row["input"], last_good)
+        if contract.input_columns:
+            row["warnings"] = [*row["warnings"], *unchecked(contract.input_columns, row["input"])]
         row["errors"] = [*row["errors"], *errors]
         if errors and row["status"] == Status.SUCCESS:
             set_outcome(item.kept, outcome)

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 
+from batchscraper.compare.drift import find_drift
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.console import say
 from batchscraper.export.report import sum_by
@@ -38,6 +39,8 @@ def shortfall(ledger: Ledger, batch: ActiveBatch) -> str | None:
     if required is None:
         return None
     if batch.stored.stop_reason == "gate":
+        if any("drift" in last for last in batch.stored.ramp.results[-1:]):
+            return "A stage gave much less than last time, so the batch was stopped."
         return f"A stage was below the valid-row rate of {required:.0%}, so the batch was stopped."
     by_status = sum_by(ledger.tallies.gated(batch.id), "status")
     valid, rows = by_status.get(Status.SUCCESS, 0), sum(by_status.values())
@@ -78,8 +81,13 @@ def _check_stage(ledger: Ledger, batch: ActiveBatch) -> bool:
         by_reason=sum_by(tallies, "reason"),
         passed=rate >= (batch.options.required_valid_rate or 0),
     )
+    # A host stops a batch once, so that `retry` can carry on where the site does have less.
+    known = {host for earlier in ramp.results for host in earlier.get("drift", ())}
+    if hosts := [d["host"] for d in find_drift(ledger, batch.stored) if d["host"] not in known]:
+        result["drift"], result["passed"] = hosts, False
     ramp.results.append(result)
     ledger.batches.save_settings(batch.stored)
     reasons = "".join(f", {n / rows:.0%} {reason}" for reason, n in result["by_reason"].items())
-    say(f"Stage {ramp.released}: {valid:,} of {rows:,} rows valid ({rate:.0%}){reasons}.")
+    drift = ", but they give much less than last time" if hosts else ""
+    say(f"Stage {ramp.released}: {valid:,} of {rows:,} rows valid ({rate:.0%}){reasons}{drift}.")
     return result["passed"]

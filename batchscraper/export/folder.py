@@ -73,6 +73,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
     if restore_contract(batch.contract).groups:
         also_written += ITEM_FILES
     claim(ledger, also_written, export)
+    by_input = bool(batch.columns) and restore_contract(batch.contract).sees_input
     has_page_files = any(FORMATS[name].source != "row" for name in options.formats)
     whole_files = [folder / name for name in (*_FIXED_FILES, *also_written)]
     check_replaceable(whole_files)
@@ -84,7 +85,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
         for stored in ledger.rows.for_export(batch):
             _check_whole(stored.row)
             files.add(stored)
-            _add_texts(texts, ledger, stored, has_page_files)
+            _add_texts(texts, ledger, stored, has_page_files, by_input)
         if files.count != batch.total:
             raise CommandError(f"The ledger has {files.count} rows for {batch.total} entries.")
         texts.flush()
@@ -159,10 +160,15 @@ def _check_whole(row: Row) -> None:
             raise DamagedLedgerError
 
 
-def _add_texts(texts: TextFiles, ledger: Ledger, stored: StoredRow, other_formats: bool) -> None:
+def _add_texts(
+    texts: TextFiles, ledger: Ledger, stored: StoredRow, other_formats: bool, by_input: bool
+) -> None:
     path, line = stored.row["markdown_file"], stored.row["line"]
-    # A duplicate names the file of the line that it repeats.
-    if not path or not stored.text or f"/{line:06d}-" not in path:
+    if not path or not stored.text:
+        return
+    # A duplicate names the file of the line that it repeats. If its own input gave it another
+    # status, that is in the other folder.
+    if f"/{line:06d}-" not in path and not (by_input and f"/{stored.first_line:06d}-" in path):
         return
     texts.add(path, stored.text.encode())
     if other_formats and path.startswith("pages/"):

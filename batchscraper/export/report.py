@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import orjson
 
+from batchscraper.compare.drift import find_drift
 from batchscraper.contracts import restore_contract
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.tallies import Tally
@@ -50,14 +51,18 @@ def build_report(ledger: Ledger, batch: Batch) -> Report:
     contract = restore_contract(batch.contract)
     parsed, filled = ledger.tallies.fields_filled(batch.id, contract.fields)
     once_failed, recovered = ledger.tallies.recovery(batch.id)
-    return build_counts(ledger, batch) | {
-        "required_field_completion": _required_completion(ledger, batch, parsed, filled),
-        "duplicate_rate": _rate(ledger.duplicates.count(batch.id), batch.total),
-        "recovery_rate": _rate(recovered, once_failed),
-        "by_field": {field: _rate(count, parsed) for field, count in filled.items()},
-        "stages": batch.ramp.results,
-        "warnings": [],
-    }
+    # The warnings go first: every count can look good beside them.
+    return (
+        {"warnings": find_drift(ledger, batch)}
+        | build_counts(ledger, batch)
+        | {
+            "required_field_completion": _required_completion(ledger, batch, parsed, filled),
+            "duplicate_rate": _rate(ledger.duplicates.count(batch.id), batch.total),
+            "recovery_rate": _rate(recovered, once_failed),
+            "by_field": {field: _rate(count, parsed) for field, count in filled.items()},
+            "stages": batch.ramp.results,
+        }
+    )
 
 
 def hosts(ledger: Ledger, batch: Batch) -> Iterator[tuple[str, dict[str, int]]]:

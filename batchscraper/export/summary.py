@@ -3,6 +3,8 @@
 import re
 import shlex
 
+from batchscraper.compare.drift import find_drift
+from batchscraper.contracts import restore_contract
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.export.report import Report
 from batchscraper.ledger import Ledger
@@ -14,11 +16,18 @@ from batchscraper.model.terminal import without_controls
 
 _ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:/,]+?)\.?$")
 _MAX_ADDRESSES = 100
+_MAX_WARNINGS = 3
 
 
 def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
     total = report["requested"]
-    lines = [
+    warnings = report.get("warnings")
+    if warnings is None:
+        warnings = find_drift(ledger, batch) if batch.finished_at else []
+    lines = [f"Warning: {warning['message']}" for warning in warnings[:_MAX_WARNINGS]]
+    if more := warnings[_MAX_WARNINGS:]:
+        lines.append(f"Warning: and {len(more):,} more, in report.json.")
+    lines += [
         f"{total:,} {'row' if total == 1 else 'rows'}: {report['succeeded']:,} succeeded, "
         f"{report['failed']:,} failed, {report['pending']:,} pending, "
         f"in {report['wall_ms'] / 1000:,.1f} s."
@@ -30,7 +39,6 @@ def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
         lines.append(f"  {tally.rows:>{width},} {tally.status}: {tally.reason}{queue}")
     if report["pending"] and batch.waiting_for:
         lines.append(batch.waiting_for)
-    lines += [f"Warning: {warning['message']}" for warning in report.get("warnings", [])[:3]]
     if not is_served(ledger.folder):
         folder = shlex.quote(str(ledger.folder))
         lines.append(f"To see every row in a browser: batchscraper serve {folder}")
@@ -48,6 +56,14 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
     to_fix = by_queue.get(Queue.PARSING, 0) + by_queue.get(Queue.QUALITY, 0) - faults
     to_retry = by_queue.get(Queue.DELIVERY, 0) + report["by_status"].get(Status.BUDGET_EXCEEDED, 0)
     steps = []
+    if restore_contract(batch.contract).max_changes and (
+        moved := ledger.last_good.count_breaches(batch.id)
+    ):
+        steps.append(
+            f"{moved:,} moved by more than max_change; if the site is right: "
+            f"batchscraper reprocess {out} --accept all"
+        )
+        to_fix -= ledger.last_good.count_breaches(batch.id, Queue.QUALITY)
     if to_fix:
         steps.append(
             f"{to_fix:,} to read again, with no fetch, once the contract is fixed: "

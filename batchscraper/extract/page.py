@@ -20,6 +20,7 @@ class Page:
     title: str | None
     markdown: str  # the main content
     properties: dict[str, list[str]] = field(default_factory=dict)  # a document's author and date
+    input: dict[str, str] = field(default_factory=dict)  # the entry's other columns
 
     @property
     def document(self) -> Document | None:

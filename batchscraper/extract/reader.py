@@ -15,7 +15,7 @@ from batchscraper.extract.verdict import classify
 from batchscraper.model.capture import Capture
 from batchscraper.model.compression import unpack
 from batchscraper.model.outcomes import SUCCESS, WITH_CONTENT, Outcome, PageError, outcome_of_status
-from batchscraper.model.reading import Reading, ReadSpec
+from batchscraper.model.reading import OwnReading, Reading, ReadSpec
 from batchscraper.model.reasons import Status
 
 EXTRACTOR = f"batchscraper/{__version__}"
@@ -66,7 +66,17 @@ def _add_content(reading: Reading, loaded: LoadedPage, spec: ReadSpec) -> None:
 
 
 def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
+    first = next(iter(spec.inputs.values()), {})
+    page.input = dict(first)
     parsed = parse(page, spec.contract, spec.answers)
+    for line, entry in spec.inputs.items():
+        if entry == first:
+            continue
+        page.input = dict(entry)
+        if (own := parse(page, spec.contract, spec.answers)) != parsed:
+            errors, warnings = reading.errors + own.errors, reading.warnings + own.warnings
+            outcome = own.outcome or reading.outcome
+            reading.by_line[line] = OwnReading(outcome, own.data, errors, warnings)
     reading.outcome = parsed.outcome or reading.outcome
     reading.data, reading.sources = parsed.data, parsed.sources
     reading.errors += parsed.errors

@@ -15,12 +15,14 @@ from batchscraper.ledger.failures import Failures
 from batchscraper.ledger.files import Files
 from batchscraper.ledger.history import History
 from batchscraper.ledger.known import KnownPages
+from batchscraper.ledger.last_good import LastGood
 from batchscraper.ledger.lookalikes import Lookalikes
 from batchscraper.ledger.lookups import Lookups
 from batchscraper.ledger.merging import Merging
 from batchscraper.ledger.observations import Observations
 from batchscraper.ledger.outbox import Outbox
 from batchscraper.ledger.pages import Pages
+from batchscraper.ledger.pairs import Pairs
 from batchscraper.ledger.pruning import Pruning
 from batchscraper.ledger.read_only import open_to_read
 from batchscraper.ledger.readings import Readings
@@ -63,6 +65,7 @@ class Ledger:
         self.renders = Renders(db)
         self.answers = Answers(db)
         self.lookalikes = Lookalikes(db)
+        self.last_good = LastGood(db)
         self.rows = Rows(db)
 
         # Exports and reports.
@@ -70,6 +73,7 @@ class Ledger:
         self.tallies = Tallies(db)
         self.failures = Failures(db)
         self.observations = Observations(db)
+        self.pairs = Pairs(db)
         self.history = History(db)
         self.files = Files(db)
 

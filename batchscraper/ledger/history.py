@@ -8,7 +8,8 @@ from batchscraper.ledger.values import to_json
 
 _SELECT = """
 SELECT l.batch, l.line, l.url, l.custom_id, l.input, coalesce(l.status, 'pending'), l.reason,
-    a.fetched_at, r.data, p.id, iif(p.url IS NULL, NULL, p.hash), r.raw_sha256, r.markdown_sha256
+    a.fetched_at, iif(r.data IS NULL, NULL, coalesce(l.own_reading -> 1, r.data)),
+    p.id, iif(p.url IS NULL, NULL, p.hash), r.raw_sha256, r.markdown_sha256
 FROM {tables} LEFT JOIN attempts a ON a.id = p.attempt AND l.seq IS NOT NULL
     LEFT JOIN readings r ON r.page = p.id AND l.seq IS NOT NULL
 """

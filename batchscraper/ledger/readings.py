@@ -6,9 +6,17 @@ from typing import NamedTuple
 from batchscraper.ledger.database import Queries
 from batchscraper.ledger.renders import OWN_TRIES
 from batchscraper.ledger.sharing import Sharing
-from batchscraper.ledger.values import compress, decompress, from_json, to_json, to_json_or_null
+from batchscraper.ledger.values import (
+    compress,
+    decompress,
+    from_json,
+    outcome_to_json,
+    to_json,
+    to_json_or_null,
+)
 from batchscraper.model.formats import FORMATS
-from batchscraper.model.reading import Reading
+from batchscraper.model.reading import OwnReading, Reading
+from batchscraper.model.urls import mask_passwords
 
 
 class UnreadPage(NamedTuple):
@@ -41,6 +49,7 @@ class Readings(Queries):
         fields = None if data is None else to_json(data), to_json_or_null(reading.sources)
         with self._db.transaction():
             self._db.execute("DELETE FROM page_readings WHERE page = ?", (page_id,))
+            self._store_own(page_id, reading.by_line)
             parts = Sharing(self._db).store(page_id, reading.raw_sha256, text, fields)
             self._db.execute(
                 "INSERT INTO page_readings (page, extractor, raw_sha256, markdown_sha256, title,"
@@ -50,6 +59,24 @@ class Readings(Queries):
                  reading.title, to_json_or_null(reading.errors), to_json_or_null(reading.warnings),
                  observed_at, *parts),
             )  # fmt: skip
+
+    def inputs(self, page_id: int) -> dict[int, dict[str, str]]:
+        """The input of each of the page's lines, as their rows show it."""
+        query = "SELECT line, input FROM lines WHERE page = ? ORDER BY line"
+        return {
+            line: {name: mask_passwords(value) for name, value in from_json(other, {}).items()}
+            for line, other in self._db.execute(query, (page_id,))
+        }
+
+    def _store_own(self, page_id: int, by_line: dict[int, OwnReading]) -> None:
+        self._db.execute(
+            "UPDATE lines SET own_reading = NULL WHERE page = ? AND own_reading IS NOT NULL",
+            (page_id,),
+        )
+        for line, own in by_line.items():
+            stored = [outcome_to_json(own.outcome), own.data, own.errors, own.warnings]
+            query = "UPDATE lines SET own_reading = ? WHERE page = ? AND line = ?"
+            self._db.execute(query, (to_json(stored), page_id, line))
 
     def files(self, page_id: int) -> dict[str, bytes]:
         """The page's other formats, by the end of their file name."""

@@ -10,6 +10,7 @@ from batchscraper.ledger.values import (
     decompress,
     from_json,
     outcome_from_json,
+    to_json,
     to_json_or_null,
     to_outcome,
 )
@@ -26,7 +27,8 @@ SELECT l.line, l.url, l.custom_id, l.input, l.seq, l.status, l.reason, l.detail,
     iif(l.seq IS NULL, r.errors, l.errors), iif(l.seq IS NULL, r.warnings, l.warnings),
     p.id, p.url, p.first_line, p.normalized_url, lower(hex(p.hash)), p.attempts, p.cached,
     p.outcome, a.final_url, a.redirects, a.http_status, a.content_type, a.fetched_at, a.lane,
-    a.robots_decision, r.raw_sha256, r.markdown_sha256, r.extractor, r.title, r.data, r.markdown
+    a.robots_decision, r.raw_sha256, r.markdown_sha256, r.extractor, r.title, r.data, r.markdown,
+    l.own_reading
 FROM lines l {hint} LEFT JOIN pages p ON p.id = l.page
     LEFT JOIN attempts a ON a.id = p.attempt AND {shown}
     LEFT JOIN readings r ON r.page = p.id AND {shown}
@@ -118,10 +120,17 @@ def _stored_row(batch: Batch, record: tuple[Any, ...], emitting: bool) -> Stored
         line, url, custom_id, other, seq, status, reason, detail, queue, errors, warnings,
         page_id, page_url, first_line, normalized_url, url_hash, attempts, cached, page_outcome,
         final_url, redirects, http_status, content_type, fetched_at, lane, robots_decision,
-        raw_sha256, markdown_sha256, extractor, title, data, markdown,
+        raw_sha256, markdown_sha256, extractor, title, data, markdown, own_reading,
     ) = record  # fmt: skip
+    own_outcome = None
+    if own_reading and data:
+        own_outcome, *parts = from_json(own_reading)
+        data, *notes = map(to_json, parts)
+        errors, warnings = notes if emitting else (errors, warnings)
     if emitting:
         outcome = outcome_from_json(page_outcome)
+        if own_outcome and outcome.status in WITH_CONTENT:
+            outcome = outcome_from_json(own_outcome)
     else:
         outcome = to_outcome(status, reason, detail, queue) if status else PENDING
     contract = restore_contract(batch.contract)

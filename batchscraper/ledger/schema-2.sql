@@ -48,3 +48,9 @@ END;
 -- When the batch's bodies and text were freed; and, while that goes on, the last line done.
 ALTER TABLE batches ADD COLUMN pruned_at REAL;
 CREATE TABLE emptying (batch INTEGER PRIMARY KEY REFERENCES batches, through INTEGER NOT NULL) STRICT;
+
+-- For the rule max_change: the numbers that the page was compared with, and those the user accepted.
+ALTER TABLE pages ADD COLUMN last_good TEXT;
+ALTER TABLE pages ADD COLUMN accepted TEXT;
+-- For a duplicate whose input makes a Python contract give other fields than its page has.
+ALTER TABLE lines ADD COLUMN own_reading TEXT;

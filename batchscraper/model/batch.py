@@ -1,7 +1,7 @@
 """A batch: one list, run once under one contract."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from batchscraper.model.errors import InputError
 
@@ -16,6 +16,7 @@ class StageResult(TypedDict):
     valid: int
     by_reason: dict[str, int]
     passed: bool
+    drift: NotRequired[list[str]]  # the hosts whose drift stopped it
 
 
 @dataclass(slots=True)

@@ -40,6 +40,18 @@ class ReadSpec:
     options: Mapping[str, Any] = field(default_factory=_default_options)  # Options.reading
     answers: Mapping[str, Any] = field(default_factory=dict)  # a model's, by Question.keys
     known: Known | None = None  # for a page that was redirected
+    # For a Python contract: the input of each of the page's lines, the first line's first.
+    inputs: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class OwnReading:
+    """What a Python contract gives for a duplicate line, where its input makes that differ."""
+
+    outcome: Outcome
+    data: dict[str, Any]
+    errors: list[Note]
+    warnings: list[Note]
 
 
 @dataclass(slots=True)
@@ -61,3 +73,4 @@ class Reading:
     wants_browser: bool = False  # rendering the page may give a better reading
     question: Question | None = None  # about the fields that are still empty
     likeness: Likeness | None = None  # if it is to be compared with its host's other pages
+    by_line: dict[int, OwnReading] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """Recover rows of a batch: fetch them again (retry), or read them again (reprocess)."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,11 @@ def retry(
 
 
 def reprocess(
-    folder: Path, overrides: Mapping[str, Any], settings: Mapping[str, Any], uid: str | None = None
+    folder: Path,
+    overrides: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    uid: str | None = None,
+    accept: Collection[int] | None = None,
 ) -> Recovery:
     with Ledger(folder) as ledger, lock_or_share(folder) as is_served:
         batch = ledger.batch(uid)
@@ -95,11 +99,11 @@ def reprocess(
             _warn_of_changed_contract(folder, batch)
         if is_served:
             check_handover(ledger, batch, contract, overrides, settings)
-            reopen_to_reprocess(ledger, batch, options, contract.stored)
+            reopen_to_reprocess(ledger, batch, options, contract.stored, accept)
             return _recovery(ledger, await_service(ledger, batch))
         if asks_model := "model_url" in overrides:
             require_model(options, contract)
-        reopen_to_reprocess(ledger, batch, options, contract.stored)
+        reopen_to_reprocess(ledger, batch, options, contract.stored, accept)
         but = " but to the model" if asks_model else ""
         say(f"Reading the stored pages in {folder} again, with no request{but}.")
         if not asks_model:

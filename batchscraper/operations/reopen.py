@@ -1,10 +1,12 @@
 """Making a batch's rows pending again, to be fetched or read. Whoever crawls next does that."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from batchscraper.contracts import restore_contract
+from batchscraper.contracts.inputs import check_columns
 from batchscraper.crawl.opening import change_options
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.reopening import Selection
@@ -67,11 +69,19 @@ def reopen_if_any(
 
 
 def reopen_to_reprocess(
-    ledger: Ledger, batch: Batch, options: Options, contract: str | None
+    ledger: Ledger,
+    batch: Batch,
+    options: Options,
+    contract: str | None,
+    accept: Collection[int] | None = None,
 ) -> None:
-    """`contract` is a stored contract to take the place of the batch's own."""
+    """`contract` is a stored contract to take the place of the batch's own. `accept` has the lines
+    whose breach of max_change is a true change; it is empty for all."""
     batch.require_bodies("reprocessed")
+    check_columns(restore_contract(contract or batch.contract).input_columns, batch.columns)
     with ledger.transaction():
+        if accept is not None:
+            ledger.last_good.accept(batch.id, accept, restore_contract(batch.contract).max_changes)
         ledger.reopening.for_reading(batch.id)
         ledger.batches.reopen(batch, batch.stop_reason)
         change_options(ledger, batch, options, contract or batch.contract)

@@ -66,6 +66,7 @@ class _Sample(BaseModel):
     headers: dict[str, str] = {}
     lane: str = "http"
     fetched_at: datetime
+    input: dict[str, str] = {}
     body: str
     expected: dict[str, Any]
 
@@ -90,21 +91,24 @@ def save_lines(
             _stored_capture(ledger, batch, line)
         captures = (_stored_capture(ledger, batch, line) for line in lines)
         folder = folder or samples_folder(reference)
-        paths = [save_sample(folder, contract, capture) for capture in captures]
+        paths = [save_sample(folder, contract, *each) for each in captures]
         return SavedSamples(list(dict.fromkeys(paths)), reference, note)
 
 
-def _stored_capture(ledger: Ledger, batch: Batch, line: int) -> Capture:
+def _stored_capture(ledger: Ledger, batch: Batch, line: int) -> tuple[Capture, dict[str, str]]:
+    """With the entry's input."""
     stored = ledger.rows.at_line(batch, line) if 0 < line < 2**63 else None
     if not stored:
         raise InputError(f"The list has no entry at line {line}; results.csv gives each row's.")
     if capture := ledger.attempts.capture(stored.page_id):
-        return capture
+        return capture, stored.row["input"]
     outcome = stored.row["reason"] or stored.row["status"]
     raise InputError(f"Line {line} has no response to keep ({outcome}).")
 
 
-def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
+def save_sample(
+    folder: Path, contract: Contract, capture: Capture, entry: dict[str, str] | None = None
+) -> Path:
     """Keep the page with the row that it gives now. Saving a URL again renews its sample."""
     try:
         body = unpack(capture.body, capture.compression)
@@ -114,6 +118,8 @@ def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
     name = f"{'-'.join(words)[:60]}-{sha256(capture.url.encode()).hexdigest()[:8]}"
     content_type = capture.headers.get("content-type", "html")
     suffix = next((suffix for suffix in _BODY_SUFFIXS if suffix in content_type), "txt")
+    # Only for a contract that can see it: a list's columns may be private.
+    entry = entry if entry and contract.sees_input else {}
     record = {
         "url": capture.url,
         "final_url": capture.final_url,
@@ -122,10 +128,11 @@ def save_sample(folder: Path, contract: Contract, capture: Capture) -> Path:
         "headers": {key: capture.headers[key] for key in _HEADERS_KEPT if key in capture.headers},
         "lane": capture.lane,
         "fetched_at": iso_time(capture.fetched_at),
+        **({"input": entry} if entry else {}),
         "body": f"{name}.{suffix}",
         "expected": {},
     }
-    record["expected"] = _row(contract, _capture(_Sample.model_validate(record), body))
+    record["expected"] = _row(contract, _capture(_Sample.model_validate(record), body), entry)
     path = folder / f"{name}{SUFFIX}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -163,7 +170,7 @@ def _replay(contract: Contract, folder: Traversable, name: str) -> Replay:
         raise InputError(f"Bad sample {file}: {location}: {first['msg']}.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"Bad sample {file}: {error}.") from None
-    row = _row(contract, capture)
+    row = _row(contract, capture, sample.input)
     for name in contract.added_fields:  # a sample may be older than the field
         if row["data"] and name not in (sample.expected.get("data") or ()):
             row["data"].pop(name, None)
@@ -185,9 +192,9 @@ def _capture(sample: _Sample, body: bytes) -> Capture:
     )
 
 
-def _row(contract: Contract, capture: Capture) -> dict[str, Any]:
+def _row(contract: Contract, capture: Capture, entry: dict[str, str]) -> dict[str, Any]:
     """The row that the page gives, validated as of its fetch so that a sample never goes stale."""
-    trial = try_contract(contract, capture, capture.fetched_at)
+    trial = try_contract(contract, capture, capture.fetched_at, entry)
     return {
         "status": trial.outcome.status.value,
         "reason": trial.outcome.reason,

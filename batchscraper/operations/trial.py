@@ -14,6 +14,7 @@ from typing import Any
 from batchscraper.contracts import Contract, load_contract
 from batchscraper.contracts.builtin import BUILT_IN
 from batchscraper.contracts.files import split_reference
+from batchscraper.contracts.inputs import unchecked
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.opening import check_can_fetch
 from batchscraper.crawl.plan import Plan
@@ -80,9 +81,16 @@ def changed_contract_file(batch: Batch) -> str | None:
 
 
 def try_page(
-    page: str, given: Mapping[str, Any], settings: Mapping[str, Any], url: str | None = None
+    page: str,
+    given: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    url: str | None = None,
+    entry: Mapping[str, str] | None = None,
 ) -> Trial:
-    """`page` is a URL or a file, `given` are options, and `url` is where the file came from."""
+    """`page` is a URL or a file, `given` are options, and `url` is where the file came from.
+
+    `entry` has the columns that a list would give it.
+    """
     options = Options.parse(given)
     contract = load_contract(options.contract)
     is_file = os.path.exists(page) or _FILE_NAME.fullmatch(page)  # noqa: PTH110
@@ -90,9 +98,9 @@ def try_page(
         if url:
             raise InputError("--url is for a saved file, and there is none of that name.")
         _checked_url(page)
-        return _try_url(contract, Options.parse({**given, "urls": page}), settings)
+        return _try_url(contract, Options.parse({**given, "urls": page}), settings, entry or {})
     address = url and without_credentials(_checked_url(url))
-    return try_contract(contract, capture_of_file(Path(page).expanduser(), address))
+    return try_contract(contract, capture_of_file(Path(page).expanduser(), address), entry=entry)
 
 
 def _checked_url(text: str) -> str:
@@ -102,7 +110,9 @@ def _checked_url(text: str) -> str:
         raise InputError(f"{mask_passwords(text)} is neither a file nor a URL.") from None
 
 
-def _try_url(contract: Contract, options: Options, settings: Mapping[str, Any]) -> Trial:
+def _try_url(
+    contract: Contract, options: Options, settings: Mapping[str, Any], entry: Mapping[str, str]
+) -> Trial:
     """A real batch of one entry, so that nothing can differ from a run."""
     check_can_fetch(options, contract)
     with (
@@ -111,7 +121,9 @@ def _try_url(contract: Contract, options: Options, settings: Mapping[str, Any]) 
         Ledger(Path(folder), create=True) as ledger,
     ):
         batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
-        ledger.batches.create(batch, urls, urls.granted)
+        ledger.batches.create(
+            batch, (each._replace(input=dict(entry)) for each in urls), urls.granted
+        )
         if batch.total != 1:
             raise InputError("Give one URL to try; write a space in it as %20.")
         plan = Plan(ledger, options, ActiveBatch(batch), urls.granted, exports=False)
@@ -126,11 +138,18 @@ def _try_url(contract: Contract, options: Options, settings: Mapping[str, Any]) 
         return Trial(outcome, row["data"], sources, row["errors"], row["warnings"], False)
 
 
-def try_contract(contract: Contract, capture: Capture, now: float | None = None) -> Trial:
-    reading = read(capture, ReadSpec(contract.stored))
+def try_contract(
+    contract: Contract,
+    capture: Capture,
+    now: float | None = None,
+    entry: Mapping[str, str] | None = None,
+) -> Trial:
+    entry, now = entry or {}, time.time() if now is None else now
+    reading = read(capture, ReadSpec(contract.stored, inputs={1: entry}))
     outcome, errors = reading.outcome, reading.errors
     if outcome.status is Status.SUCCESS and reading.data is not None:
-        outcome, violations = contract.validate(reading.data, time.time() if now is None else now)
+        outcome, violations = contract.validate(reading.data, now, entry)
+        reading.warnings += unchecked(contract.input_columns, entry)
         errors = errors + violations
     return Trial(
         outcome, reading.data, reading.sources, errors, reading.warnings, reading.wants_browser

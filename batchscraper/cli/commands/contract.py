@@ -33,6 +33,14 @@ def configure(parser: ArgumentParser) -> None:
     trial = add("try", _try, "Show one page's fields, their sources and the violations.")
     trial.add_argument("page", metavar="URL-or-file", help="A URL is fetched as a run would.")
     trial.add_argument("--url", help="Where a file was saved from: for [sites], and for links.")
+    trial.add_argument(
+        "--input",
+        type=name_and_value,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="A column that the list would give the page; repeat it for more.",
+    )
     trial.add_argument("--json", action="store_true", help="Print the result as JSON.")
     flags.add_options(trial, options_with(Trait.TRY))
     flags.add_settings(trial)
@@ -61,6 +69,11 @@ def line_numbers(text: str) -> list[int]:
     return [int(word) for word in text.split(",")]
 
 
+def name_and_value(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name.strip(), value
+
+
 def execute(arguments: Namespace) -> ExitCode:
     return ExitCode(arguments.action(arguments))
 
@@ -74,7 +87,7 @@ def _init(arguments: Namespace) -> ExitCode:
 
 def _try(arguments: Namespace) -> ExitCode:
     options, settings = flags.options_given(arguments), flags.settings_given(arguments)
-    trial = try_page(arguments.page, options, settings, arguments.url)
+    trial = try_page(arguments.page, options, settings, arguments.url, dict(arguments.input))
     if arguments.json:
         print(json.dumps(trial.as_json(), indent=2))
     else:

@@ -60,6 +60,8 @@ class AdmitStage(Stage):
             if not batch.options.is_staged:
                 self._run.wake_hosts(batch, hosts)
         batch.admitted = admission.is_complete(batch.id)
+        if batch.admitted:
+            self._run.wake(StageName.READ, batch)
         self._run.wake(StageName.EMIT, batch)  # a bad entry is settled from the start
         self._run.note_progress(batch)
 

@@ -47,6 +47,8 @@ class ReadStage(Stage):
 
     def work(self, batch: ActiveBatch) -> None:
         self._store_finished()
+        if needs_inputs(batch) and not batch.admitted:
+            return  # a duplicate with another input may still come
         pool = self._pools[-1 if batch.stored.urgent else 0]
         if pool.room > 0:
             self._waiting.pop(batch, None)
@@ -88,10 +90,17 @@ class ReadStage(Stage):
 
 
 def read_spec(ledger: Ledger, batch: ActiveBatch, page_id: int, capture: Capture) -> ReadSpec:
-    """The batch's, and for a redirected page what an earlier batch found at its URL."""
-    if not has_other_path(capture.url, capture.final_url):
-        return batch.read_spec
-    return replace(batch.read_spec, known=ledger.known.of(page_id))
+    """The batch's, with the page's inputs and, after a redirect, what its URL gave before."""
+    spec = batch.read_spec
+    if needs_inputs(batch):
+        spec = replace(spec, inputs=ledger.readings.inputs(page_id))
+    if has_other_path(capture.url, capture.final_url):
+        spec = replace(spec, known=ledger.known.of(page_id))
+    return spec
+
+
+def needs_inputs(batch: ActiveBatch) -> bool:
+    return batch.contract.has_function and bool(batch.stored.columns)
 
 
 def _cores() -> int:

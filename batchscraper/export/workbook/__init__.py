@@ -10,6 +10,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from batchscraper.compare.diff import CHANGES, Comparison, Side
 from batchscraper.compare.differences import Difference
+from batchscraper.compare.drift import find_drift
 from batchscraper.compare.sides import previous_batch
 from batchscraper.contracts import restore_contract
 from batchscraper.export.items import ItemLines
@@ -119,6 +120,8 @@ class _Sheets:
 
     def _facts(self) -> Iterator[tuple[str, str]]:
         counts = build_counts(self._ledger, self._batch)
+        for drift in find_drift(self._ledger, self._batch):
+            yield "Warning", drift["message"]
         yield "List", counts["list"]
         yield "Batch", f"{counts['batch']}, begun {counts['created_at']}."
         yield "Contract", counts["contract"]
