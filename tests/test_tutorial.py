@@ -10,7 +10,9 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 
-from tests.support.runs import BATCHSCRAPER, ROOT, finish, read_jsonl, start, wait_for
+import openpyxl
+
+from tests.support.runs import BATCHSCRAPER, ROOT, finish, start, wait_for
 
 PROGRAMS = {"python": [sys.executable, "-u"], "batchscraper": BATCHSCRAPER}
 
@@ -63,12 +65,19 @@ def test_the_whole_story(tmp_path):
 
     assert story == [
         ("run", 3, {"200": 5}),
-        ("contract", 0, {"200": 1}),
         ("reprocess", 0, {}),
         ("retry", 0, {"200": 25}),
-        ("contract", 0, {}),
-        ("contract", 0, {}),
         ("run", 0, {"304": 28, "200": 1, "404": 1}),
-        ("diff", 0, {}),
+        ("diff", 4, {}),
+        ("run", 0, {"200": 29, "404": 1}),
+        ("history", 0, {}),
+        ("export", 0, {}),
     ]
-    assert len(read_jsonl(folder / "books/valid.jsonl")) == 29
+    book = openpyxl.load_workbook(folder / "books/results.xlsx")
+    assert list(book["Results"].values)[7][:5] == (
+        "00407", 14.5, "success", "The Orchard Cookbook", 15.5,
+    )  # fmt: skip
+    assert [row[0] for row in book["Failures"].values] == ["SKU", "00403", "00412", "00420"]
+    # The cron line is made of commands that were run above.
+    _, *daily = re.search(r"```cron\n(.*)", page)[1].split(" && ")
+    assert [f"$ {command}" in page for command in daily] == [True, True]
