@@ -33,6 +33,7 @@ def page(request):
         f"<h2>Use</h2><div class='widget'><div class='toolbar'>Copy</div><pre>{KEPT}</pre></div>",
         f"<h2>Care</h2><table><tr><th>Do<th>Cost<tr><td>{KEPT}<td>0</table>",
         f"<aside class='admonition warning'><p>Warning</p><p>{KEPT}</p></aside>",
+        f"<ul><li><p>{OPENING}</p><ul><li><a href='/d'>{KEPT}</a></ul><li>{CLOSING}</ul>",
         f"<aside><p>{KEPT}</p></aside>",
         f"<details><summary>Hard water?</summary><p>{KEPT}</p></details>",
         f"<button aria-controls='x'>Water</button><div id='x' hidden><p>{KEPT}</p></div>",
@@ -40,7 +41,18 @@ def page(request):
         f"<dl><dt>Water</dt><dd class='d-none'>{KEPT}</dd></dl>",
         f"<p>{OPENING} <span class='read-more' hidden>{KEPT}</span></p>",
     ],
-    ids=["code", "table", "callout", "aside", "details", "controlled", "faq", "definition", "more"],
+    ids=[
+        "code",
+        "table",
+        "callout",
+        "sublist",
+        "aside",
+        "details",
+        "controlled",
+        "faq",
+        "definition",
+        "more",
+    ],
 )
 def test_a_part_of_a_kept_section_is_kept(page, html):
     assert KEPT in reading(page(html)).markdown

@@ -48,8 +48,12 @@ def fill_holes(blocks: Blocks, keep: Array) -> None:
 def complete_lists(blocks: Blocks, keep: Array) -> None:
     """A list that is mostly kept, or that a sentence or a heading announces, is kept whole."""
     outline = blocks.outline
-    items = np.flatnonzero(blocks.tag == TAG_RANK["li"])
-    lists = outline.parent[outline.owner[items]]
+    is_list, owner = outline.tagged(("ul", "ol")), outline.owner
+    is_in_item = (blocks.tag == TAG_RANK["p"]) & outline.tagged(("li",))[outline.parent[owner]]
+    items = np.flatnonzero((blocks.tag == TAG_RANK["li"]) | is_in_item)
+    # A list within a list is a part of it.
+    lists = outline.nearest(is_list & (outline.above(is_list * 1) == 1))[owner[items]]
+    items, lists = items[lists > 0], lists[lists > 0]
     size = blocks.size[items]
     share = np.bincount(lists, size * keep[items])[lists] / np.bincount(lists, size)[lists]
     before = np.maximum(outline.first_block[lists] - 1, 0)
