@@ -122,7 +122,8 @@ class Addon:
             return
         _name_replaced_settings(settings)
         run = self._spider.run
-        if run.sockets.requests < run.options.concurrency:
+        entries = run.exported.stored.total if run.exported else run.options.concurrency
+        if run.sockets.requests < min(run.options.concurrency, entries):
             say(f"The system's limit on open files allows a concurrency of {run.sockets.requests}.")
         limits = {
             "DOWNLOAD_MAXSIZE": min(
@@ -130,6 +131,7 @@ class Addon:
             ),
             # Our downloader ignores it, but a project's handler sizes its pool by it.
             "CONCURRENT_REQUESTS": run.sockets.requests,
+            "BATCHSCRAPER_TABS": min(settings.getint("BATCHSCRAPER_TABS"), run.sockets.tabs),
         }
         settings.setdict(_REQUIRED | limits, _ABOVE_COMMAND_LINE)
         for name, base in _BASES.items():

@@ -45,6 +45,8 @@ def plan_for_list(
 ) -> Plan:
     """For a caller that has the list open already, and has called check_can_fetch."""
     with ExitStack() as undo:
+        if urls.layout.warning:
+            say(urls.layout.warning)
         check_header_hosts(options.headers, urls.has_several_hosts)
         folder = folder_for(urls, options)
         if taken := [feed.path for feed in feeds if is_own_file(folder, feed.path, contract)]:

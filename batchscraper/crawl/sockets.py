@@ -9,23 +9,29 @@ _MAX_IDLE = 512
 _OTHER_FILES = 64
 # A host's second address is tried while its first is still connecting.
 _SOCKETS_PER_REQUEST = 2
+# A tab's connections pass through our proxy, where each has two ends. This allows for 32.
+_SOCKETS_PER_TAB = 64
 # Scrapy needs the selector loop on Windows, and Python's select() takes no more there.
 _WINDOWS_SOCKETS = 512
 
 
 class SocketBudget(NamedTuple):
-    """The most requests in flight, and the most idle connections beside them."""
+    """The most requests in flight, idle connections and browser tabs."""
 
     requests: int
     idle: int
+    tabs: int
 
 
 def socket_budget(concurrency: int) -> SocketBudget:
     """Raises this process's limit as far as `concurrency` needs and the system allows."""
     wanted = (_SOCKETS_PER_REQUEST + 1) * concurrency + 2 * _MAX_IDLE
-    sockets = _allow_open_files(wanted) - _OTHER_FILES
+    sockets = _allow_open_files(2 * wanted) - _OTHER_FILES
+    tabs = max(1, sockets // 2 // _SOCKETS_PER_TAB)
+    sockets -= tabs * _SOCKETS_PER_TAB
     requests = max(1, min(concurrency, sockets // (_SOCKETS_PER_REQUEST + 1)))
-    return SocketBudget(requests, max(1, min(_MAX_IDLE, sockets - _SOCKETS_PER_REQUEST * requests)))
+    idle = max(1, min(_MAX_IDLE, sockets - _SOCKETS_PER_REQUEST * requests))
+    return SocketBudget(requests, idle, tabs)
 
 
 def _allow_open_files(wanted: int) -> int:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, overload
+from typing import IO, Any, overload
 
 import orjson
 
@@ -30,7 +30,7 @@ class Rows(Sequence[Row]):
 
     def __init__(self, path: Path) -> None:
         with ExitStack() as stack:
-            file = stack.enter_context(path.open("rb"))
+            file: IO[bytes] = stack.enter_context(path.open("rb"))
             if sys.platform == "win32":  # where a file that is mapped could not be replaced
                 shutil.copyfileobj(file, copy := stack.enter_context(TemporaryFile()))
                 copy.flush()

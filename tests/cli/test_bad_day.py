@@ -75,18 +75,18 @@ def test_concurrency_is_fitted_to_a_hard_limit_on_open_files(batchscraper, site,
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 
     result = batchscraper("run", "list.txt", *flags, preexec_fn=few_files)
-    assert (result.returncode, "allows a concurrency of 64" in result.stdout) == (0, True)
+    assert (result.returncode, "allows a concurrency of 42" in result.stdout) == (0, True)
     assert Folder(tmp_path / "output/list").outcomes == ["success"] * 300
-    assert site.peak <= 64
+    assert site.peak <= 42
 
 
-@pytest.mark.parametrize(("concurrency", "requests"), [(128, 128), (4096, 149)])
+@pytest.mark.parametrize(("concurrency", "requests"), [(16, 16), (4096, 85)])
 def test_windows_stays_below_the_sockets_that_select_takes(monkeypatch, concurrency, requests):
     with monkeypatch.context() as patch:
         patch.setattr(sockets.sys, "platform", "win32")
         budget = sockets.socket_budget(concurrency)
     assert budget.requests == requests
-    assert 2 * budget.requests + budget.idle < 512
+    assert 2 * budget.requests + budget.idle + 64 * budget.tabs < 512
 
 
 SLOW_PARSER = """
