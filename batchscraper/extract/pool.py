@@ -4,15 +4,24 @@ Each is a child process on a socket, so no thread competes with the crawler's ev
 """
 
 import asyncio
+import os
 import pickle
+import signal
 import socket
+import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from batchscraper.child import Child
-from batchscraper.extract.frames import HEADER_BYTES, SECONDS_PER_PAGE, frame
+from batchscraper.extract.frames import (
+    HEADER_BYTES,
+    MAX_MEMORY_BYTES,
+    OUT_OF_MEMORY,
+    SECONDS_PER_PAGE,
+    frame,
+)
 from batchscraper.model.capture import Capture
 from batchscraper.model.errors import CommandError
 from batchscraper.model.outcomes import failed
@@ -107,7 +116,7 @@ class _Worker:
             reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
             try:
                 await _receive(reader)
-                await self._collect(reader, writer)
+                await self._collect(child, reader, writer)
             except (asyncio.IncompleteReadError, ConnectionError):
                 return False
             finally:
@@ -116,7 +125,9 @@ class _Worker:
         finally:
             child.stop()
 
-    async def _collect(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _collect(
+        self, child: Child, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         self._writer = writer
         writer.writelines([task.message for task in self._tasks] or [b""])
         try:
@@ -131,7 +142,9 @@ class _Worker:
             # It may have been killed from outside, so the page has a second chance.
             if self._tasks:
                 self._tasks[0].deaths += 1
-                if self._tasks[0].deaths > 1:
+                if self._tasks[0].deaths > 1 and _ran_out_of_memory(child):
+                    self._deliver(Reading(OUT_OF_MEMORY))
+                elif self._tasks[0].deaths > 1:
                     self._fail("crashed the reader")
         finally:
             self._writer = self._deadline = None
@@ -173,6 +186,21 @@ class _Worker:
 
 async def _receive(reader: asyncio.StreamReader) -> bytes:
     return await reader.readexactly(int.from_bytes(await reader.readexactly(HEADER_BYTES)))
+
+
+def _ran_out_of_memory(child: Child) -> bool:
+    """Whether a reader that has hung up was near its limit, where compiled libraries abort."""
+    if sys.platform != "linux":
+        return False
+    try:
+        os.kill(child.process.pid, signal.SIGKILL)  # so that the wait cannot block
+        _, status, usage = os.wait4(child.process.pid, 0)
+    except OSError:
+        return False
+    child.process.returncode = os.waitstatus_to_exitcode(status)
+    # The request that fails is often for twice the memory that is in use.
+    is_large = usage.ru_maxrss * 1024 > MAX_MEMORY_BYTES / 4
+    return is_large and -child.process.returncode in (signal.SIGABRT, signal.SIGTRAP, signal.SIGILL)
 
 
 def _start_reader(seconds: float) -> tuple[Child, socket.socket]:

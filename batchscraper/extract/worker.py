@@ -9,13 +9,11 @@ import sys
 from contextlib import suppress
 
 from batchscraper.child import read_request, watch_parent
-from batchscraper.extract.frames import HEADER_BYTES, frame
+from batchscraper.extract.frames import HEADER_BYTES, MAX_MEMORY_BYTES, OUT_OF_MEMORY, frame
 from batchscraper.extract.reader import read
 from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import failed
 from batchscraper.model.reading import Reading, ReadSpec
-
-MAX_MEMORY_BYTES = 2 * 2**30
 
 
 def main() -> None:
@@ -40,6 +38,8 @@ def _answer(capture: Capture, spec: ReadSpec, seconds: float) -> bytes:
     _limit_cpu(2 * seconds + 5)
     try:
         return frame(read(capture, spec))
+    except MemoryError:
+        return frame(Reading(OUT_OF_MEMORY))
     except Exception as error:
         detail = f"Reading the page raised {type(error).__name__}; its body is kept for reprocess."
         message = ascii(error)[:500]

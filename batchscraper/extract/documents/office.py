@@ -6,6 +6,7 @@ import re
 from anydoc import _anydoc as anydoc
 
 from batchscraper.extract.documents.converted import Converted, printable, unreadable
+from batchscraper.extract.documents.lists import tidy_lists
 from batchscraper.extract.documents.package import Package
 from batchscraper.extract.documents.scripts import with_rtf_scripts
 from batchscraper.extract.documents.tables import tidy_table
@@ -13,10 +14,15 @@ from batchscraper.extract.markdown.links import absolute
 from batchscraper.model.markdown import Block, blocks_of
 from batchscraper.model.outcomes import PageError, failed
 
+MAX_RTF_PARAGRAPHS = 300_000  # the converter takes kilobytes for each
+
 _LINK = re.compile(
     r"(?<!\\)(?:`[^`\n]*+`|(?P<anchor><a id=\"[^\"]*+\"></a>)"
     r"|(?P<image>!?)\[(?P<label>(?:\\.|[^][\\\n])*+)\]\((?P<target><[^<>\n]*+>|[^\s()]*+)\))"
 )
+# The unfilled field for a slide's number, at the end of its notes.
+_SLIDE_NUMBER = re.compile(r"^(?:>\n)?> \\(?:\*|<number>)$(?!\n>)", re.MULTILINE)
+_RTF_BREAKS = (rb"\par", b"\\\n", b"\\\r")
 _RTF_PROPERTY = re.compile(rb"\{\\(title|author) ([ -\[\]-z]*+)\}")
 _RTF_DATE = re.compile(rb"\\creatim\\yr(\d{4})\\mo(\d\d?)\\dy(\d\d?)")
 
@@ -31,10 +37,15 @@ def read_office(body: bytes) -> Converted:
     elif body.startswith(b"{"):
         if not body.rstrip(b"\0\x1a \t\r\n").endswith(b"}"):
             raise unreadable("The document is damaged: its end is missing")
+        if sum(map(body.count, _RTF_BREAKS)) - body.count(rb"\pard") > MAX_RTF_PARAGRAPHS:
+            raise unreadable(
+                f"The document has over {MAX_RTF_PARAGRAPHS:,} paragraphs", "too_large"
+            )
         _add_rtf_properties(document, body)
         body = with_rtf_scripts(body)
-    blocks = map(_tidy, blocks_of(printable(_convert(body))))
-    document.markdown = "\n\n".join(filter(None, blocks))
+    blocks = list(blocks_of(_SLIDE_NUMBER.sub("", printable(_convert(body)))))
+    tidy_lists(blocks)
+    document.markdown = "\n\n".join(filter(None, map(_tidy, blocks)))
     if not any(map(str.isalnum, document.markdown)):
         detail = "The document has no text; if it holds scanned pictures, run OCR on it."
         raise PageError(failed("empty_content", detail))

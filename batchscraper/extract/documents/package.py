@@ -8,6 +8,7 @@ from xml.parsers.expat import ExpatError, ParserCreate
 from zipfile import BadZipFile, ZipFile
 
 from batchscraper.extract.documents.converted import unreadable
+from batchscraper.extract.documents.lists import with_style_levels
 from batchscraper.extract.documents.scripts import with_scripts
 
 MAX_UNPACKED_BYTES = 200_000_000
@@ -27,6 +28,15 @@ _DAMAGE = (
 _INDEXES = {"ppt": "presentation", "xl": "workbook"}
 _LISTED = re.compile(rb'Target="(?:/ppt/|/xl/)?((?:slides|worksheets)/[\w-]++\.xml)"')
 _LOCKED_CHAPTER = re.compile(rb'URI="[^"]*+(?<=html|.htm)"')  # fonts are often encrypted too
+# The converter leaves out Excel's hidden sheets, but not OpenDocument's.
+_HIDDEN_STYLE = re.compile(
+    rb'<style:style [^<>]*?style:name="([^"]++)"[^<>]*+>\s*+'
+    rb'<style:table-properties [^<>]*?table:display="false"'
+)
+_SHEET = re.compile(
+    rb'<table:table [^<>]*?table:style-name="([^"]++)"(?:[^<]++|<(?!/?table:table[ >]))*+'
+    rb"</table:table>"
+)
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
 _TITLE = ("dc:title",)
 # In OpenDocument, the dc: names are those of the last edit.
@@ -66,11 +76,11 @@ class Package:
         return _values(xml, _TITLE)[0], authors, _values(xml, _DATE)[0]
 
     def for_conversion(self) -> bytes:
-        """The archive, with its superscripts and subscripts written so that they survive."""
+        """The archive, rewritten where the converter would lose or change something."""
         changed = {
             name: new
             for name, part in self._parts.items()
-            if name.endswith(_MARKUP) and (new := with_scripts(part)) != part
+            if name.endswith(_MARKUP) and (new := self._rewritten(name, part)) != part
         }
         if not changed:
             return self._body
@@ -79,6 +89,13 @@ class Package:
             for name, part in (self._parts | changed).items():
                 archive.writestr(name, part)
         return packed.getvalue()
+
+    def _rewritten(self, name: str, part: bytes) -> bytes:
+        if name == "word/document.xml":
+            part = with_style_levels(part, self._parts.get("word/styles.xml", b""))
+        elif name == "content.xml" and (hidden := set(_HIDDEN_STYLE.findall(part))):
+            part = _SHEET.sub(lambda sheet: b"" if sheet[1] in hidden else sheet[0], part)
+        return with_scripts(part)
 
 
 def _check(archive: ZipFile) -> None:

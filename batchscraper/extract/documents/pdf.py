@@ -20,6 +20,7 @@ from batchscraper.extract.documents.pdf_grids import Grid, ruled_tables
 from batchscraper.extract.documents.pdf_headings import running_headers, without_running_heading
 from batchscraper.extract.documents.pdf_layout import page_markdown
 from batchscraper.extract.documents.pdf_lines import Line, lines_of
+from batchscraper.extract.documents.pdf_streams import measure_streams
 from batchscraper.extract.documents.pdf_words import Vocabulary
 from batchscraper.model.outcomes import PageError, failed
 from batchscraper.model.reading import Note
@@ -27,6 +28,8 @@ from batchscraper.model.reading import Note
 MAX_PAGES = 2000
 # Later pages keep their plain lines, so that a long file stays within the reader's time limit.
 LAYOUT_SECONDS = 15
+# Of one stream. On a large drawing, pdf-inspector runs out of memory long before PDFium does.
+MAX_LAYOUT_BYTES = 20_000_000
 _PAGES_AT_ONCE = 200
 _STAMP = 60  # characters: as many as a scanner's name and a page number take
 _UNMAPPED = regex.compile(r"[\p{Co}\p{Cc}\ufffd]")
@@ -47,17 +50,19 @@ class _PlainPage(NamedTuple):
 
 def read_pdf(body: bytes, max_characters: int) -> Converted:
     """Read pages up to the limits. Raises PageError if it is locked, broken or has no text."""
+    seconds = LAYOUT_SECONDS if measure_streams(body) <= MAX_LAYOUT_BYTES else -1
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
-            return _convert(document, body, max_characters)
+            return _convert(document, body, max_characters, time.monotonic() + seconds)
     except pypdfium2.PdfiumError as error:
         locks = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
         problem = "needs a password" if error.err_code in locks else "is damaged"
         raise unreadable(f"The PDF {problem}") from error
 
 
-def _convert(document: pypdfium2.PdfDocument, body: bytes, max_characters: int) -> Converted:
-    deadline = time.monotonic() + LAYOUT_SECONDS
+def _convert(
+    document: pypdfium2.PdfDocument, body: bytes, max_characters: int, deadline: float
+) -> Converted:
     document.init_forms()
     pages = list(_plain_pages(document, max_characters, deadline))
     _require_text(document, pages)

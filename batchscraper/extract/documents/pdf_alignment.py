@@ -18,7 +18,7 @@ _MARKS = re.compile(r"[*-]+")
 _SAME_SIGN = str.maketrans("’‘", "''")
 _BROKEN_WORD = re.compile(rf"(?<![\w-])([\w-]++){BROKEN}(?=(\w++))")
 _NUMBERED_HEADING = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.? [A-Z][^\d.,;:]{2,70}")
-_MARKUP_START = re.compile(r"^(?=#+ |```|~~~|\||>|<!--)", re.MULTILINE)
+_MARKUP_START = re.compile(r"^(?=#+(?: |$)|```|~~~|\||>|<!--)", re.MULTILINE)
 _SHORT = 0.7  # of a full line
 _MAX_LINES = 2000  # on one page; each costs a search
 

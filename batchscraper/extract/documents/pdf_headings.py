@@ -11,12 +11,18 @@ _PAGE_NUMBER = re.compile(r"^\d+ | \d+$")
 
 
 def tidy_heading(line: str) -> str:
-    """A sentence is no heading, and a number such as 2.3 gives the level."""
+    """A sentence or a formula is no heading, and a number such as 2.3 gives the level."""
     text = line.lstrip("# ")
-    if text.endswith((".", ",", ";")):
+    if not text:
+        return "\\" + line
+    if text.endswith((".", ",", ";")) or _is_formula(text):
         return text
     number = _NUMBERED.match(text)
     return f"#{'#' * number[1].count('.')} {text}" if number else line
+
+
+def _is_formula(text: str) -> bool:
+    return "=" in text and not re.search(r"[^\W\d]{4}", text)
 
 
 def running_headers(pages: list[list[Line]]) -> set[str]:

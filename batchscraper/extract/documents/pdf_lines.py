@@ -13,6 +13,8 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 # Signs of very different widths in any font but a typewriter's.
 _NARROW = re.compile(r"[fijlrtI.,:;'()\[\]/!|]")
 _WIDE = re.compile(r"[abdeghmnopquwA-HK-Z0-9]")
+_SPACE = re.compile(r"(?<=\w) (?=[^\w\s])|(?<=[^\w\s]) (?=\S)")  # beside punctuation
+_NARROWEST_SPACE = 0.6  # of a character's width
 _DEEPEST_INDENT = 60
 
 
@@ -55,6 +57,9 @@ def _line(page: pypdfium2.PdfTextPage, line: re.Match[str], pitch_above: float |
         pypdfium2.raw.FPDFText_GetLooseCharBox(page, index, box)
         return box
 
+    def is_wide(gap: float) -> bool:
+        return not 0 <= gap < _NARROWEST_SPACE * pitch
+
     text = line[0]
     narrow, wide = ([sign.start() for sign in kind.finditer(text)] for kind in (_NARROW, _WIDE))
     first = box_of(0)
@@ -65,4 +70,10 @@ def _line(page: pypdfium2.PdfTextPage, line: re.Match[str], pitch_above: float |
     # A line such as "}" shows nothing by itself, so it takes after the line above.
     follows_code = abs((pitch_above or 0) - pitch) < 0.08 * pitch and not text.isdigit()
     is_code = is_even and (follows_code or bool(narrow and wide))
+    if is_code:
+        # PDFium puts a space into any gap, and typeset listings leave narrow ones around words.
+        text = _SPACE.sub(
+            lambda space: " " * is_wide(box_of(space.end()).left - box_of(space.start() - 1).right),
+            text,
+        )
     return Line(printable(text), first.left, pitch if is_code else None, first.top)

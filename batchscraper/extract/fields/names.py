@@ -114,7 +114,14 @@ def stated_names(text: str, site: set[str]) -> str:
     text = squeeze(text[:1000])
     label = _OPENING.match(text)
     parts = re.split(r", | [-|–/] | (?=@)", text[label.end() if label else 0 :].strip(" ,"))
-    kept = parts[:1] if is_name(parts[0]) or _JOIN.search(parts[0]) else []
+    # Markup is trusted further than a byline: "Home Office" is an author, though "Home" is none.
+    first = parts[0]
+    is_filled = 1 < len(first) <= 300 and not _NO_NAME.issuperset(first.lower().split())
+    kept = (
+        [first]
+        if is_filled and any(map(str.isalpha, first)) and not _NOT_A_NAME.search(first)
+        else []
+    )
     for part in parts[1:] if kept else ():
         if key(part) in site or not is_name(part):
             break

@@ -1,6 +1,9 @@
+import zlib
+
 import pytest
 
 from batchscraper.extract.documents import pdf as pdf_reader
+from batchscraper.extract.documents import pdf_streams
 from batchscraper.extract.documents.pdf_layout import page_markdown
 from batchscraper.extract.documents.pdf_lines import Line
 from batchscraper.extract.documents.pdf_words import Vocabulary, with_accents
@@ -202,3 +205,36 @@ def test_past_the_time_for_layout_the_text_is_still_whole(monkeypatch):
     result = read(pdf(lines(*PROSE)))
     assert result.markdown.endswith("\n".join(PROSE))
     assert [warning["code"] for warning in result.warnings] == ["layout_not_read"]
+
+
+def packed(page, times):
+    stream = page.encode()
+    for _ in range(times):
+        stream = zlib.compress(stream)
+    filters = b"<</Filter[" + b"/FlateDecode" * times + b"]/Length"
+    return pdf(stream.decode("latin-1")).replace(b"<</Length", filters)
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_streams_that_unpack_past_the_limit_are_too_large(monkeypatch, times):
+    monkeypatch.setattr(pdf_streams, "MAX_UNPACKED_BYTES", 100_000)
+    assert read(packed(text("Rinse it.") + " " * 90_000, times)).outcome.status == "success"
+    assert read(packed(text("Rinse it.") + " " * 110_000, times)).outcome.reason == "too_large"
+
+
+def test_a_large_drawing_keeps_its_text_without_the_layout(monkeypatch):
+    monkeypatch.setattr(pdf_reader, "MAX_LAYOUT_BYTES", 1000)
+    result = read(packed(text("Rinse it.") + f"{PICTURE}\n" * 100, 1))
+    assert result.markdown.endswith("Rinse it.")
+    assert [note["code"] for note in result.warnings] == ["layout_not_read"]
+
+
+def test_a_typeset_listing_gains_no_spaces():
+    call = "BT /C 11 Tf 60 686 Td [(kettle)-330(.fill)-330(\\(litres, lid\\))]TJ ET\n"
+    markdown = read(pdf(text("import kettle", font="C") + call)).markdown
+    assert "import kettle\nkettle.fill(litres, lid)" in markdown
+
+
+def test_a_formula_is_no_heading():
+    markdown = read(pdf(text("x + 8 = 12", y=750, size=20) + lines(*PROSE))).markdown
+    assert "\nx + 8 = 12\n" in markdown

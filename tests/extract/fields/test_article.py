@@ -80,6 +80,8 @@ def test_a_credit_after_the_text():
     ("stated", "opening", "author"),
     [
         ("Kitchen Weekly", "<p>By Ash Test</p>", "Ash Test"),
+        ("Home Office", "", "Home Office"),
+        ("Unknown", "", None),
         ("Kitchen Weekly", "", "Kitchen Weekly"),
         ("Ash Test, Kitchen Weekly", "", "Ash Test"),
         ("Ash Test", "<p>By Ash Test and Elm Test</p>", "Ash Test, Elm Test"),
