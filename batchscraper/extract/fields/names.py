@@ -116,12 +116,9 @@ def stated_names(text: str, site: set[str]) -> str:
     parts = re.split(r", | [-|–/] | (?=@)", text[label.end() if label else 0 :].strip(" ,"))
     # Markup is trusted further than a byline: "Home Office" is an author, though "Home" is none.
     first = parts[0]
-    is_filled = 1 < len(first) <= 300 and not _NO_NAME.issuperset(first.lower().split())
-    kept = (
-        [first]
-        if is_filled and any(map(str.isalpha, first)) and not _NOT_A_NAME.search(first)
-        else []
-    )
+    is_short = max(len(name.split()) for name in _JOIN.split(first)) <= 8
+    is_filled = any(map(str.isalpha, first[1:])) and not _NO_NAME.issuperset(first.lower().split())
+    kept = [first] if is_short and is_filled and not _NOT_A_NAME.search(first) else []
     for part in parts[1:] if kept else ():
         if key(part) in site or not is_name(part):
             break
