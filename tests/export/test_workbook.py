@@ -37,7 +37,7 @@ def listed(site, tmp_path):
     skus, prices = ["00417", "418", "419", "420", "421"], ["19,99", "1.299", "n/a", "", "5"]
     with (tmp_path / "list.csv").open("w", newline="") as file:
         rows = zip(site.urls(5, "/"), skus, prices, TEXTS, strict=True)
-        csv.writer(file).writerows([("url", "SKU", "Our price", "Title"), *rows])
+        csv.writer(file).writerows([("url", "SKU", "Our price", "title"), *rows])
     return tmp_path / "list.csv"
 
 
@@ -57,14 +57,14 @@ def test_two_days(crawl, batchscraper, listed, site, tmp_path):
     assert book.sheetnames == ["Results", "Failures", "Changes", "Items", "About"]
     results, rows = book["Results"], records(book["Results"])
     assert list(rows[0].items())[:10] == [
-        ("SKU", "00417"), ("Our price", 19.99), ("input.Title", "=1+1"), ("status", "success"),
+        ("SKU", "00417"), ("Our price", 19.99), ("input.title", "=1+1"), ("status", "success"),
         ("title", "=cmd()"), ("cost", 15), ("since", datetime(2026, 3, 1)), ("sizes", 1),
         ("url", site.url("/0")), ("detail", None),
     ]  # fmt: skip
     assert isinstance(rows[0]["fetched_at"], datetime)
     assert [row["SKU"] for row in rows[:2]] == ["00417", "418"]
     assert [row["Our price"] for row in rows] == [19.99, 1299, "n/a", None, 5]
-    assert [row["input.Title"] for row in rows] == TEXTS
+    assert [row["input.title"] for row in rows] == TEXTS
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
     assert (results.freeze_panes, results.auto_filter.ref) == ("A2", "A1:M6")
     assert [(r["SKU"], r["reason"]) for r in records(book["Failures"])] == [("418", "http_error")]

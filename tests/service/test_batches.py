@@ -3,6 +3,8 @@ import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
+
 from tests.service.serving import FORBIDDEN_ADDRESS, Gate
 from tests.support.runs import ROW_SCHEMA, wait_for
 from tests.support.site import Reply, article, in_turn
@@ -49,6 +51,9 @@ def test_the_receipt_accounts_for_every_item_and_each_gets_its_row(service, site
     table = service.http.get(f"{base}/results.csv").content
     first, *rest = csv.DictReader(io.StringIO(table.decode("utf-8-sig")))
     assert (first["custom_id"], first["input.shelf"], len(rest)) == ("'=first", "00417", 9)
+    book = openpyxl.load_workbook(io.BytesIO(service.http.get(f"{base}/results.xlsx").content))
+    _, first, *rest = book["Results"].values
+    assert (first[:3], len(rest)) == (("=first", "00417", "success"), 9)
     assert service.http.get(f"{base}/report.json").json()["requested"] == 10
 
     def lines(**query):

@@ -88,8 +88,7 @@ class _Sheets:
         self._add_about([*about, *(("Limit", note) for note in self._book.notes.values())])
 
     def _table(self, name: str, *ours: str) -> Table:
-        taken = {column.casefold() for column in ours}
-        own = [f"input.{each}" if each.casefold() in taken else each for each in self._own.names]
+        own = [f"input.{each}" if each in ours else each for each in self._own.names]
         return Table(self._book, name, [*own, *ours])
 
     def _data(self, row: Row) -> Iterator[Any]:
@@ -131,6 +130,7 @@ class _Sheets:
     def _add_about(self, facts: list[tuple[str, str]]) -> None:
         sheet = self._book.workbook.add_worksheet("About")
         sheet.set_column(0, 0, 12)
+        sheet.set_column(1, 1, 140)
         for row, (subject, text) in enumerate(facts):
             sheet.write_string(row, 0, subject, self._book.header)
             self._book.write(sheet, row, 1, text)

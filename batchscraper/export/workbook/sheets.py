@@ -17,7 +17,7 @@ MAX_CHARACTERS = 32_767  # in UTF-16
 # A sheet's links stay in memory, and Excel takes at most 65,530.
 _MAX_LINKS = 10_000
 _LINK = re.compile(r"https?://[!-~]{1,2000}")
-_WIDTHS = (9, 48)
+_WIDTHS = (9, 80)
 _ROWS_TO_MEASURE = 200
 
 
@@ -122,7 +122,7 @@ class Table:
                 continue
             self._book.write(self._sheet, self._row, column, value)
             if self._row <= _ROWS_TO_MEASURE:
-                self._widths[column] = max(self._widths[column], len(_as_text(value)) + 2)
+                self._widths[column] = max(self._widths[column], _width(value) + 2)
 
     def finish(self) -> None:
         self._sheet.autofilter(0, 0, self._row, len(self._columns) - 1)
@@ -138,6 +138,10 @@ class Table:
         self._sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for column, title in enumerate(self._columns):
             self._sheet.write_string(0, column, title, self._book.header)
+
+
+def _width(value: Any) -> int:
+    return len("2026-03-01 08:00" if isinstance(value, datetime) else _as_text(value))
 
 
 def _as_text(value: Any) -> str:
