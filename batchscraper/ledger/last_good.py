@@ -6,10 +6,14 @@ Each page keeps those that it was compared with, so they outlive the batches tha
 from collections.abc import Collection, Mapping
 from itertools import islice
 
-from batchscraper.contracts.max_change import CODE, watched
+from batchscraper.contracts import restore_contract
+from batchscraper.contracts.max_change import CODE, breaches, watched
 from batchscraper.ledger.database import Queries
+from batchscraper.ledger.rows import Rows
 from batchscraper.ledger.values import from_json, to_json, to_json_or_null
+from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
+from batchscraper.model.reasons import Status
 
 _EARLIER = """
 SELECT o.last_good, o.accepted, l.line IS NOT NULL, l.errors, r.data FROM pages p
@@ -42,6 +46,26 @@ class LastGood(Queries):
         if (text := to_json_or_null(dict(islice(values.items(), _MAX_VALUES)))) != kept:
             self._db.execute("UPDATE pages SET last_good = ? WHERE id = ?", (text, page_id))
         return _first_of(from_json(accepted, {}), values)
+
+    def check_merged(self, batch: Batch) -> None:
+        """Apply the rule to rows that were made without this ledger's earlier batches."""
+        contract = restore_contract(batch.contract)
+        for row, *_ in Rows(self._db).in_list_order(batch) if contract.max_changes else ():
+            last_good = self.of(batch.id, row["line"], contract.max_changes)
+            data = row["data"] or {}
+            if row["status"] != Status.SUCCESS or not breaches(
+                contract.max_changes, data, last_good
+            ):
+                continue
+            # As of time 0, so that max_age stays as it was judged.
+            outcome, notes = contract.validate(data, 0, row["input"], last_good)
+            errors = row["errors"] + [note for note in notes if note not in row["errors"]]
+            self._db.execute(
+                "UPDATE lines SET (status, reason, detail, queue, errors) = (?1, ?2, ?3, ?4, ?5),"
+                " once_failed = once_failed OR ?4 IS NOT NULL WHERE batch = ?6 AND line = ?7",
+                (outcome.status, outcome.reason, outcome.detail, outcome.queue, to_json(errors),
+                 batch.id, row["line"]),
+            )  # fmt: skip
 
     def count_breaches(self, batch_id: int, queue: str | None = None) -> int:
         """The rows that break the rule, or those of them that are in this queue."""

@@ -148,6 +148,7 @@ def _join(ledger: Ledger, parts: list[_Part]) -> Batch:
         reasons = [batch.stop_reason for batch in batches if batch.stop_reason]
         whole.stop_reason = "gate" if "gate" in reasons else next(iter(reasons), None)
         ledger.merging.join(whole, sources)
+        ledger.last_good.check_merged(whole)
         ledger.batches.save_settings(whole)
         ledger.batches.finish(whole)
     return whole

@@ -10,6 +10,7 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.options import Options
 from batchscraper.operations.merge import merge
 from tests.support.runs import Folder, write_list
+from tests.support.shop import offer, write_contract
 from tests.support.site import Reply, article, in_turn, redirect
 
 # Entries that need no request, one for each of two shards.
@@ -54,6 +55,17 @@ def test_merged_shards_equal_a_single_run(crawl, new_site, tmp_path):
         assert ledger._db.execute("PRAGMA foreign_key_check").fetchall() == []
         in_order = ledger.rows.in_completion_order(ledger.latest_batch())
         assert [stored.seq for stored in in_order] == list(range(1, len(urls) + 1))
+
+
+def test_max_change_compares_with_the_merged_folders_earlier_batch(crawl, site, tmp_path):
+    site.routes |= {"/p0": in_turn(offer(100), offer(1)), "/p1": in_turn(offer(100), offer(90))}
+    contract = write_contract(tmp_path, more='[rules]\ncost = { max_change = "50%" }')
+    merged = Folder(tmp_path / "merged")
+    for day in ("first", "second"):  # a node keeps nothing from one run to the next
+        part = crawl(site.urls(2), shard="1/1", out=str(tmp_path / day), contract=contract)
+        merge(merged.path, [part.path])
+    assert [row["queue"] for row in merged.rows] == ["quality", None]
+    assert [note["code"] for note in merged.rows[0]["errors"]] == ["max_change"]
 
 
 def test_retry_reprocess_diff_and_prune_work_on_a_merged_folder(
