@@ -10,14 +10,14 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from batchscraper import __version__
 from batchscraper.operations.served.folder import ServedFolder
-from batchscraper.service import dashboard
 from batchscraper.service.api import batch_routes, history_routes, reference, result_routes, views
 from batchscraper.service.api.access import MAX_BODY_BYTES, AccessMiddleware
 from batchscraper.service.api.context import Served
 from batchscraper.service.api.problems import Problem, answer_errors
+from batchscraper.service.dashboard import app as dashboard
 from batchscraper.service.mcp.server import tool_server
 
-_WITHOUT_DATA = frozenset({"/healthz", "/docs", "/openapi.json", *dashboard.PATHS})
+_WITHOUT_DATA = frozenset({"/healthz", "/docs", "/openapi.json"})
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "A refusal; detail names its cause."}
 }
@@ -44,7 +44,7 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
         summary="A list of URLs in, exactly one row per entry out.",
         version=__version__,
         lifespan=lifespan,
-        # Both would load a stranger's script into the origin where the dashboard keeps the key.
+        # Both would load a stranger's script into the dashboard's origin.
         docs_url=None,
         redoc_url=None,
     )
@@ -54,12 +54,16 @@ def create_app(served: ServedFolder, key: str, hosts: Iterable[str]) -> FastAPI:
     keyed = [Security(HTTPBearer(auto_error=False))]
     for router in (batch_routes.router, result_routes.router, history_routes.router):
         app.include_router(router, dependencies=keyed, responses=_ERRORS)
-    app.include_router(dashboard.router)
+    dashboard.add_dashboard(app, key)
     app.include_router(reference.router)
     app.get("/healthz", tags=["service"])(health)
     app.router.routes.extend(over_http.routes)
-    app.add_middleware(AccessMiddleware, key=key, hosts=hosts, open_paths=_WITHOUT_DATA)
+    app.add_middleware(AccessMiddleware, key=key, hosts=hosts, needs_key=_needs_key)
     return app
+
+
+def _needs_key(path: str) -> bool:
+    return path not in _WITHOUT_DATA and not dashboard.is_own_path(path)
 
 
 async def health(served: Served) -> Response:

@@ -4,6 +4,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from batchscraper.contracts import restore_contract
+from batchscraper.export.html.rows import telling
 from batchscraper.export.report import Report, hosts
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.tallies import Tally
@@ -57,14 +58,14 @@ def build_figures(ledger: Ledger, batch: Batch, report: Report) -> Figures:
     top = nlargest(_MAX_HOSTS + 1, all_hosts, key=lambda each: (each.failed, each.total))
     required = restore_contract(batch.contract).required
     return Figures(
-        by_status=_in_order(report["by_status"]),
+        by_status=in_order(report["by_status"]),
         failures=[tally for tally in ledger.tallies.outcomes(batch.id) if tally.reason],
-        hosts=[HostRows(host, _in_order(counts)) for host, counts in top[:_MAX_HOSTS]],
+        hosts=[HostRows(host, in_order(counts)) for host, counts in top[:_MAX_HOSTS]],
         has_more_hosts=len(top) > _MAX_HOSTS,
         fields=[
             FieldRate(name, rate, name in required)
             for name, rate in report["by_field"].items()
-            if rate is not None
+            if rate is not None and name in telling([name])
         ],
         warnings=_warnings(report),
     )
@@ -79,5 +80,5 @@ def _warnings(report: Report) -> list[str]:
     return messages
 
 
-def _in_order(by_status: dict[str, int]) -> dict[str, int]:
+def in_order(by_status: dict[str, int]) -> dict[str, int]:
     return {status.value: by_status[status] for status in Status if status in by_status}

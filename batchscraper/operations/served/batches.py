@@ -66,6 +66,11 @@ def newest(ledger: Ledger, cursor: int | None, limit: int) -> tuple[list[BatchSt
         return [_status(ledger, batch) for batch in found[:limit]], following
 
 
+def newest_stored(ledger: Ledger, cursor: int | None, limit: int) -> list[Batch]:
+    """Batches without their counts, which take long for a long list."""
+    return ledger.batches.newest(cursor, limit)
+
+
 def cancel(ledger: Ledger, uid: str) -> BatchStatus:
     """Rows that are done stay. The crawler ends the rest as budget_exceeded, cancelled."""
     with ledger.durable_transaction():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from batchscraper.compare.sides import previous_batch
 from batchscraper.contracts import restore_contract
 from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.ledger import Ledger
@@ -12,7 +13,6 @@ from batchscraper.operations.served.items import MAX_ITEMS, Item
 from batchscraper.operations.served.policy import Policy
 from batchscraper.operations.served.request import SubmitRequest
 from batchscraper.operations.served.submit import submit
-from batchscraper.operations.sides import previous_batch
 
 _URLS_TO_RECOGNIZE = 100
 
@@ -34,5 +34,11 @@ def run_again(ledger: Ledger, policy: Policy, uid: str) -> Batch:
 def previous_run(ledger: Ledger, batch: Batch) -> Batch | None:
     """The batch that `diff` would compare it with, unless that is plainly another list."""
     earlier = previous_batch(ledger, batch)
-    hashes = ledger.history.first_hashes(batch.id, _URLS_TO_RECOGNIZE)
-    return earlier if earlier and earlier.id in ledger.history.batches_with(hashes) else None
+    if not earlier:
+        return None
+    hashes = set(ledger.history.first_hashes(batch.id, _URLS_TO_RECOGNIZE))
+    shared = ledger.history.batches_with(list(hashes)).get(earlier.id, 0)
+    is_same_file = batch.source == earlier.source != "service"
+    return (
+        earlier if is_same_file or 2 * shared >= max(1, min(len(hashes), earlier.total)) else None
+    )

@@ -1,7 +1,7 @@
 """Access control for every request: its Host and Origin, the API key, and its body's size."""
 
 import hmac
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -17,12 +17,12 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class AccessMiddleware:
-    """ASGI middleware that makes those checks. Only `open_paths` need no key."""
+    """ASGI middleware that makes those checks."""
 
     def __init__(
-        self, app: ASGIApp, key: str, hosts: Iterable[str], open_paths: Collection[str]
+        self, app: ASGIApp, key: str, hosts: Iterable[str], needs_key: Callable[[str], bool]
     ) -> None:
-        self._app, self._key, self._open_paths = app, key.encode(), open_paths
+        self._app, self._key, self._needs_key = app, key.encode(), needs_key
         self._hosts = {*_LOOPBACK, *(_host_name(host) or host for host in hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -46,7 +46,7 @@ class AccessMiddleware:
         if origin is not None and origin.lower() not in own:
             detail = f"Pages of the Origin {origin[:200]!a} may not call this service."
             return problem(403, "origin_not_allowed", detail)
-        if path not in self._open_paths and not self._has_key(headers.get("authorization", "")):
+        if self._needs_key(path) and not self._has_key(headers.get("authorization", "")):
             detail = "Send the service's key, as the header 'Authorization: Bearer KEY'."
             return problem(401, "invalid_api_key", detail, headers={"WWW-Authenticate": "Bearer"})
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from batchscraper.export.html.templating import environment
+from batchscraper.export.html.templating import asset, environment
 
 Node = dict[str, Any]
 
@@ -56,6 +56,7 @@ async def reference(request: Request) -> HTMLResponse:
             for method, operation in operations.items()
         ],
         objects=[_object(*each) for each in document["components"]["schemas"].items()],
+        style=asset("base.css"),
         allowed_values=_allowed_values,
     )
     return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
