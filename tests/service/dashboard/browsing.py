@@ -1,40 +1,10 @@
-"""What a user does in the dashboard, and the stock Firefox to do it in."""
+"""What a user does in the dashboard."""
 
-import os
 import re
-import shutil
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.service.serving import KEY
-
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-# In CI, the test runs and fails instead.
-needs_firefox = pytest.mark.skipif(
-    not FIREFOX and not os.environ.get("CI"), reason="Install Firefox: make firefox"
-)
-# It looks up no name, and has no reason to.
-QUIET_FIREFOX = {
-    "network.dns.disabled": True,
-    "network.trr.mode": 5,
-    "network.proxy.type": 0,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "app.update.disabledForTesting": True,
-    "app.update.auto": False,
-    "app.normandy.enabled": False,
-    "extensions.update.enabled": False,
-    "extensions.systemAddon.update.enabled": False,
-    "media.gmp-manager.updateEnabled": False,
-    "browser.region.update.enabled": False,
-    "browser.safebrowsing.malware.enabled": False,
-    "browser.safebrowsing.phishing.enabled": False,
-    "datareporting.policy.dataSubmissionEnabled": False,
-    "datareporting.healthreport.uploadEnabled": False,
-    "toolkit.telemetry.enabled": False,
-    "dom.push.connection.enabled": False,
-}
 
 
 def sign_in(page, service):

@@ -2,16 +2,23 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.dashboard.browsing import needs_firefox, press, sees, sign_in
+from tests.service.dashboard.browsing import press, sees, sign_in
 from tests.service.serving import KEY
 from tests.support.browsers import needs_browser
+from tests.support.firefox import needs_firefox, started_firefox
 from tests.support.shop_pages import product
 
 
-def sign_in_and_read_a_row(page, service, site):
+@pytest.fixture
+def batch(service, site):
     site.default = product("Enamel kettle", price="24.50")
     batch = service.submit([site.url("/kettle")], contract="product")
     service.finished(batch)
+    return batch
+
+
+@needs_browser
+def test_signing_in_and_reading_a_row(page, service, batch):
     page.goto(service.url)
     expect(page.get_by_label("API key")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)
@@ -37,14 +44,27 @@ def sign_in_and_read_a_row(page, service, site):
     sees(page, "24.50", within="#fields")
 
 
-@needs_browser
-def test_in_chromium(page, service, site):
-    sign_in_and_read_a_row(page, service, site)
-
-
 @needs_firefox
-def test_in_firefox(firefox_page, service, site):
-    sign_in_and_read_a_row(firefox_page, service, site)
+def test_signing_in_and_reading_a_row_in_firefox(service, batch, tmp_path):
+    with started_firefox(tmp_path) as firefox:
+        firefox.send("Navigate", url=f"{service.url}/#key={KEY}")
+        firefox.visible("textarea")
+        assert KEY not in firefox.send("GetCurrentURL")
+        firefox.send("Refresh")
+        firefox.click(f"a[href$='{batch}']")
+        firefox.visible("#table", "24.50")
+        firefox.click("a[aria-label='Line 1']")
+        firefox.visible("#fields", "24.50")
+        firefox.visible("#text", "Part A of what there is to say")
+        firefox.visible("#prices circle")
+
+        row = firefox.send("GetCurrentURL")
+        firefox.click(".top button", "Sign out")
+        firefox.visible("#key")
+        firefox.send("Navigate", url=row)
+        firefox.send("ElementSendKeys", id=firefox.visible("#key"), text=KEY)
+        firefox.click("main button", "Sign in")
+        firefox.visible("#fields", "24.50")
 
 
 @pytest.fixture
