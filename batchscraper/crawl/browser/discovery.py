@@ -46,7 +46,10 @@ def how_to_get_one() -> str:
 def require_browser(options: Options) -> None:
     """Raises InputError if the options need a browser that is not there."""
     if options.lane == "http" and options.needs_rendering:
-        raise InputError("wait_for and the format screenshot need a browser; leave out lane=http.")
+        raise InputError(
+            "wait_for, actions, wait_before_scraping, screen_size and the format screenshot "
+            "need a browser; leave out lane=http."
+        )
     if options.wait_for:
         _check_selector(options.wait_for)
     if options.fetch_lane == "browser" and not find_browser():
@@ -56,10 +59,9 @@ def require_browser(options: Options) -> None:
 
 
 def how_to_open_chrome(cdp_url: str) -> str:
-    port = urlsplit(cdp_url).port or 9222
     return (
-        f"No Chrome answers at {urlsplit(cdp_url).netloc}; start yours with "
-        f"--remote-debugging-port={port} --user-data-dir=FOLDER, or set cdp_url."
+        f"No Chrome answers at {urlsplit(cdp_url).netloc}; switch on remote debugging at "
+        "chrome://inspect/#remote-debugging and allow the connection, or set cdp_url."
     )
 
 

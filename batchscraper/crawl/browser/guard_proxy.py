@@ -5,10 +5,12 @@ second time. Here, the addresses that were checked are the ones connected to.
 """
 
 import asyncio
+import secrets
 import socket
 import struct
 import sys
 from asyncio import StreamReader, StreamWriter
+from base64 import b64encode
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
@@ -18,6 +20,8 @@ from batchscraper.net.proxies import Proxies, Proxy
 from batchscraper.net.router import Router
 
 MAX_LOADED_BYTES = 100_000_000
+# The proxy answers this itself. Chromium learns the password there, and sends it from then on.
+SIGN_IN_URL = "http://sign-in.invalid/"
 
 _MAX_HEAD_BYTES = 256 * 1024
 _END_OF_HEAD = b"\r\n\r\n"
@@ -25,13 +29,20 @@ _HOP_BY_HOP = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-aut
 _BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 _CONNECT_SECONDS = 5
+_EMPTY = b"Content-Type: text/html\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+_WELCOME = b"HTTP/1.1 200 OK\r\n" + _EMPTY
+_REFUSAL = b'HTTP/1.1 407 Password Required\r\nProxy-Authenticate: Basic realm="tab"\r\n' + _EMPTY
 
 
 class GuardProxy:
     """One tab's proxy. It connects where the Router allows, and limits the bytes loaded."""
 
-    def __init__(self, router: Router, proxies: Proxies, fail: Callable[[Outcome], None]) -> None:
-        self._router, self._proxies, self._fail = router, proxies, fail
+    def __init__(self, router: Router, proxies: Proxies) -> None:
+        self._router, self._proxies = router, proxies
+        self._fail: Callable[[Outcome], None] = lambda _: None
+        # Any local process can reach the port, and would reach the user's proxy through it.
+        self.credentials = {"username": "tab", "password": secrets.token_urlsafe()}
+        self._authorization = b"Basic " + b64encode(":".join(self.credentials.values()).encode())
         self._bytes_left = MAX_LOADED_BYTES
         self._connections: set[asyncio.Task[None]] = set()
         self._server: asyncio.Server | None = None
@@ -42,6 +53,9 @@ class GuardProxy:
             self._accept, "127.0.0.1", 0, limit=_MAX_HEAD_BYTES
         )
         return f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+
+    def begin_page(self, fail: Callable[[Outcome], None]) -> None:
+        self._fail, self._bytes_left, self.failures = fail, MAX_LOADED_BYTES, {}
 
     def close(self) -> None:
         if self._server:
@@ -59,6 +73,9 @@ class GuardProxy:
         with suppress(PageError, *_BROKEN), ExitStack() as ending:
             line, _, fields = (await from_tab.readuntil(_END_OF_HEAD)).partition(b"\r\n")
             method, target, version = line.decode("ascii").split(" ")
+            if not (is_known := self._has_password(fields)) or target == SIGN_IN_URL:
+                to_tab.write(_WELCOME if is_known else _REFUSAL)
+                return
             is_tunnel = method == "CONNECT"
             url = f"https://{target}" if is_tunnel else target
             proxy = self._proxies.route(url)
@@ -76,6 +93,13 @@ class GuardProxy:
             if not is_tunnel:
                 await _copy_head(from_site, to_tab)
             await self._copy(from_site, to_tab)
+
+    def _has_password(self, fields: bytes) -> bool:
+        return any(
+            name.lower() == b"proxy-authorization"
+            and secrets.compare_digest(value.strip(), self._authorization)
+            for name, _, value in (field.partition(b":") for field in fields.splitlines())
+        )
 
     async def _connect(self, url: str, proxy: Proxy | None) -> tuple[StreamReader, StreamWriter]:
         parts = urlsplit(url)

@@ -2,8 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import Any
 
+from batchscraper.model.actions import Action
 from batchscraper.model.capture import Redirect
+
+Event = dict[str, Any]  # of the DevTools protocol
 
 
 @dataclass(slots=True)
@@ -16,6 +20,7 @@ class Document:
     body: bytes = b""  # decompressed
     redirects: list[Redirect] = field(default_factory=list)  # that led to it in the browser
     screenshot: bytes | None = None
+    more: str | None = None  # the type of action that would load more of it
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name), "")
@@ -38,6 +43,9 @@ class Job:
     seconds: float
     is_users_browser: bool
     wait_for: str | None
+    wait_seconds: float
+    actions: tuple[Action, ...]
+    screen: tuple[int, int] | None
     wants_screenshot: bool
     first: Document | None  # the response to `url`, if it has been fetched plainly
     cookies: list[dict[str, object]]

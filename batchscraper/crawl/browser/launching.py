@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
-from playwright.async_api import Browser
+from playwright.async_api import Browser, Dialog
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
@@ -35,6 +36,8 @@ _FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--block-new-web-contents",
     "--disable-gpu",
+    # In a process of its own, another site's frame would send its requests past the interceptor.
+    "--disable-site-isolation-trials",
     "--js-flags=--max-old-space-size=1024",
 )
 
@@ -46,14 +49,24 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         super().__init__(config)
         self._profile: Profile | None = None
         self._browser_pid: int | None = None
+        self._browser: Browser | None = None
 
     async def launch_browser(self) -> Browser:
-        if self.config.cdp_url:
-            # Without no_defaults, Playwright would change downloads and colours in the user's tabs.
-            connected: Browser = await self.browser_type.connect_over_cdp(
-                await in_daemon_thread(_web_socket_of, self.config.cdp_url), no_defaults=True
-            )
-            return connected
+        """We ask first, to learn early whether it starts; scrapy-playwright gets the same one."""
+        if not self._browser:
+            self._browser = await (self._connect() if self.config.cdp_url else self._launch())
+        return self._browser
+
+    async def _connect(self) -> Browser:
+        # Without no_defaults, Playwright would change downloads and colours in the user's tabs.
+        browser: Browser = await self.browser_type.connect_over_cdp(
+            await in_daemon_thread(_web_socket_of, self.config.cdp_url), no_defaults=True, timeout=0
+        )
+        # While nobody listens, Playwright dismisses the dialogs of all tabs.
+        browser.contexts[0].on("dialog", _leave_to_user)
+        return browser
+
+    async def _launch(self) -> Browser:
         if not (executable := find_browser()):
             raise FileNotFoundError(how_to_get_one())
         self._profile = Profile()
@@ -75,15 +88,13 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         return browser
 
     def kill(self) -> None:
-        """Kill the driver and the browser that we launched; never the user's own."""
+        """Kill the browser that we launched; never the user's own. The driver ends with its pipe."""
         if self._browser_pid:
             with suppress(OSError):
                 if sys.platform == "win32":
                     os.kill(self._browser_pid, signal.SIGTERM)
                 else:  # Playwright starts it as the leader of a process group
                     os.killpg(self._browser_pid, signal.SIGKILL)
-        with suppress(AttributeError, ProcessLookupError):
-            self.playwright_context_manager._connection._transport._proc.kill()
 
     def remove_profile(self) -> None:
         if self._profile:
@@ -93,11 +104,21 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         self._browser_pid = None
 
 
+def _leave_to_user(_: Dialog) -> None:
+    pass
+
+
 def _web_socket_of(cdp_url: str) -> str:
     """Playwright would ask through HTTP_PROXY, even on loopback."""
     if cdp_url.startswith("ws"):
         return cdp_url
-    with build_opener(ProxyHandler({})).open(
-        f"{cdp_url.rstrip('/')}/json/version", timeout=30
-    ) as answer:
-        return str(json.load(answer)["webSocketDebuggerUrl"])
+    base = cdp_url.rstrip("/")
+    try:
+        with build_opener(ProxyHandler({})).open(f"{base}/json/version", timeout=30) as answer:
+            return str(json.load(answer)["webSocketDebuggerUrl"])
+    except HTTPError as error:
+        error.close()
+        if error.code != 404:
+            raise
+    # Switched on at chrome://inspect, Chrome serves this alone, once its user has allowed it.
+    return f"ws{base.removeprefix('http')}/devtools/browser"

@@ -4,11 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy.crawler import Crawler
 
+from batchscraper.crawl.browser.asset_cache import AssetCache
+from batchscraper.crawl.browser.guard_proxy import GuardProxy
+from batchscraper.crawl.browser.visit import Visit
 from batchscraper.crawl.browser.discovery import SETTING, how_to_open_chrome
 from batchscraper.crawl.browser.handler import Handler
 from batchscraper.crawl.browser.job import Document, Job
@@ -20,7 +23,7 @@ from batchscraper.model.outcomes import PageError, failed
 
 logger = logging.getLogger(__name__)
 
-_PAGES_PER_BROWSER = 250
+_PAGES_PER_BROWSER = 500
 _IDLE_SECONDS = 300
 # For this long after a browser would not start, pages fail without another try.
 _FAILURE_SECONDS = 10
@@ -31,7 +34,8 @@ class _Browser:
     handler: Handler
     is_users: bool
     pages: int = 0
-    open_tabs: int = 0
+    open_tabs: int = 0  # that show a page
+    clean_tabs: list[Tab] = field(default_factory=list)
     is_healthy: bool = True
     idle_timer: asyncio.TimerHandle | None = None
 
@@ -42,6 +46,7 @@ class Pool:
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self._crawler, self._run = crawler, run
         self._router = run.router
+        self._assets = AssetCache()
         # By whether it is the user's own.
         self._current: dict[bool, _Browser] = {}
         self._starting = {False: asyncio.Lock(), True: asyncio.Lock()}
@@ -55,16 +60,17 @@ class Pool:
         self._renders.add(task)
         task.add_done_callback(self._renders.discard)
         browser = await self._browser(job.is_users_browser)
-        tab = Tab(job, self._router, self._run.proxies)
+        tab = self._tab(browser)
         try:
-            return await tab.answer(browser.handler.show(tab))
+            try:
+                return await Visit(job, tab, self._router, self._assets).answer(browser.handler)
+            finally:
+                is_healthy = await asyncio.shield(self._in_background(self._release(browser, tab)))
         except PageError:
-            if not await asyncio.shield(self._close(browser, tab)):
-                detail = "The browser stopped while it had this page; retry later."
-                raise BrowserLostError(failed("browser_unavailable", detail)) from None
-            raise
-        finally:
-            await asyncio.shield(self._close(browser, tab))
+            if is_healthy:
+                raise
+            detail = "The browser stopped while it had this page; retry later."
+            raise BrowserLostError(failed("browser_unavailable", detail)) from None
 
     async def close(self) -> None:
         for render in self._renders:
@@ -111,20 +117,24 @@ class Pool:
                 return handler
         raise RenderError(failed("browser_unavailable", detail))
 
-    def _close(self, browser: _Browser, tab: Tab) -> asyncio.Task[bool]:
-        async def close() -> bool:
-            tab.guard_proxy.close()
-            browser.is_healthy &= await browser.handler.close_tab(tab)
-            browser.open_tabs -= 1
-            if not browser.is_healthy or self._current.get(browser.is_users) is not browser:
-                self._retire(browser)
-            elif not browser.open_tabs:
-                loop = asyncio.get_running_loop()
-                browser.idle_timer = loop.call_later(_IDLE_SECONDS, self._retire, browser)
-            return browser.is_healthy
+    def _tab(self, browser: _Browser) -> Tab:
+        if browser.clean_tabs:
+            return browser.clean_tabs.pop()
+        return Tab(None if browser.is_users else GuardProxy(self._router, self._run.proxies))
 
-        tab.closing = tab.closing or self._in_background(close())
-        return tab.closing
+    async def _release(self, browser: _Browser, tab: Tab) -> bool:
+        """Keep the tab if it is clean, or close it. Returns whether the browser is healthy."""
+        if tab.is_clean:
+            browser.clean_tabs.append(tab)
+        elif not await browser.handler.close_tab(tab):
+            browser.is_healthy = False
+        browser.open_tabs -= 1
+        if not browser.is_healthy or self._current.get(browser.is_users) is not browser:
+            self._retire(browser)
+        elif not browser.open_tabs:
+            loop = asyncio.get_running_loop()
+            browser.idle_timer = loop.call_later(_IDLE_SECONDS, self._retire, browser)
+        return browser.is_healthy
 
     def _retire(self, browser: _Browser) -> None:
         """It gets no further page, and ends with its last tab."""
@@ -133,6 +143,9 @@ class Pool:
         if self._current.get(browser.is_users) is browser:
             del self._current[browser.is_users]
         if not browser.open_tabs:
+            for tab in browser.clean_tabs:
+                if tab.guard_proxy:
+                    tab.guard_proxy.close()
             self._in_background(browser.handler.end(browser.is_healthy))
 
     def _in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:

@@ -8,17 +8,17 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
-from importlib.resources import files
 from math import inf
 from typing import NamedTuple
 
-from playwright.async_api import CDPSession, Error, Page, Request
+from playwright.async_api import Request
 
 from batchscraper.crawl.browser.interceptor import Interceptor
+from batchscraper.crawl.browser.ending import Ending
+from batchscraper.crawl.browser.job import Job
+from batchscraper.crawl.browser.tab import Tab
 
-_WATCH = files(__package__).joinpath("watch.js").read_text("utf-8")
 _POLL_SECONDS = 0.05
 # How long unchanged text is watched: with nothing under way, and with a timer or a request.
 _QUIET_SECONDS = 0.25
@@ -34,11 +34,11 @@ _READING_SECONDS = 1.5
 _REPEATS = 3
 _LONG_NUMBER = re.compile(r"\d{10,}")
 
-_AWAITED = frozenset({"script", "xhr", "fetch", "stylesheet"})
-_AWAITED_FOR_SCREENSHOT = _AWAITED | {"image", "font", "document"}
+_AWAITED = frozenset({"script", "xhr", "fetch", "stylesheet", "document"})
+_AWAITED_FOR_SCREENSHOT = _AWAITED | {"image", "font"}
 
 
-class _PageState(NamedTuple):
+class PageState(NamedTuple):
     """What watch.js reports."""
 
     document: float  # tells one document from the next
@@ -49,35 +49,39 @@ class _PageState(NamedTuple):
     has_timers: bool  # but for those that only repeat
     is_ticking: bool
     has_selector: bool
+    size: int  # characters outside menus
+    exact_text: int  # a hash in which digits count
+    may_load_on_scroll: bool
 
 
 class Readiness:
     """Polls a page's text, timers and requests until it is ready."""
 
-    def __init__(self, wait_for: str | None, for_screenshot: bool) -> None:
-        self._wait_for = wait_for
-        self._call = f"__batchscraper({json.dumps(wait_for)}, {json.dumps(for_screenshot)})"
-        self._awaited = _AWAITED_FOR_SCREENSHOT if for_screenshot else _AWAITED
+    state: PageState  # when the page was last ready
+
+    def __init__(self, job: Job, tab: Tab, ending: Ending, interceptor: Interceptor) -> None:
+        self._tab, self._ending, self._interceptor = tab, ending, interceptor
+        self._wait_for = job.wait_for
+        self._call = f"__batchscraper.look(...{json.dumps([job.wait_for, job.wants_screenshot])})"
+        self._awaited = _AWAITED_FOR_SCREENSHOT if job.wants_screenshot else _AWAITED
         self._requests: dict[Request, bool] = {}  # in flight, and whether each is polling
         self._made: Counter[int] = Counter()
         self._last_end = 0.0
         self._lacks_selector = False
 
-    async def start(self, page: Page) -> None:
-        page.on("request", self._requested)
-        page.on("requestfinished", self._ended)
-        page.on("requestfailed", self._ended)
-        await page.add_init_script(_WATCH)
+    @property
+    def content(self) -> tuple[float, int]:
+        """Differs when the page shows something else."""
+        return self.state.document, self.state.exact_text
 
-    async def wait(
-        self, session: CDPSession, interceptor: Interceptor, seconds_left: Callable[[], float]
-    ) -> None:
-        """Return when the page is ready. For one that never is, the tab's deadline cancels it."""
+    async def wait(self, for_selector: bool = True) -> None:
+        """Return when the page is ready. For one that never is, the deadline cancels it."""
+        self._made.clear()  # each click may well send the same request
         document, seen = None, set[int]()
         began = changed = busy = 0.0
         while True:
-            state, now = await self._poll(session), time.monotonic()
-            if not state or not state.is_parsed or interceptor.is_navigating:
+            state, now = await self._poll(), time.monotonic()
+            if not state or not state.is_parsed or self._interceptor.is_navigating:
                 document = None
             else:
                 if state.document != document:
@@ -89,13 +93,15 @@ class Readiness:
                 if self._is_busy(state):
                     busy = now
                 self._lacks_selector = not state.has_selector
-                quiet, longest = self._wait_limits(state)
-                is_late = seconds_left() < _READING_SECONDS or now - began > _MAX_CHANGING_SECONDS
-                if state.has_selector and (
+                quiet, longest = self._wait_limits(state, for_selector)
+                is_late = self._ending.seconds_left < _READING_SECONDS
+                is_late |= now - began > _MAX_CHANGING_SECONDS
+                if (state.has_selector or not for_selector) and (
                     now - max(changed, busy, self._last_end) >= quiet
                     or now - changed >= longest
                     or (is_late and not state.is_blank)
                 ):
+                    self.state = state
                     return
             await asyncio.sleep(_POLL_SECONDS)
 
@@ -104,21 +110,21 @@ class Readiness:
             return f"Nothing matched wait_for ({self._wait_for}) in time; check the selector."
         return "The page did not finish in the browser in time; retry with a longer timeout."
 
-    def _is_busy(self, state: _PageState) -> bool:
+    def _is_busy(self, state: PageState) -> bool:
         """Polling and repeating timers count only while the page is blank or a placeholder."""
         if state.is_blank or state.has_placeholder:
             return state.is_ticking or bool(self._requests)
         return state.has_timers or not all(self._requests.values())
 
-    def _wait_limits(self, state: _PageState) -> tuple[float, float]:
-        if self._wait_for:
+    def _wait_limits(self, state: PageState, for_selector: bool) -> tuple[float, float]:
+        if self._wait_for and for_selector:
             return _QUIET_SECONDS, 1.0
         if state.is_blank or state.has_placeholder:
             waits_it_out = state.is_blank and not all(self._requests.values())
             return _WAITING_QUIET_SECONDS, inf if waits_it_out else _WAITING_BUSY_SECONDS
         return _QUIET_SECONDS, _BUSY_SECONDS
 
-    def _requested(self, request: Request) -> None:
+    def on_request(self, request: Request) -> None:
         if request.is_navigation_request() and not request.frame.parent_frame:
             self._requests.clear()
         elif request.resource_type in self._awaited:
@@ -127,20 +133,12 @@ class Readiness:
             self._made[kind] += 1
             self._requests[request] = self._made[kind] > _REPEATS
 
-    def _ended(self, request: Request) -> None:
+    def on_request_end(self, request: Request) -> None:
         if self._requests.pop(request, True) is False:
             self._last_end = time.monotonic()
 
-    async def _poll(self, session: CDPSession) -> _PageState | None:
+    async def _poll(self) -> PageState | None:
         """None between two documents."""
-        try:
-            answer = await session.send(
-                "Runtime.evaluate", {"expression": self._call, "returnByValue": True}
-            )
-        except Error as error:
-            if "closed" in error.message.replace("navigated or closed", ""):
-                raise
-            return None
-        with suppress(KeyError, TypeError):
-            return _PageState(*answer["result"]["value"])
+        with suppress(TypeError):
+            return PageState(*await self._tab.evaluate(self._call))
         return None

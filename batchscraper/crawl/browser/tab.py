@@ -1,134 +1,174 @@
-"""One page in one tab, from its first request to its answer, within a hard deadline."""
+"""A tab, which shows one page after another and keeps nothing of any."""
 
 import asyncio
-import logging
-from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
-from math import inf
-from typing import Any
+from collections.abc import Coroutine
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any, Protocol
 
-from playwright.async_api import Dialog, Error, Page
+from playwright.async_api import Dialog, Error, Page, Request, ViewportSize
 
-from batchscraper.crawl.browser.guard_proxy import GuardProxy
-from batchscraper.crawl.browser.interceptor import Interceptor
-from batchscraper.crawl.browser.job import Document, Job
-from batchscraper.crawl.browser.readiness import Readiness
-from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
-from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
-from batchscraper.model.outcomes import failed
-from batchscraper.net.proxies import Proxies
-from batchscraper.net.router import Router
+from batchscraper.crawl.browser.guard_proxy import SIGN_IN_URL, GuardProxy
+from batchscraper.crawl.browser.job import Event
 
-logger = logging.getLogger(__name__)
+WINDOW = ViewportSize(width=1280, height=800)
 
-_WATCH_SECONDS = 0.25
-_TAB_LOST = failed("browser_unavailable", "The page's tab crashed or was closed; retry later.")
+_WATCH = files(__package__).joinpath("watch.js").read_text("utf-8")
+# The empty page that a tab rests on. It is never requested, and would do no harm if it were.
+_RESTING_PATH = "/robots.txt"
+_EMPTY_PAGE = {
+    "responseCode": 200,
+    "responseHeaders": [{"name": "Content-Type", "value": "text/html"}],
+    "body": "",
+}
+
+
+class Visitor(Protocol):
+    """Who hears of a tab's events while it shows a page."""
+
+    def on_paused(self, event: Event) -> None: ...
+    def on_request(self, request: Request) -> None: ...
+    def on_request_end(self, request: Request) -> None: ...
+    def on_lost(self) -> None: ...
 
 
 class Tab:
-    """The state of one render: its proxy, interceptor, readiness check, deadline and result."""
+    """A Playwright page with its DevTools session, and with a proxy unless it is the user's."""
 
-    def __init__(self, job: Job, router: Router, proxies: Proxies) -> None:
-        self.job, self.router = job, router
-        self.guard_proxy = GuardProxy(router, proxies, lambda why: self.end(RenderError(why)))
-        self.opening: asyncio.Future[Page] | None = None
-        self.closing: asyncio.Task[bool] | None = None
-        self._loop = asyncio.get_running_loop()
-        self._answer: asyncio.Future[Document | BaseException] = asyncio.Future()
-        self._deadline = inf
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._readiness = Readiness(job.wait_for, job.wants_screenshot)
-
-    async def answer(self, showing: Coroutine[Any, Any, None]) -> Document:
-        """Run `showing` until the tab has a result or its deadline passes. Raises PageError."""
-        # Until the tab is open, a slow machine is no fault of the page.
-        self._deadline = self._loop.time() + max(self.job.seconds, 30)
-        self.spawn(showing)
-        try:
-            while not self._answer.done() and self.seconds_left > 0:
-                await asyncio.wait([self._answer], timeout=min(self.seconds_left, _WATCH_SECONDS))
-        finally:
-            self.end(RenderError(failed("timeout", self._readiness.timeout_detail())))
-            for task in self._tasks:
-                task.cancel()
-        if isinstance(answer := self._answer.result(), BaseException):
-            raise answer
-        return answer
-
-    def end(self, answer: Document | BaseException) -> None:
-        if not self._answer.done():
-            self._answer.set_result(answer)
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        """A task that ends with the tab, and whose error ends the tab."""
-        if self._answer.done():
-            work.close()
-            return
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._task_ended)
-
-    @property
-    def seconds_left(self) -> float:
-        return self._deadline - self._loop.time()
-
-    @contextmanager
-    def clock_stopped(self) -> Iterator[None]:
-        """As in the plain lane, waiting for a host's turn is not part of the timeout."""
-        left, self._deadline = self.seconds_left, inf
-        try:
-            yield
-        finally:
-            self._deadline = self._loop.time() + left
+    def __init__(self, guard_proxy: GuardProxy | None) -> None:
+        self.guard_proxy = guard_proxy
+        self.visitor: Visitor | None = None
+        self.opening: asyncio.Future[None] | None = None
+        self.is_clean = False  # ready for another page
+        self.dead_frames: set[str] = set()  # they show an error page
+        self._resting_url = ""
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     async def attach(self, page: Page) -> None:
         """Set up a new page, before it navigates."""
-        page.on("crash", lambda _: self.end(BrowserLostError(_TAB_LOST)))
-        page.on("close", lambda _: self.end(BrowserLostError(_TAB_LOST)))
-        page.on("dialog", lambda dialog: self.spawn(_dismiss(dialog)))
-        page.on("popup", lambda popup: self.spawn(popup.close()))
-        page.on("download", lambda download: self.spawn(download.cancel()))
-        if not self.job.is_users_browser:
-            for cookie in self.job.cookies:
-                with suppress(Error):  # one that no browser would have kept
-                    await page.context.add_cookies([cookie])  # type: ignore[list-item]
-        self._session = await page.context.new_cdp_session(page)
-        self._interceptor = Interceptor(self, self._session)
-        await self._interceptor.start(page)
-        await self._readiness.start(page)
-        self._deadline = self._loop.time() + self.job.seconds
+        self.page = page
+        page.on("crash", self._on_lost)
+        page.on("close", self._on_lost)
+        page.on("dialog", lambda dialog: self._spawn(_dismiss(dialog)))
+        page.on("popup", lambda popup: self._spawn(popup.close()))
+        page.on("download", lambda download: self._spawn(download.cancel()))
+        page.on("request", self._on_request)
+        page.on("requestfinished", self._on_request_end)
+        page.on("requestfailed", self._on_request_end)
+        await page.add_init_script(_WATCH)
+        self.session = session = await page.context.new_cdp_session(page)
+        session.on("Fetch.requestPaused", self._on_paused)
+        session.on("Fetch.authRequired", self._on_auth)
+        kinds = ("Document", "Script", "Stylesheet")
+        patterns = [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
+        await session.send(
+            "Fetch.enable",
+            {"patterns": [*patterns, {"urlPattern": "*"}], "handleAuthRequests": True},
+        )
+        if not self.guard_proxy:
+            # What a service worker answers or sends would never come past here.
+            await session.send("Network.enable")
+            await session.send("Network.setBypassServiceWorker", {"bypass": True})
+        self.main_frame: str = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
-    async def read(self, page: Page) -> None:
-        """End the tab with the page's HTML, once the page is ready."""
-        interceptor = self._interceptor
-        while True:
-            await self._readiness.wait(self._session, interceptor, lambda: self.seconds_left)
-            if interceptor.freeze():
-                break
-        assert interceptor.shown
-        url, html = await html_of(self._session, interceptor.main_frame)
-        rendered = replace(interceptor.shown, url=url, body=html)
-        if self.job.wants_screenshot:
-            rendered.screenshot = await screenshot_of(self._session)
-        self.end(rendered)
-        # scrapy-playwright would go on to wait for the load event, which may never come.
-        await asyncio.Future()
+    async def clean(self, origin: str) -> None:
+        """Remove all that a page has left, whose documents were all of this origin."""
+        self.visitor, self._resting_url = None, origin + _RESTING_PATH
+        # The page must be gone first, or it could write again. Only a document of its origin
+        # reaches its session storage.
+        await self.page.goto(self._resting_url, wait_until="commit")
+        self.dead_frames.clear()
+        send = self.session.send
+        emptied, *_ = await asyncio.gather(
+            send("Runtime.evaluate", {"expression": "name = ''; sessionStorage.clear()"}),
+            send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}),
+            send("Network.clearBrowserCookies"),
+            send("Network.clearBrowserCache"),
+            send("Page.resetNavigationHistory"),
+        )
+        self.is_clean = "exceptionDetails" not in emptied
 
-    def _task_ended(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if task.cancelled() or not (error := task.exception()):
-            return
-        # A dead driver raises a bare Exception.
-        if not isinstance(error, Error) and type(error) is not Exception:
-            self.end(error)
-        elif isinstance(error, Error) and "net::ERR_" in error.message:
-            self.end(self._interceptor.failure(error.message))
-        else:
-            logger.info("The browser failed on a page: %r", error)
-            self.end(BrowserLostError(_TAB_LOST))
+    async def close(self) -> None:
+        self.visitor = None
+        try:
+            if self.opening:
+                await self.opening
+        finally:
+            if self.guard_proxy:
+                self.guard_proxy.close()
+            if hasattr(self, "page"):
+                await (self.page.context.close() if self.guard_proxy else self.page.close())
+
+    async def evaluate(self, expression: str) -> Any:
+        """The value of an expression in the main frame. None between two documents."""
+        call = {"expression": expression, "returnByValue": True, "awaitPromise": True}
+        try:
+            answer = await self.session.send("Runtime.evaluate", call)
+        except Error as error:
+            if "closed" in error.message.replace("navigated or closed", ""):
+                raise
+            return None
+        return None if "exceptionDetails" in answer else answer["result"].get("value")
+
+    async def frame_element(self, frame: str, world: int | None = None) -> Event:
+        """A reference to the element that holds a frame, for Runtime.callFunctionOn."""
+        owner = await self.session.send("DOM.getFrameOwner", {"frameId": frame})
+        where = {"executionContextId": world} if world else {}
+        node = {"backendNodeId": owner["backendNodeId"], **where}
+        return {"objectId": (await self.session.send("DOM.resolveNode", node))["object"]["objectId"]}
+
+    async def holds_content(self, frame: str) -> bool:
+        function = "function () { return __batchscraper.holdsContent(this) }"
+        with suppress(Error):  # it has just been removed
+            call = {"functionDeclaration": function, **await self.frame_element(frame)}
+            answer = await self.session.send("Runtime.callFunctionOn", call)
+            return answer["result"].get("value") is True
+        return False
+
+    async def reply(self, method: str, event: Event, **parameters: Any) -> None:
+        """Answer a paused request."""
+        with suppress(Error):  # the page has withdrawn the request
+            await self.session.send(method, {"requestId": event["requestId"], **parameters})
+
+    def _on_paused(self, event: Event) -> None:
+        url = event["request"]["url"]
+        if self.visitor:
+            self.visitor.on_paused(event)
+        elif url == SIGN_IN_URL:
+            self._spawn(self.reply("Fetch.continueRequest", event))
+        elif url == self._resting_url:
+            self._spawn(self.reply("Fetch.fulfillRequest", event, **_EMPTY_PAGE))
+        else:  # the last words of a page
+            self._spawn(self.reply("Fetch.failRequest", event, errorReason="Aborted"))
+
+    def _on_auth(self, event: Event) -> None:
+        answer = {"response": "CancelAuth"}
+        if self.guard_proxy and event["request"]["url"] == SIGN_IN_URL:
+            answer = {"response": "ProvideCredentials", **self.guard_proxy.credentials}
+        self._spawn(self.reply("Fetch.continueWithAuth", event, authChallengeResponse=answer))
+
+    def _on_request(self, request: Request) -> None:
+        if self.visitor:
+            self.visitor.on_request(request)
+
+    def _on_request_end(self, request: Request) -> None:
+        if self.visitor:
+            self.visitor.on_request_end(request)
+
+    def _on_lost(self, _: Page) -> None:
+        self.is_clean = False
+        if self.visitor:
+            self.visitor.on_lost()
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        async def quietly() -> None:
+            with suppress(Exception):  # the tab is gone, which its visitor hears anyway
+                await work
+
+        task = asyncio.create_task(quietly())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
 
 async def _dismiss(dialog: Dialog) -> None:
-    with suppress(Error):
-        await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
+    await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())

@@ -6,6 +6,9 @@
   const PLACEHOLDER = /^\P{L}*(loading|please wait|one moment|lädt|wird geladen|chargement|cargando|caricamento|carregando|laden|загрузка|読み込み中|加载中)(?!\p{L})|\{\{.+\}\}/iu;
   const UNREAD = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE"]);
   const MENUS = new Set(["NAV", "HEADER", "FOOTER", "ASIDE"]);
+  const MORE = /^\P{L}*(load \d* ?more(?! (comments|reviews|replies))|(show|view|see) \d* ?more (results|products|items|posts|articles|jobs)|mehr laden|weitere \p{L}+ laden|charger plus|cargar más|carica altr[io]|carregar mais|meer laden|загрузить ещ[её]|加载更多)(?!\p{L})/iu;
+  const ASIDE = "nav, aside, footer, dialog, [role=dialog], #comments, .comments, #reviews, .reviews, [class*=related]";
+  const NO_CONTENT = /(^|[^a-z])(ads?|advert\w*|sponsor\w*|autoplay|video|player|chat|consent|cookies?|\w*captcha|comments?|disqus|newsletter)([^a-z]|$)/i;
   const later = setTimeout.bind(window);
   const timers = new Set(); // that have yet to fire, and are not the same one over again
   const ticking = new Set(); // all that will fire
@@ -33,8 +36,68 @@
     };
   }
 
+  // A page that listens for neither of these is not scrolled through.
+  let watchesScroll = false;
+  const { observe } = IntersectionObserver.prototype, { addEventListener } = EventTarget.prototype;
+  IntersectionObserver.prototype.observe = function (element) {
+    watchesScroll = true;
+    return observe.call(this, element);
+  };
+  EventTarget.prototype.addEventListener = function (type) {
+    if (type === "scroll" || type === "scrollend") watchesScroll = true;
+    return addEventListener.apply(this, arguments);
+  };
+
+  // The window, or in an app whose window stands still, the largest element that scrolls.
+  function scroller() {
+    const root = document.scrollingElement ?? document.documentElement;
+    if (root.scrollHeight > innerHeight + 50) return root;
+    let best = root, area = (innerWidth * innerHeight) / 8;
+    for (const each of document.querySelectorAll("body, div, main, section, ul, ol")) {
+      if (each.scrollHeight <= each.clientHeight || each.clientWidth * each.clientHeight < area) continue;
+      if (!/auto|scroll/.test(getComputedStyle(each).overflowY)) continue;
+      [best, area] = [each, each.clientWidth * each.clientHeight];
+    }
+    return best;
+  }
+
+  function scroll(left, top, box = scroller()) {
+    const [x, y] = [box.scrollLeft, box.scrollTop];
+    box.scrollBy({ left, top, behavior: "instant" });
+    return box.scrollLeft !== x || box.scrollTop !== y;
+  }
+
+  // A screen at a time, each shown for a frame, to what is now the end. Returns whether it got there.
+  async function scrollThrough(milliseconds) {
+    const until = performance.now() + milliseconds, box = scroller(), end = box.scrollHeight;
+    const step = Math.min(box.clientHeight, innerHeight);
+    while (box.scrollTop + step < end && scroll(0, step, box)) {
+      await new Promise(next => { requestAnimationFrame(() => later(next)); later(next, 200); });
+      if (performance.now() > until) return false;
+    }
+    return true;
+  }
+
+  function offersMore() {
+    return [...document.querySelectorAll("button, a, [role=button], input[type=button]")].some(each =>
+      MORE.test((each.textContent || each.value || "").trim().slice(0, 60)) &&
+      !each.disabled && each.checkVisibility() && !each.closest(ASIDE));
+  }
+
+  // Whether a frame is large, in the page's own column, and neither a player nor an advertisement.
+  function holdsContent(frame) {
+    if (frame.tagName === "FRAME") return true;
+    const { width, height } = frame.getBoundingClientRect();
+    if (!frame.checkVisibility({ visibilityProperty: true }) || frame.closest(ASIDE)) return false;
+    if (width < 300 || height < 100) return false;
+    if (NO_CONTENT.test(`${frame.id} ${frame.name} ${frame.title} ${frame.className} ${frame.allow}`)) return false;
+    const isOwn = !frame.src || frame.src.startsWith(`${location.origin}/`);
+    return isOwn || (width >= 400 && height >= 300) || document.body.innerText.trim().length < 200;
+  }
+
   function look(selector, forPicture) {
-    let hash = 0, size = 0, hasPlaceholder = false, hasSelector = !selector;
+    let hash = 0, exactHash = 0, size = 0, hasFrame = false, hasLazyFrame = false;
+    let hasPlaceholder = false, hasSelector = !selector;
     const stack = [[document, false]];
     while (stack.length) {
       const [parent, inMenu] = stack.pop();
@@ -45,12 +108,18 @@
           stack.push([node, isMenu]);
           if (node.shadowRoot) stack.push([node.shadowRoot, isMenu]);
           if (node.getAttribute("aria-busy") === "true") hasPlaceholder = true;
+          if (node.tagName.endsWith("FRAME") && holdsContent(node)) {
+            if (node.contentDocument) stack.push([node.contentDocument, isMenu]);
+            else hasFrame = true;
+            hasLazyFrame ||= node.loading === "lazy";
+          }
           if (forPicture && node.loading === "lazy") node.loading = "eager";
         } else if (node.nodeType === 3) {
           // A clock or a counter is no news.
           const text = node.data.trim().replace(/\d+/g, "0");
           for (let i = 0; i < text.length; i++) hash = (hash * 31 + text.charCodeAt(i)) | 0;
           if (inMenu || !text) continue;
+          for (let i = 0; i < node.length; i++) exactHash = (exactHash * 31 + node.data.charCodeAt(i)) | 0;
           if (text.length < 60 && PLACEHOLDER.test(text) && parent.checkVisibility?.()) {
             hasPlaceholder = true;
           } else size += text.length;
@@ -63,8 +132,15 @@
     const isTicking = ticking.size > 0 || refreshIn <= LONGEST_TIMER;
     const isParsed = document.readyState !== "loading";
     const origin = performance.timeOrigin;
-    return [origin, hash, isParsed, size < BLANK, hasPlaceholder, hasTimers, isTicking, hasSelector];
+    const isBlank = size < BLANK && !hasFrame;
+    const listens = watchesScroll || hasLazyFrame || !!(window.onscroll || document.onscroll);
+    const mayLoadOnScroll = isParsed && listens && scroller().scrollHeight > scroller().clientHeight;
+    return [
+      origin, hash, isParsed, isBlank, hasPlaceholder, hasTimers, isTicking, hasSelector,
+      size, exactHash, mayLoadOnScroll,
+    ];
   }
 
-  Object.defineProperty(window, "__batchscraper", { value: look });
+  const value = Object.freeze({ look, scroll, scrollThrough, offersMore, holdsContent });
+  Object.defineProperty(window, "__batchscraper", { value });
 })();

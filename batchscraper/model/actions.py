@@ -1,0 +1,107 @@
+"""Actions: the steps that the browser takes on a page before it is read, in Olostep's shapes."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+MAX_STEPS = 50
+MAX_REPEAT = 100
+MAX_WAIT_MILLISECONDS = 60_000
+WITHHELD = "***"  # stored in place of a filled value
+SECRET_LABEL = "actions with their values"
+
+_Selector = Annotated[str, Field(min_length=1, max_length=1000)]
+_Repeat = Annotated[int, Field(ge=1, le=MAX_REPEAT)]
+_Text = Annotated[str, Field(max_length=10_000, repr=False)]
+
+
+class _Step(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    optional: bool = False
+
+
+class Wait(_Step):
+    """Wait for a time."""
+
+    type: Literal["wait"]
+    milliseconds: int = Field(ge=0, le=MAX_WAIT_MILLISECONDS)
+
+
+class Click(_Step):
+    """Click; with repeat, again until the element is gone or nothing more loads."""
+
+    type: Literal["click"]
+    selector: _Selector
+    repeat: _Repeat = 1
+
+
+class FillInput(_Step):
+    """Fill a field. The value is a secret, and is not stored."""
+
+    type: Literal["fill_input"]
+    selector: _Selector
+    value: _Text
+
+
+class Scroll(_Step):
+    """Scroll by amount pixels, or else to the end; with repeat, until nothing more loads."""
+
+    type: Literal["scroll"]
+    direction: Literal["up", "down", "left", "right"] = "down"
+    amount: int | None = Field(None, ge=0, le=10**7)
+    repeat: _Repeat = 1
+
+
+class Press(_Step):
+    """Press a key, such as Enter, in an element or wherever the focus is."""
+
+    type: Literal["press"]
+    key: str = Field(min_length=1, max_length=50)
+    selector: _Selector | None = None
+
+
+class Select(_Step):
+    """Choose an option of a select element, by its value or its label."""
+
+    type: Literal["select"]
+    selector: _Selector
+    value: _Text
+
+
+Action = Annotated[Wait | Click | FillInput | Scroll | Press | Select, Field(discriminator="type")]
+
+
+def _from_json(value: Any) -> Any:
+    try:
+        steps = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        steps = None
+    if not isinstance(steps, list | tuple):
+        raise ValueError('write a JSON list, such as [{"type": "click", "selector": "#more"}]')
+    if len(steps) > MAX_STEPS:
+        raise ValueError(f"it takes {MAX_STEPS} steps at most")
+    return steps
+
+
+def _within_time(steps: tuple[Action, ...]) -> tuple[Action, ...]:
+    if sum(step.milliseconds for step in steps if isinstance(step, Wait)) > MAX_WAIT_MILLISECONDS:
+        raise ValueError(f"its waits may add up to {MAX_WAIT_MILLISECONDS} milliseconds at most")
+    return steps
+
+
+Actions = Annotated[tuple[Action, ...], BeforeValidator(_from_json), AfterValidator(_within_time)]
+
+
+def filled_values(steps: Iterable[Action]) -> list[str]:
+    return [step.value for step in steps if isinstance(step, FillInput) and step.value]
+
+
+def redact_actions(steps: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[str]]:
+    stored = [
+        step | {"value": WITHHELD} if step["type"] == "fill_input" and step["value"] else step
+        for step in steps
+    ]
+    return stored, [SECRET_LABEL] if stored != steps else []
