@@ -4,9 +4,11 @@ import asyncio
 import time
 from collections import Counter
 from typing import Any
+from urllib.parse import urlsplit
 
 from batchscraper.contracts import restore_contract
 from batchscraper.crawl.browser.escalation import RenderHistory
+from batchscraper.model.actions import ACTIONS, Action
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.model.reading import ReadSpec
@@ -20,6 +22,12 @@ class ActiveBatch:
         self.id = stored.id
         self.options = options = Options.parse(stored.options)
         self.contract = restore_contract(stored.contract)
+        # The stored ones lack their filled values, which whoever has them puts in.
+        self.actions = options.actions
+        self._site_actions = {
+            site: ACTIONS.validate_python(steps)
+            for site, steps in self.contract.definition.get("actions", {}).items()
+        }
         self.read_spec = ReadSpec(stored.contract, options.reading)
         self.read_only = read_only  # it is being reprocessed, so nothing is fetched
         self.wants_files = False  # a command began it, and the service is to write its folder
@@ -38,6 +46,14 @@ class ActiveBatch:
         self.compared_host = ""
         self.is_decided = False  # every row is final
         self.owes_feeds = False  # rows of an earlier run are kept from the feeds until then
+
+    def actions_for(self, url: str) -> tuple[Action, ...]:
+        """The option's, else those of the contract's closest site; the site "" is every site."""
+        if self.actions or not self._site_actions:
+            return self.actions
+        host = f".{urlsplit(url).hostname}".rstrip(".")
+        sites = [site for site in self._site_actions if not site or host.endswith(f".{site}")]
+        return self._site_actions[max(sites, key=len)] if sites else ()
 
     @property
     def may_fetch(self) -> bool:

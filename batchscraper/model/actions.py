@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
 
 MAX_STEPS = 50
 MAX_REPEAT = 100
@@ -93,6 +93,7 @@ def _within_time(steps: tuple[Action, ...]) -> tuple[Action, ...]:
 
 
 Actions = Annotated[tuple[Action, ...], BeforeValidator(_from_json), AfterValidator(_within_time)]
+ACTIONS: TypeAdapter[tuple[Action, ...]] = TypeAdapter(Actions)
 
 
 def filled_values(steps: Iterable[Action]) -> list[str]:

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypedDict
 
+# A header of our own on a rendered page: the type of action that would load more of it.
+MORE_HEADER = "batchscraper-more"
+
 
 class Redirect(TypedDict):
     """One hop of a redirect chain."""

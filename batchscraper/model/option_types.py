@@ -12,6 +12,13 @@ from batchscraper.model.formats import FILE_FORMATS
 from batchscraper.model.headers import Header
 from batchscraper.model.urls import without_credentials
 
+_SCREENS = {
+    "desktop": "1920x1080",
+    "tablet": "768x1024",
+    "default": "768x1024",
+    "mobile": "414x896",
+}
+
 
 def proxy_url(text: str) -> str:
     """Raises ValueError, without repeating the text, unless it is an HTTP proxy's address."""
@@ -74,6 +81,20 @@ def _cdp_url(text: str) -> str:
     return parts.geturl()
 
 
+def _named_screen(size: Any) -> Any:
+    """Also takes Olostep's object."""
+    if isinstance(size, dict):
+        size = size.get("screen_type") or f"{size.get('screen_width')}x{size.get('screen_height')}"
+    return _SCREENS.get(size, size) if isinstance(size, str) else size
+
+
+def _screen_size(text: str) -> str:
+    form = re.fullmatch(r"([0-9]{3,4}) ?[x\u00d7] ?([0-9]{3,4})", text.strip().lower())
+    if not form or not (200 <= int(form[1]) <= 2560 and 200 <= int(form[2]) <= 4096):
+        raise ValueError("write desktop, tablet, mobile, or a size from 200x200 to 2560x4096")
+    return f"{form[1]}x{form[2]}"
+
+
 def _shard(text: str) -> str:
     form = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text.strip())
     if not form or not 1 <= int(form[1]) <= int(form[2]):
@@ -97,4 +118,5 @@ Networks = Annotated[tuple[str, ...], _COMMAS, AfterValidator(_networks)]
 Headers = Annotated[tuple[str, ...], BeforeValidator(_split_into_lines), AfterValidator(_headers)]
 Proxy = Annotated[str, AfterValidator(lambda text: text and proxy_url(text))]
 CdpUrl = Annotated[str, AfterValidator(_cdp_url)]
+ScreenSize = Annotated[str, BeforeValidator(_named_screen), AfterValidator(_screen_size)]
 Shard = Annotated[str, AfterValidator(_shard)]

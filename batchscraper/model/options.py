@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from batchscraper import __version__
 from batchscraper.model import option_types as types
+from batchscraper.model.actions import MAX_WAIT_MILLISECONDS, Actions, redact_actions
 from batchscraper.model.errors import InputError
 from batchscraper.model.formats import FORMATS
 from batchscraper.model.headers import Header
@@ -25,6 +26,7 @@ _SOURCE = Trait.FIXED | Trait.LOCAL | Trait.CHECK
 _REQUEST = Trait.CHECK | Trait.TRY | Trait.OPERATOR
 _PACE = Trait.CHECK | Trait.OPERATOR
 _MODEL = Trait.TRY | Trait.REPROCESS | Trait.OPERATOR
+_IN_BROWSER = Trait.TRY | Trait.CALLER | Trait.RENDERS | Trait.NO_CACHE
 _MANY = Trait.REPEATABLE | Trait.ADDITIVE
 
 
@@ -79,14 +81,17 @@ class Options(ReadingOptions, _BatchOptions):
         "auto", Trait.TRY | Trait.OPERATOR | Trait.CALLER, caller_type=types.ServedLane
     )
     """How pages are fetched; auto renders only those that need it."""
-    wait_for: str | None = option(
-        None,
-        Trait.TRY | Trait.CALLER | Trait.RENDERS | Trait.NO_CACHE,
-        "SELECTOR",
-        min_length=1,
-        max_length=1000,
-    )
+    wait_for: str | None = option(None, _IN_BROWSER, "SELECTOR", min_length=1, max_length=1000)
     """A CSS selector that each page must show in the browser before it is read."""
+    actions: Actions = option((), _IN_BROWSER | Trait.SECRET, "JSON", redact=redact_actions)
+    """Steps to take in the browser first, as a JSON list: wait, click, fill_input, scroll, press
+    and select."""
+    wait_before_scraping: int = option(0, _IN_BROWSER, "MS", ge=0, le=MAX_WAIT_MILLISECONDS)
+    """Milliseconds to wait in the browser once a page has loaded."""
+    screen_size: types.ScreenSize | None = option(
+        None, _IN_BROWSER, "WxH", caller_type=types.ScreenSize
+    )
+    """The browser's window: WIDTHxHEIGHT, desktop, tablet or mobile; 1280x800 unless given."""
     cdp_url: types.CdpUrl = option("http://127.0.0.1:9222", Trait.TRY | Trait.SECRET, "URL")
     """Where your own Chrome listens for remote debugging, for the lane my-browser."""
     concurrency: int = option(
@@ -191,5 +196,7 @@ def _error_message(error: Any) -> str:
         close = get_close_matches(name, OPTIONS, n=1)
         return f"Unknown option {name}" + (f"; did you mean {close[0]}?" if close else ".")
     is_secret = name in options_with(Trait.SECRET)
+    if name == "actions" and len(place := error["loc"]) > 1:
+        name += f", step {place[1] + 1}" + "".join(f", {key}" for key in place[3:])
     shown = "" if is_secret else f"={mask_passwords(str(error['input']))[:80]}"
     return f"Bad option {name}{shown}: {error['msg'].removeprefix('Value error, ')}."

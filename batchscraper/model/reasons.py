@@ -55,6 +55,9 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
     Status.SUCCESS: {},
     Status.PARTIAL: {
         "paywall": _PAYWALL,
+        "more_to_load": Reason(
+            _COLLECTION, Step("Run it again with the actions that the row's detail shows.")
+        ),
         "truncated": Reason(
             _COLLECTION, Step("Use the text as far as it goes, or download it another way.")
         ),
@@ -98,6 +101,9 @@ REASONS: Mapping[Status, Mapping[str, Reason]] = {
         "empty_content": Reason(
             _COLLECTION,
             retry_reason("Look at the page; if scripts fill it, render it.", lane="browser"),
+        ),
+        "action_failed": Reason(
+            _COLLECTION, Step("Correct the step that the row's detail names, and run it again.")
         ),
         "needs_browser": Reason(
             _COLLECTION, retry_reason("Render it in a browser.", lane="browser")

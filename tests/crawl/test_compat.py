@@ -13,9 +13,7 @@ import batchscraper
 
 PACKAGE = Path(batchscraper.__file__).parent
 COMPAT = PACKAGE / "crawl" / "compat.py"
-# They build on private parts of scrapy-playwright and Playwright.
-BROWSER = {PACKAGE / "crawl" / "browser" / name for name in ("handler.py", "launching.py")}
-LIBRARIES = ("scrapy", "twisted")
+LIBRARIES = ("scrapy", "twisted", "scrapy_playwright", "playwright")
 STANDARD = {"_asdict", "_exit", "_fields", "_make", "_replace"}  # of NamedTuple and os
 
 HTTP11 = "scrapy.core.downloader.handlers.http11"
@@ -108,7 +106,7 @@ def test_every_private_name_in_compat_is_listed_above():
 
 def test_no_other_module_uses_a_private_name():
     # Only crawl may import the libraries, which import-linter checks.
-    others = set((PACKAGE / "crawl").rglob("*.py")) - {COMPAT, *BROWSER}
+    others = set((PACKAGE / "crawl").rglob("*.py")) - {COMPAT}
     assert {path.name: names for path in others if (names := private_names_of(path))} == {}
 
 

@@ -17,7 +17,6 @@ from batchscraper.crawl.browser.ending import Ending
 from batchscraper.crawl.browser.job import Document, Event, Job
 from batchscraper.crawl.browser.resources import Resources, response_of, url_of
 from batchscraper.crawl.browser.tab import Tab
-from batchscraper.net.router import Router
 from batchscraper.crawl.downloader.fetch import RenderError
 from batchscraper.model.capture import Redirect
 from batchscraper.model.charsets import without_false_utf16
@@ -26,6 +25,7 @@ from batchscraper.model.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 from batchscraper.model.outcomes import REDIRECT_STATUSES, failed
 from batchscraper.model.urls import origin_of
 from batchscraper.net.failures import outcome_of_chromium
+from batchscraper.net.router import Router
 
 
 class Interceptor:

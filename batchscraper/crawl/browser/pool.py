@@ -10,12 +10,12 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from batchscraper.crawl.browser.asset_cache import AssetCache
-from batchscraper.crawl.browser.guard_proxy import GuardProxy
-from batchscraper.crawl.browser.visit import Visit
 from batchscraper.crawl.browser.discovery import SETTING, how_to_open_chrome
+from batchscraper.crawl.browser.guard_proxy import GuardProxy
 from batchscraper.crawl.browser.handler import Handler
 from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.tab import Tab
+from batchscraper.crawl.browser.visit import Visit
 from batchscraper.crawl.console import say
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
 from batchscraper.crawl.run import Run

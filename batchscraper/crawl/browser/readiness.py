@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from playwright.async_api import Request
 
-from batchscraper.crawl.browser.interceptor import Interceptor
 from batchscraper.crawl.browser.ending import Ending
+from batchscraper.crawl.browser.interceptor import Interceptor
 from batchscraper.crawl.browser.job import Job
 from batchscraper.crawl.browser.tab import Tab
 

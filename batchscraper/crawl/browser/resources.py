@@ -63,7 +63,9 @@ class Resources:
     async def _may_load(self, event: Event, page_url: str) -> bool:
         job, url, kind = self._job, event["request"]["url"], event["resourceType"]
         headers = {name.lower(): value for name, value in event["request"]["headers"].items()}
-        if kind in _NEVER_NEEDED or "prefetch" in headers.get("sec-purpose", headers.get("purpose", "")):
+        if kind in _NEVER_NEEDED or "prefetch" in headers.get(
+            "sec-purpose", headers.get("purpose", "")
+        ):
             return False
         if kind in _FOR_PICTURES and not job.wants_screenshot:
             return False

@@ -115,7 +115,9 @@ class Tab:
         owner = await self.session.send("DOM.getFrameOwner", {"frameId": frame})
         where = {"executionContextId": world} if world else {}
         node = {"backendNodeId": owner["backendNodeId"], **where}
-        return {"objectId": (await self.session.send("DOM.resolveNode", node))["object"]["objectId"]}
+        return {
+            "objectId": (await self.session.send("DOM.resolveNode", node))["object"]["objectId"]
+        }
 
     async def holds_content(self, frame: str) -> bool:
         function = "function () { return __batchscraper.holdsContent(this) }"

@@ -17,17 +17,16 @@ from batchscraper.crawl.browser.job import Document, Job
 from batchscraper.crawl.browser.renderer import Renderer
 from batchscraper.crawl.component import Component
 from batchscraper.crawl.downloader.fetch import (
-    TURN_KEY,
     Fetch,
-    RefusalError,
     RenderError,
     fetch_of,
 )
-from batchscraper.crawl.downloader.requests import request_for
+from batchscraper.crawl.downloader.turns import wait_for_turn
 from batchscraper.crawl.middlewares.cookies import request_cookies
 from batchscraper.crawl.middlewares.headers import given_headers
 from batchscraper.crawl.run import Run
-from batchscraper.model.capture import Redirect
+from batchscraper.model.actions import WITHHELD, Action, filled_values
+from batchscraper.model.capture import MORE_HEADER, Redirect
 from batchscraper.model.compression import unpack
 from batchscraper.model.outcomes import PageError, failed
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
@@ -72,8 +71,10 @@ class RenderingMiddleware(Component):
         fetch.chain.redirects, fetch.chain.screenshot = before + page.redirects, page.screenshot
         headers = Headers()
         for name, value in page.headers:
-            if name.lower() not in _OF_TRANSFER:
+            if name.lower() not in {*_OF_TRANSFER, MORE_HEADER}:
                 headers.appendlist(name, value.encode("latin-1", "replace"))
+        if page.more:
+            headers[MORE_HEADER] = page.more
         usual = responsetypes.from_args(headers=headers, url=fetch.chain.url, body=page.body)
         if usual is HtmlResponse:  # a snapshot is UTF-8, whatever the page declares
             return HtmlResponse(fetch.chain.url, page.status, headers, page.body, encoding="utf-8")
@@ -88,11 +89,11 @@ class RenderingMiddleware(Component):
             fetch.chain.last_status = (
                 redirects[-1]["status"] if redirects else fetch.chain.last_status
             )
-            await self._turn(fetch)
+            await wait_for_turn(self._crawler, fetch)
 
         async def check_frame(url: str) -> None:
             frame = Fetch(fetch.batch, url, sends_secrets=False, takes_place=False)
-            await self._turn(frame)
+            await wait_for_turn(self._crawler, frame)
 
         # The browser calls these in its own thread.
         async def admit_page(url: str, redirects: list[Redirect]) -> None:
@@ -104,11 +105,15 @@ class RenderingMiddleware(Component):
         options, headers = fetch.batch.options, given_headers(self._options.headers, fetch)
         given_cookies = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
         used = fetch.seconds_timed + request.meta.get("download_latency", 0.0)
+        width, _, height = (options.screen_size or "").partition("x")
         return Job(
             url=request.url,
             seconds=max(self._options.timeout - used, 0.01),
             is_users_browser=fetch.lane == "my-browser",
             wait_for=options.wait_for,
+            wait_seconds=options.wait_before_scraping / 1000,
+            actions=_actions(fetch),
+            screen=(int(width), int(height)) if width else None,
             wants_screenshot="screenshot" in options.formats,
             first=first,
             cookies=_cookies(fetch, request, given_cookies),
@@ -118,17 +123,13 @@ class RenderingMiddleware(Component):
             admit_frame=admit_frame,
         )
 
-    async def _turn(self, fetch: Fetch) -> None:
-        """Wait until the scheduler would send this request, which the browser then sends."""
-        request = request_for(fetch)
-        turn = request.meta[TURN_KEY] = asyncio.Future()
-        if self._run.stopped:
-            turn.cancel()
-        else:
-            self._crawler.engine.crawl(request)
-        await turn
-        if fetch.ticket.refusal:
-            raise RefusalError(fetch.ticket.refusal)
+
+def _actions(fetch: Fetch) -> tuple[Action, ...]:
+    actions = fetch.batch.actions_for(fetch.first_url)
+    if WITHHELD in filled_values(actions):
+        detail = "The values to fill in are never stored, and are gone; submit the page again."
+        raise RenderError(failed("action_failed", detail))
+    return actions
 
 
 def _to_render(response: Response) -> Document | None:
