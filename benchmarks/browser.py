@@ -1,10 +1,12 @@
 """What rendering costs, on loopback sites. Linux only.
 
+python -m benchmarks.browser          the lane browser against stock scrapy-playwright, on shells
 python -m benchmarks.browser lanes    auto against browser, on a list with 10% shells
 python -m benchmarks.browser memory   the memory of all processes over 2,000 rendered pages
 """
 
 import argparse
+import ctypes
 import json
 import os
 import subprocess
@@ -19,11 +21,15 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from batchscraper.crawl.browser.discovery import find_browser
 from batchscraper.demo.pages import page, product
 
+PR_SET_CHILD_SUBREAPER = 36
 HOSTS = 7
 LEAST_RATIO = 4
-WINDOW = 250  # pages; one browser's life
+LEAST_RATIO_TO_STOCK = 1.3
+TABS = 4
+WINDOW = 250  # pages
 
 SHELL = page("Practice Shop", '<div id="app">Loading…</div>', '<script src="/app.js"></script>')
 APP = """fetch("/api" + location.pathname).then(answer => answer.json())
@@ -48,6 +54,8 @@ class Shop(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", f"{media_type}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
+        if number == "app.js":
+            self.send_header("Cache-Control", "max-age=3600")
         self.end_headers()
         self.wfile.write(body)
 
@@ -75,6 +83,7 @@ def listed_shops(pages: int, shell_every: int) -> Iterator[Path]:
 
 def start(urls: Path, lane: str) -> subprocess.Popen[bytes]:
     options = ["--lane", lane, "--contract", "product", "--delay", "0", "--out", lane]
+    options += ["-s", f"BATCHSCRAPER_TABS={TABS}"]
     command = [sys.executable, "-m", "batchscraper", "run", str(urls), *options]
     return subprocess.Popen(command, cwd=urls.parent, stderr=subprocess.DEVNULL)
 
@@ -98,6 +107,43 @@ def compare_lanes(pages: int) -> bool:
     ratio, alike = seconds["browser"] / seconds["auto"], rows["auto"] == rows["browser"]
     print(f"auto is {ratio:.1f} times as fast; the valid rows {'match' if alike else 'DIFFER'}")
     return alike and len(rows["auto"]) == pages and ratio >= LEAST_RATIO
+
+
+def compare_with_stock(pages: int) -> bool:
+    """Whole commands, one after the other. CPU time is that of all their processes."""
+    # Chromium's helpers outlive it by a moment; as their reaper, we get their CPU time too.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    seconds, good = {}, {}
+    with listed_shops(pages, shell_every=1) as urls:
+        items = urls.with_name("stock.jsonl")
+        peer = [sys.executable, "-m", "benchmarks.stock_playwright", str(urls), str(items)]
+        for name in ("stock", "batchscraper"):
+            began, cpu_before = time.monotonic(), children_cpu_seconds()
+            if name == "stock":
+                subprocess.run([*peer, find_browser() or "", str(TABS)], check=True)
+            else:
+                start(urls, "browser").wait()
+            seconds[name], cpu = time.monotonic() - began, children_cpu_seconds() - cpu_before
+            is_stock = name == "stock"
+            good[name] = (
+                items.read_text().count('"Kettle ')
+                if is_stock
+                else len(valid_rows(urls, "browser"))
+            )
+            print(
+                f"{name}: {good[name]} of {pages} pages, {pages / seconds[name]:.1f} a second, "
+                f"{cpu:.1f} s of CPU (load {os.getloadavg()[0]:.1f})"
+            )
+    ratio = seconds["stock"] / seconds["batchscraper"]
+    print(f"batchscraper is {ratio:.2f} times as fast as stock scrapy-playwright")
+    return set(good.values()) == {pages} and ratio >= LEAST_RATIO_TO_STOCK
+
+
+def children_cpu_seconds() -> float:
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return os.times().children_user + os.times().children_system
 
 
 def megabytes_of(process: int) -> float:
@@ -137,9 +183,11 @@ def watch_memory(pages: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["lanes", "memory"])
-    parser.add_argument("--pages", type=int, help="Default: 300 for lanes, 2000 for memory.")
+    parser.add_argument("what", nargs="?", default="stock", choices=["stock", "lanes", "memory"])
+    parser.add_argument("--pages", type=int, help="Default: 100, 300 for lanes, 2000 for memory.")
     arguments = parser.parse_args()
+    if arguments.what == "stock":
+        sys.exit(not compare_with_stock(arguments.pages or 100))
     if arguments.what == "lanes":
         sys.exit(not compare_lanes(arguments.pages or 300))
     sys.exit(not watch_memory(arguments.pages or 2000))

@@ -46,6 +46,7 @@ class Definition(TypedDict):
     fields: NotRequired[dict[str, Field]]
     sites: NotRequired[dict[str, dict[str, Field]]]
     function: NotRequired[Function]
+    actions: NotRequired[dict[str, list[dict[str, Any]]]]  # by site; "" for every site
     max_age: NotRequired[float]
     ask_model: NotRequired[list[str]]  # the fields that a language model may fill
     omit_if_null: NotRequired[list[str]]  # where the user's schema allows no null

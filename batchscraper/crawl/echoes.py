@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from batchscraper.crawl.downloader.fetch import Fetch
 from batchscraper.crawl.run import Run
+from batchscraper.model.actions import filled_values
 from batchscraper.model.attempt import Attempt
 from batchscraper.model.compression import pack, unpack
 from batchscraper.model.echoes import Scrubber, secrets_in_header
@@ -28,7 +29,8 @@ class Echoes:
         )
 
     def scrubber_for(self, fetch: Fetch) -> Scrubber:
-        return _scrubber((*self._from_headers, *self._logins(fetch.first_url)))
+        filled = filled_values(fetch.batch.actions)
+        return _scrubber((*self._from_headers, *filled, *self._logins(fetch.first_url)))
 
     def _logins(self, url: str) -> Iterator[str]:
         proxy = self._proxies.route(url)

@@ -19,3 +19,7 @@ class Plan:
     granted: Collection[str] = ()  # private addresses that the list itself names
     exports: bool = True  # whether the folder's files and the feeds show the batch
     resources: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
+
+    def __post_init__(self) -> None:
+        if self.batch and self.options.actions:
+            self.batch.actions = self.options.actions  # with the values that are not stored

@@ -20,8 +20,9 @@ _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.%~-]{16,}")
 class Scrubber:
     """Replaces secrets, as they are or as HTML, JSON or a URL would escape them."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        forms = {form for secret in secrets if _is_distinctive(secret) for form in _forms(secret)}
+    def __init__(self, secrets: Iterable[str], always: Iterable[str] = ()) -> None:
+        masked = [*filter(is_distinctive, secrets), *always]
+        forms = {form for secret in masked for form in _forms(secret)}
         self._forms = sorted(forms, key=len, reverse=True)  # one may be part of another
 
     def __bool__(self) -> bool:
@@ -68,7 +69,7 @@ def _is_key(name: str, value: str) -> bool:
     return bool(_KEY_NAME.search(name) or _RANDOM.fullmatch(value))
 
 
-def _is_distinctive(secret: str) -> bool:
+def is_distinctive(secret: str) -> bool:
     return len(secret) >= _MIN_LENGTH and not _ORDINARY.fullmatch(secret)
 
 

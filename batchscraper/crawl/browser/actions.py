@@ -30,13 +30,15 @@ class _StepError(Exception):
     """Why a step could not be taken."""
 
 
-async def perform(steps: Sequence[Action], page: Page, readiness: Readiness) -> None:
-    """Raises RenderError, naming the step that failed."""
+async def perform(
+    steps: Sequence[Action], page: Page, readiness: Readiness, passwords: list[str]
+) -> None:
+    """Raises RenderError, naming the step that failed. Adds to `passwords` those that it fills."""
     deadline = asyncio.get_running_loop().time() + MAX_SECONDS
     for number, step in enumerate(steps, 1):
         try:
             async with asyncio.timeout_at(deadline):
-                await _repeat(step, page, readiness)
+                await _repeat(step, page, readiness, passwords)
         except TimeoutError:
             raise _failure(number, step, f"the actions took over {MAX_SECONDS} s") from None
         except _StepError as error:
@@ -44,11 +46,11 @@ async def perform(steps: Sequence[Action], page: Page, readiness: Readiness) -> 
                 raise _failure(number, step, str(error)) from None
 
 
-async def _repeat(step: Action, page: Page, readiness: Readiness) -> None:
+async def _repeat(step: Action, page: Page, readiness: Readiness, passwords: list[str]) -> None:
     for done in range(getattr(step, "repeat", 1)):
         before = readiness.content
         try:
-            has_moved = await _take(step, page, is_needed=not (done or step.optional))
+            has_moved = await _take(step, page, not (done or step.optional), passwords)
         except _StepError:
             if done:
                 return  # the element is gone
@@ -58,13 +60,14 @@ async def _repeat(step: Action, page: Page, readiness: Readiness) -> None:
             return
 
 
-async def _take(step: Action, page: Page, is_needed: bool) -> bool:
+async def _take(step: Action, page: Page, is_needed: bool, passwords: list[str]) -> bool:
     """Returns whether it scrolled."""
     timeout = _ELEMENT_MILLISECONDS if is_needed else _OPTIONAL_MILLISECONDS
     element = None
     try:
         if selector := getattr(step, "selector", None):
             element = await _find(page, selector, timeout)
+            await _use(step, element, passwords)
         match step:
             case Wait():
                 await asyncio.sleep(step.milliseconds / 1000)
@@ -72,16 +75,7 @@ async def _take(step: Action, page: Page, is_needed: bool) -> bool:
                 distance = 10**7 if step.amount is None else step.amount
                 by = [distance * sign for sign in _AXES[step.direction]]
                 return bool(await page.evaluate("by => __batchscraper.scroll(...by)", by))
-            case Click() if element:
-                # Readiness waits for a navigation, whose host's turn may be far off.
-                await element.click(timeout=_ELEMENT_MILLISECONDS, no_wait_after=True)
-            case FillInput() if element:
-                await element.fill(step.value, timeout=_ELEMENT_MILLISECONDS)
-            case Select() if element:
-                await element.select_option(step.value, timeout=_ELEMENT_MILLISECONDS)
             case Press():
-                if element:
-                    await element.focus(timeout=_ELEMENT_MILLISECONDS)
                 await page.keyboard.press(step.key)
     except NotInTimeError:
         lacks = "has no such option" if isinstance(step, Select) else "is covered"
@@ -93,6 +87,23 @@ async def _take(step: Action, page: Page, is_needed: bool) -> bool:
         known = (why for sign, why in _CAUSES.items() if re.search(sign, error.message.lower()))
         raise _StepError(next(known, "the browser could not do that to this page")) from None
     return False
+
+
+async def _use(step: Action, element: Locator, passwords: list[str]) -> None:
+    timeout = _ELEMENT_MILLISECONDS
+    match step:
+        case Click():
+            # Readiness waits for a navigation, whose host's turn may be far off.
+            await element.click(timeout=timeout, no_wait_after=True)
+        case FillInput():
+            kind = await element.get_attribute("type", timeout=timeout) or ""
+            if step.value and kind.lower() == "password":
+                passwords.append(step.value)
+            await element.fill(step.value, timeout=timeout)
+        case Select():
+            await element.select_option(step.value, timeout=timeout)
+        case Press():
+            await element.focus(timeout=timeout)
 
 
 async def _find(page: Page, selector: str, timeout: int) -> Locator:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from copy import copy
+from itertools import count
 from typing import Any
 
 from playwright.async_api import Page
@@ -46,7 +47,7 @@ class Handler:
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(self._crawler)
         self._handler.config.target_closed_max_retries = 0
         self._handler.config.use_threaded_loop = False  # this is such a thread already
-        self._tabs_opened = 0
+        self._numbers = count(1)
 
     @property
     def _provider(self) -> Provider:
@@ -68,7 +69,6 @@ class Handler:
             await _remove_routes(page, request)
             await tab.attach(page)
 
-        self._tabs_opened += 1
         context = {
             "proxy": {"server": await tab.guard_proxy.open(), "bypass": "<-loopback>"},
             "user_agent": self._user_agent,
@@ -78,7 +78,7 @@ class Handler:
         }
         return await self._download(
             SIGN_IN_URL,
-            playwright_context=f"tab-{self._tabs_opened}",
+            playwright_context=f"tab-{next(self._numbers)}",
             playwright_context_kwargs=context,
             playwright_page_init_callback=attach,
         )

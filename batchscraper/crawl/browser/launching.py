@@ -88,7 +88,7 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         return browser
 
     def kill(self) -> None:
-        """Kill the browser that we launched; never the user's own. The driver ends with its pipe."""
+        """Kill the browser that we launched; never the user's own."""
         if self._browser_pid:
             with suppress(OSError):
                 if sys.platform == "win32":

@@ -76,7 +76,7 @@ class Tab:
         self.visitor, self._resting_url = None, origin + _RESTING_PATH
         # The page must be gone first, or it could write again. Only a document of its origin
         # reaches its session storage.
-        await self.page.goto(self._resting_url, wait_until="commit")
+        await self.page.goto(self._resting_url)
         self.dead_frames.clear()
         send = self.session.send
         emptied, *_ = await asyncio.gather(
@@ -145,7 +145,8 @@ class Tab:
 
     def _on_auth(self, event: Event) -> None:
         answer = {"response": "CancelAuth"}
-        if self.guard_proxy and event["request"]["url"] == SIGN_IN_URL:
+        is_proxy = event["authChallenge"].get("source") == "Proxy"
+        if self.guard_proxy and is_proxy and event["request"]["url"] == SIGN_IN_URL:
             answer = {"response": "ProvideCredentials", **self.guard_proxy.credentials}
         self._spawn(self.reply("Fetch.continueWithAuth", event, authChallengeResponse=answer))
 

@@ -21,6 +21,7 @@ from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
 from batchscraper.crawl.browser.tab import WINDOW, Tab
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
 from batchscraper.model.actions import Scroll, filled_values
+from batchscraper.model.echoes import Scrubber, is_distinctive
 from batchscraper.model.outcomes import failed
 from batchscraper.net.router import Router
 
@@ -41,6 +42,7 @@ class Visit:
         self._readiness = Readiness(job, tab, self._ending, self._interceptor)
         self._tasks: set[asyncio.Task[None]] = set()
         self._is_cleaning = False
+        self._passwords: list[str] = []
 
     async def answer(self, handler: Handler) -> Document:
         """Raises PageError. Afterwards the tab is either clean, or of no further use."""
@@ -59,7 +61,7 @@ class Visit:
                 task.cancel()
         if isinstance(answer := ending.result.result(), BaseException):
             raise answer
-        return answer
+        return _without(self._passwords, answer) if self._passwords else answer
 
     def on_paused(self, event: Event) -> None:
         if not self._ending.result.done():
@@ -102,7 +104,7 @@ class Visit:
         if job.actions or job.wait_seconds:
             with self._ending.clock_stopped():
                 await asyncio.sleep(job.wait_seconds)
-                await perform(job.actions, page, readiness)
+                await perform(job.actions, page, readiness, self._passwords)
             await readiness.wait()
         scrolls_itself = any(isinstance(step, Scroll) for step in job.actions)
         more = await scroll_through(tab, readiness, self._ending, scrolls_itself)
@@ -112,7 +114,9 @@ class Visit:
         url, html = await html_of(tab)
         rendered = replace(interceptor.shown, url=url, body=html, more=more)
         if job.wants_screenshot:
-            rendered.screenshot = await screenshot_of(tab, filled_values(job.actions))
+            rendered.screenshot = await screenshot_of(
+                tab, [*self._passwords, *filter(is_distinctive, filled_values(job.actions))]
+            )
         self._ending.end(rendered)
         # Another origin's storage is out of reach, and a click leaves the focus and the mouse.
         if tab.guard_proxy and len(interceptor.origins) == 1 and not job.actions:
@@ -139,3 +143,15 @@ class Visit:
             # Playwright's message may quote the page, and so a filled value.
             logger.info("The browser failed: %r", type(error) if self._job.actions else error)
             self.on_lost()
+
+
+def _without(passwords: list[str], page: Document) -> Document:
+    """Other filled values are masked before storing, unless they are a page's ordinary words."""
+    scrubber = Scrubber((), always=passwords)
+    return replace(
+        page,
+        url=scrubber.text(page.url),
+        headers=[(name, scrubber.text(value)) for name, value in page.headers],
+        body=scrubber.body(page.body),
+        redirects=[{**each, "url": scrubber.text(each["url"])} for each in page.redirects],
+    )

@@ -91,11 +91,13 @@ class FetchStage(Stage):
 
     def _fetch_for(self, batch: ActiveBatch, page: QueuedPage) -> Fetch | None:
         lane = batch.options.fetch_lane
-        if lane == "auto" and page.is_to_render:
+        if lane == "auto" and batch.actions_for(page.url):
+            lane = "browser"
+        elif lane == "auto" and page.is_to_render:
             lane = "browser"
             if self._lifecycle.skip_render(batch, page):
                 return None
-        key = self._key_for(page.url, lane)
+        key = self._key_for(batch, page.url, lane)
         earlier = self._ledger.attempts.earlier(page.hash, batch.id, key) if key else []
         if hit := cache.lookup(batch, earlier, lane):
             self._lifecycle.on_cache_hit(batch, page, hit.attempt_id)
@@ -133,7 +135,7 @@ class FetchStage(Stage):
 
     def _report(self, page: QueuedPage, fetch: Fetch, answer: Answer) -> None:
         batch, tries = fetch.batch, fetch.ticket.tries
-        attempt = attempt_of(fetch, answer, self._key_for(fetch.first_url, fetch.lane))
+        attempt = attempt_of(fetch, answer, self._key_for(batch, fetch.first_url, fetch.lane))
         if scrubber := self._echoes.scrubber_for(fetch):
             scrub(attempt, scrubber)
         if answer.response:
@@ -147,7 +149,9 @@ class FetchStage(Stage):
         else:
             self._lifecycle.on_failure(batch, page, attempt, tries, outcome)
 
-    def _key_for(self, url: str, lane: str) -> str | None:
+    def _key_for(self, batch: ActiveBatch, url: str, lane: str) -> str | None:
+        if batch.actions_for(url) or batch.options.screen_size:
+            return None  # it is not the page that others would get
         is_signed_in = lane == "my-browser" or without_credentials(url) != url
         return None if is_signed_in else self._cache_key
 
