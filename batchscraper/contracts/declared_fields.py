@@ -74,16 +74,20 @@ def _field_schema(
     return {**schema, "minItems": 1} if schema["type"] == "array" else schema
 
 
+def site_host(site: str) -> str:
+    try:
+        return parse_target(site.removeprefix("*.")).host.removeprefix("www.")
+    except PageError:
+        raise DeclarationError(f"sites.{site}: this is no host name") from None
+
+
 def site_fields(
     declared: Declaration, definition: Definition, types: dict[str, str]
 ) -> dict[str, dict[str, Field]]:
     """The fields that each site overrides, by host name."""
     sites: dict[str, dict[str, Field]] = {}
     for site, overrides in declared.sites.items():
-        try:
-            host = parse_target(site.removeprefix("*.")).host.removeprefix("www.")
-        except PageError:
-            raise DeclarationError(f"sites.{site}: this is no host name") from None
+        host = site_host(site)
         for key, field in overrides.items():
             place = f"sites.{site}.{key}"
             if key not in definition["columns"]:

@@ -105,4 +105,4 @@ def redact_actions(steps: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], l
         step | {"value": WITHHELD} if step["type"] == "fill_input" and step["value"] else step
         for step in steps
     ]
-    return stored, [SECRET_LABEL] if stored != steps else []
+    return stored, [SECRET_LABEL] if stored != list(steps) else []

@@ -39,7 +39,7 @@ FORMATS = {
     "links": Format("reader", ".links.txt", "links_on_page", is_lines=True),
     "tables": Format("reader", ".table-{}.csv", "tables"),
     "chunks": Format("row", None, "chunks", batch_file="chunks.jsonl"),
-    "screenshot": Format("browser", ".png"),
+    "screenshot": Format("browser", ".png", "screenshot_hosted_url"),
 }
 
 FILE_FORMATS = tuple(name for name, each in FORMATS.items() if each.ending or each.batch_file)

@@ -84,7 +84,7 @@ def test_other_hosts_and_origins_are_refused(service, path, header, value):
         ("batches", ITEMS | {"links_on_page": {"absolute_links": False}}, 422, "absolute_links"),
         ("batches/none/cancel", {}, 404, "no batch"),
         ("scrapes", {}, 422, "url_to_scrape"),
-        ("scrapes", SCRAPE | {"formats": ["screenshot"]}, 422, "formats"),
+        ("scrapes", SCRAPE | {"screen_size": "huge"}, 422, "screen_size"),
         ("scrapes", SCRAPE | {"actions": [{"type": "wait"}]}, 422, "actions"),
         ("scrapes", SCRAPE | {"storage": {"expires_in": "30d"}}, 422, "7 days"),
         ("results", {"url_hashes": ["xyz"]}, 422, "url_hashes"),

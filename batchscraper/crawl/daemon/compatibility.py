@@ -5,6 +5,7 @@ from ipaddress import ip_network
 from batchscraper.contracts import restore_contract
 from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.ledger import Ledger
+from batchscraper.model.actions import SECRET_LABEL
 from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.options import USER_AGENT, Options
@@ -18,7 +19,9 @@ def why_incompatible(ledger: Ledger, batch: Batch, service: Options) -> str | No
     if own.lane == "my-browser":
         return "It uses your own browser, which a service never does; carry it on with its command."
     try:
-        require_secrets(batch.withheld, service)
+        # A caller has no command to carry on with: where its values are gone, its rows say so.
+        own_secrets = {SECRET_LABEL} if ledger.submissions.of(batch.id) else set()
+        require_secrets(set(batch.withheld) - own_secrets, service)
     except InputError:
         return (
             f"It ran with secrets, which are not stored ({', '.join(batch.withheld)}); "

@@ -12,6 +12,7 @@ from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.component import Component
 from batchscraper.crawl.console import say
 from batchscraper.crawl.daemon.compatibility import why_incompatible
+from batchscraper.crawl.daemon.values import collect_actions
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.export.folder import write_folder
@@ -69,12 +70,14 @@ class Intake(Component):
         options = self._run.options
         why = None if stored.stop_reason else why_incompatible(self._ledger, stored, options)
         self._ledger.batches.set_waiting(stored, why)
+        actions = () if why else collect_actions(self._ledger.folder, stored)
         if why:
             self._left_alone.add(batch_id)
             say(f"Leaving {stored.uid} ({stored.name}) as it is. {why}")
         else:
             self._left_alone.discard(batch_id)
             batch = ActiveBatch(stored)
+            batch.actions = actions or batch.actions
             batch.wants_files = batch_id == self._shown_in_folder
             self._run.add(batch)
 

@@ -1,6 +1,7 @@
 """A result in the formats that a caller asks for, whichever its batch was submitted with."""
 
 import asyncio
+from base64 import b64encode
 from collections.abc import Callable, Collection
 from fnmatch import fnmatchcase
 from typing import Any
@@ -20,8 +21,11 @@ from batchscraper.model.reading import Reading, ReadSpec
 from batchscraper.operations.served.errors import ConflictError
 from batchscraper.operations.served.results import Result
 
+PNG_URL = "data:image/png;base64,"
+
 _READERS = 2
 _PAGES_AT_ONCE = 8
+_PNG = FORMATS["screenshot"].file_ending()
 
 
 def require_content(result: Result) -> None:
@@ -41,8 +45,16 @@ def files_or_page(
         return {}
     if wanted <= set(Options.parse(result.batch.options).formats):
         files = ledger.readings.files(result.page_id)
-        return {ending: data.decode("utf-8-sig") for ending, data in files.items()}
+        return {
+            ending: data.decode("utf-8-sig") for ending, data in files.items() if ending != _PNG
+        }
     return ledger.attempts.capture(result.page_id) or {}
+
+
+def screenshot_of(ledger: Ledger, result: Result) -> str | None:
+    """As a data URL, which needs no key to open. None unless its batch asked for one."""
+    picture = ledger.readings.files(result.page_id).get(_PNG) if result.page_id else None
+    return PNG_URL + b64encode(picture).decode() if picture else None
 
 
 def content_of(result: Result, files: dict[str, str], formats: Collection[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from batchscraper.ledger.submissions import Submission
+from batchscraper.model.actions import ACTIONS, redact_actions
 from batchscraper.operations.served.items import Item
 from batchscraper.operations.served.policy import ContractChoice
 
@@ -33,7 +34,10 @@ class SubmitRequest:
     def fingerprint(self) -> str:
         """A hash of all but the idempotency key."""
         fields = vars(replace(self, idempotency_key=None))
-        params = fields.pop("params").items()
+        given = dict(fields.pop("params"))
+        if actions := given.get("actions"):  # a short secret could be found from its hash
+            given["actions"] = redact_actions(ACTIONS.dump_python(ACTIONS.validate_python(actions)))
+        params = given.items()
         # The stored hashes have the params under this key.
         fields["wishes"] = {k: v for k, v in params if v is not None or k in _ALWAYS_HASHED}
         return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()

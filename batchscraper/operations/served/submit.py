@@ -9,9 +9,11 @@ from typing_extensions import TypedDict
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.cache import lookup
+from batchscraper.crawl.daemon.values import leave_actions
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.admission import ParsedEntry, parse_entry
 from batchscraper.ledger.submissions import KeyUse
+from batchscraper.model.actions import SECRET_LABEL
 from batchscraper.model.batch import Batch
 from batchscraper.model.cache_key import cache_key
 from batchscraper.model.errors import InputError
@@ -71,6 +73,7 @@ def submit(ledger: Ledger, policy: Policy, request: SubmitRequest) -> Receipt:
         if key and (earlier := _earlier_receipt(ledger, key, fingerprint)):
             return earlier
         draft.add(last, parsed, is_last=True)
+        draft.leave_secrets()
         ledger.batches.publish(draft.batch, draft.granted)
         submissions.add(draft.batch.id, request.submission)
         if key:
@@ -127,6 +130,10 @@ class _Draft:
                 )
             )
 
+    def leave_secrets(self) -> None:
+        if SECRET_LABEL in self.batch.withheld:
+            leave_actions(self._ledger.folder, self.batch, self._options.actions)
+
     def _parse(self, item: Item) -> ParsedEntry:
         line, url, _, eligible, _ = item.entry
         if item.fault:
@@ -142,6 +149,8 @@ class _Draft:
         if not self._cache_key:
             return
         ledger, batch = self._ledger, ActiveBatch(self.batch)
+        if "actions" in batch.contract.definition:
+            return
         targets = (each.target for each in parsed if each.target and not each.refusal)
         hashes = [each.hash for each in targets if without_credentials(each.url) == each.url]
         for page_id, url_hash in ledger.admission.known_elsewhere(batch.id, hashes):

@@ -138,13 +138,10 @@ class NewScrape(_Fetching):
     """One URL to fetch now."""
 
     unsupported: ClassVar[dict[str, str]] = _Fetching.unsupported | {
-        "actions": "wait_for waits for an element, and nothing is clicked or typed",
         "llm_extract": "send a contract whose fields ask the model",
         "remove_class_names": "main_content leaves out menus and footers",
         "remove_images": "images stay in the Markdown, as links",
-        "screen_size": "pages are rendered at one size",
         "transformer": "main_content, which is on, does that job",
-        "wait_before_scraping": "wait_for waits for an element instead",
     }
 
     url_to_scrape: str = Field(validation_alias=AliasChoices("url_to_scrape", "url"))

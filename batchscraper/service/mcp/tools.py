@@ -3,11 +3,12 @@
 import asyncio
 from typing import Annotated, Any
 
-from mcp.types import CallToolResult
+from mcp.types import CallToolResult, ImageContent
 from pydantic import Field
 
-from batchscraper.model.formats import READER_FORMATS
+from batchscraper.model.formats import FORMATS
 from batchscraper.operations.served import batches, results
+from batchscraper.operations.served.content import PNG_URL
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.operations.served.items import read_items
 from batchscraper.operations.served.request import SubmitRequest
@@ -92,14 +93,14 @@ class Tools(HistoryTools):
     ) -> Annotated[CallToolResult, replies.Scraped]:
         """Fetch one URL now, ahead of all batches, and get its content. For the rest of a long
         page, call get_results with the reply's id and next_offset."""
-        formats = {"formats": ["markdown", format]} if format in READER_FORMATS else {}
+        formats = {"formats": ["markdown", format]} if FORMATS[format].source != "row" else {}
         request = SubmitRequest(
             read_items([url]), contract, options | formats, "single scrape", force, urgent=True
         )
         result = await self._served.scrape(request, timeout_seconds)
         reply = replies.Scraped.of(result, await self._text(result, format), 0, max_chars)
         status = await self._served.call(batches.status, result.batch.uid)
-        return reply.explained(status).as_result()
+        return await self._with_pictures(reply.explained(status), [result], format)
 
     async def get_results(
         self,
@@ -118,7 +119,8 @@ class Tools(HistoryTools):
         share = _share([len(text or "") - offset for text in texts], max_chars)
         items = [replies.Item.of(*pair, offset, share) for pair in zip(known, texts, strict=True)]
         unknown = [name for name, result in found.items() if not result]
-        return replies.Results(results=items, unknown=unknown or None).as_result()
+        reply = replies.Results(results=items, unknown=unknown or None)
+        return await self._with_pictures(reply, known, format)
 
     async def retry_batch(
         self,
@@ -146,7 +148,19 @@ class Tools(HistoryTools):
         return guide(self._served.policy)
 
     async def _text(self, result: results.Result, format: str) -> str | None:
+        if format == "screenshot":
+            return None
         return replies.as_text((await self._served.content(result, [format]))[format])
+
+    async def _with_pictures(
+        self, reply: replies.Reply, found: list[results.Result], format: str
+    ) -> CallToolResult:
+        answer = reply.as_result()
+        for result in found if format == "screenshot" else ():
+            if url := (await self._served.content(result, [format]))[format]:
+                data = url.removeprefix(PNG_URL)
+                answer.content.append(ImageContent(type="image", data=data, mime_type="image/png"))
+        return answer
 
 
 def _share(lengths: list[int], budget: int) -> int:
