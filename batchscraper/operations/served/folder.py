@@ -14,7 +14,12 @@ from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.lock import is_busy, lock_setup
 from batchscraper.model.errors import InputError
 from batchscraper.operations.served import batches, results
-from batchscraper.operations.served.content import Rereader, content_of, files_or_page
+from batchscraper.operations.served.content import (
+    Rereader,
+    content_of,
+    files_or_page,
+    screenshot_of,
+)
 from batchscraper.operations.served.keys import webhook_secret
 from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
@@ -83,6 +88,8 @@ class ServedFolder:
         if not isinstance(files, dict):
             files = await self._rereader.files(result, files, formats)
         values = await asyncio.to_thread(content_of, result, files, formats)
+        if "screenshot" in formats:
+            values["screenshot"] = await self.call(screenshot_of, result)
         return {name: values[name] for name in formats}
 
 
