@@ -10,8 +10,10 @@ from batchscraper.extract.formats import other_formats
 from batchscraper.extract.identity import Subject, likeness_of, redirected_away
 from batchscraper.extract.loader import MAX_TEXT_CHARACTERS, LoadedPage, load_page
 from batchscraper.extract.markdown import to_markdown
+from batchscraper.extract.more import note_more
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import classify
+from batchscraper.extract.verdict.gates import reconsider
 from batchscraper.model.capture import Capture
 from batchscraper.model.compression import unpack
 from batchscraper.model.outcomes import SUCCESS, WITH_CONTENT, Outcome, PageError, outcome_of_status
@@ -34,10 +36,11 @@ def read(capture: Capture, spec: ReadSpec, model: Model | None = None) -> Readin
         return Reading(outcome, EXTRACTOR, raw_sha256)
 
     page = loaded.page
-    reading = Reading(classify(page), EXTRACTOR, raw_sha256, page.title)
+    reading = Reading(reconsider(page, classify(page)), EXTRACTOR, raw_sha256, page.title)
     if reading.outcome.status in WITH_CONTENT:
         _add_content(reading, loaded, spec)
         _add_fields(reading, page, spec)
+        note_more(reading, capture)
         if page.dom and (failure := _check_identity(reading, page, spec)):
             reading = Reading(failure, EXTRACTOR, raw_sha256, page.title)
     if reading.outcome.status not in WITH_CONTENT:
