@@ -2,7 +2,7 @@
 
 from batchscraper.contracts.builtin import BUILT_IN, base_of
 from batchscraper.contracts.declaration import Declaration, DeclarationError, FieldDeclaration
-from batchscraper.contracts.declared_fields import add_column, site_fields, stored_field
+from batchscraper.contracts.declared_fields import add_column, site_fields, site_host, stored_field
 from batchscraper.contracts.declared_rules import add_rules
 from batchscraper.contracts.definition import Definition, Field, Function, Schema
 from batchscraper.contracts.groups import added_fields, without_fields
@@ -30,6 +30,8 @@ def build_definition(
     groups = {key: base.group_field(key) for key in inherited if base and key in base.groups}
     definition["fields"] = groups | _add_fields(declared, definition, types, shapes)
     definition["sites"] = site_fields(declared, definition, types)
+    if actions := declared.actions.items():
+        definition["actions"] = {site and site_host(site): steps for site, steps in actions}
     if own:
         _apply_schema(definition, own, shapes)
     if declared.max_age:

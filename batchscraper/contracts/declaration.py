@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from batchscraper.contracts.builtin import BUILT_IN
+from batchscraper.contracts.declared_actions import split_actions, stored_actions
 from batchscraper.contracts.paths import steps_of
 from batchscraper.contracts.patterns import matcher
 from batchscraper.contracts.selectors import check_css, check_regex, check_xpath
@@ -167,19 +168,20 @@ class Declaration(_Table):
     ask_model: bool | list[_Name] = False
     json_schema: dict[str, JsonValue] | None = Field(None, alias="schema")
     fields: _Fields = {}
+    actions: dict[str, Annotated[Any, AfterValidator(stored_actions)]] = {}
     sites: dict[_Text, _Fields] = {}
     rules: dict[_Text, RuleDeclaration] = {}
 
     @classmethod
     def parse(cls, table: Any) -> "Declaration":
         try:
-            return cls.model_validate(table)
+            return cls.model_validate(split_actions(table))
         except ValidationError as error:
             raise DeclarationError("; ".join(map(_error_message, error.errors()[:5]))) from None
 
 
 def _error_message(error: Any) -> str:
-    place = ".".join(str(step)[:100] for step in error["loc"] if not isinstance(step, int))
+    place = ".".join(str(step)[:100] for step in error["loc"] if step and not isinstance(step, int))
     message: str = error["msg"].removeprefix("Value error, ")
     if place.startswith("sites.") and "unknown key" in message:
         message += '; a host needs quotes, as in [sites."shop.example"]'
