@@ -79,14 +79,14 @@ class Tab:
         await self.page.goto(self._resting_url)
         self.dead_frames.clear()
         send = self.session.send
-        emptied, *_ = await asyncio.gather(
+        answers = await asyncio.gather(
             send("Runtime.evaluate", {"expression": "name = ''; sessionStorage.clear()"}),
             send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}),
             send("Network.clearBrowserCookies"),
             send("Network.clearBrowserCache"),
             send("Page.resetNavigationHistory"),
         )
-        self.is_clean = "exceptionDetails" not in emptied
+        self.is_clean = "exceptionDetails" not in answers[0]
 
     async def close(self) -> None:
         self.visitor = None
