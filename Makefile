@@ -2,12 +2,12 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-quick lint install browser
+.PHONY: demo test test-quick lint install browser firefox
 
 demo: $(VENV)/.runtime
 	$(BIN)/batchscraper demo
 
-test: install browser
+test: install browser firefox
 	$(BIN)/pytest -n 3 --dist worksteal
 
 test-quick: install
@@ -35,6 +35,13 @@ browser: | $(VENV)/.dev
 		&& { $(BIN)/playwright install-deps chromium || true; }; } \
 	|| { $(APT) update && $(APT) install -y --no-install-recommends chromium chromium-sandbox procps; } \
 	|| { echo "No browser could be installed; install Chromium or Chrome."; test -z "$$CI"; }
+
+# The dashboard is also tested in a stock Firefox. Without it, that test is skipped, or fails in CI.
+firefox:
+	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null \
+	|| { $(APT) update && { $(APT) install -y --no-install-recommends firefox-esr \
+		|| $(APT) install -y --no-install-recommends firefox; }; } \
+	|| { echo "Firefox could not be installed; put it on the PATH."; test -z "$$CI"; }
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
