@@ -22,6 +22,8 @@ _LINK = re.compile(
 )
 # The unfilled field for a slide's number, at the end of its notes.
 _SLIDE_NUMBER = re.compile(r"^(?:>\n)?> \\(?:\*|<number>)$(?!\n>)", re.MULTILINE)
+# With a password, a .docx, .xlsx or .pptx file is no zip archive, but holds one under this name.
+_LOCKED_STREAM = "EncryptedPackage".encode("utf-16le")
 _RTF_BREAKS = (rb"\par", b"\\\n", b"\\\r")
 _RTF_PROPERTY = re.compile(rb"\{\\(title|author) ([ -\[\]-z]*+)\}")
 _RTF_DATE = re.compile(rb"\\creatim\\yr(\d{4})\\mo(\d\d?)\\dy(\d\d?)")
@@ -60,6 +62,8 @@ def _convert(body: bytes) -> str:
     except anydoc.ResourceLimitError as error:
         raise unreadable(f"The document is too large ({error.limit})", "too_large") from error
     except anydoc.UnsupportedError as error:
+        if _LOCKED_STREAM in body:
+            raise unreadable("The document needs a password") from error
         raise unreadable("The file is damaged, or is no document that we can read") from error
     except anydoc.ConvertError as error:
         raise unreadable("The document is damaged") from error

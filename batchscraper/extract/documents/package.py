@@ -64,6 +64,8 @@ class Package:
     def _check_content(self) -> None:
         if _LOCKED_CHAPTER.search(self._parts.get("META-INF/encryption.xml", b"")):
             raise unreadable("The book is copy-protected")
+        if b":encryption-data" in self._parts.get("META-INF/manifest.xml", b""):
+            raise unreadable("The document needs a password")
         for folder, index in _INDEXES.items():
             for name in _LISTED.findall(self._parts.get(f"{folder}/_rels/{index}.xml.rels", b"")):
                 ParserCreate().Parse(self._parts[f"{folder}/{name.decode()}"], True)

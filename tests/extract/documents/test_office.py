@@ -108,3 +108,18 @@ def test_a_run_gives_the_fields_tables_and_chunks_of_documents(crawl, site):
     (table,) = out.path.glob("pages/*.csv")
     assert table.read_bytes().decode("utf-8-sig") == CSV
     assert [chunk["page"] for chunk in read_jsonl(out.path / "chunks.jsonl")] == [None, 1, 2]
+
+
+LOCKED_WORD = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504) + "EncryptedPackage".encode("utf-16le")
+LOCKED_ODT = {
+    "mimetype": "application/vnd.oasis.opendocument.text",
+    "content.xml": bytes(range(256)),
+    "META-INF/manifest.xml": "<manifest:file-entry><manifest:encryption-data/>",
+}
+
+
+@pytest.mark.parametrize("body", [LOCKED_WORD, zipped(LOCKED_ODT)], ids=["docx", "odt"])
+def test_a_locked_document_is_not_called_damaged(body):
+    outcome = reading(body, "").outcome
+    assert outcome.reason == "unsupported_content"
+    assert "needs a password" in outcome.detail
