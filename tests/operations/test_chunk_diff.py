@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from batchscraper.compare.sides import compare
+from batchscraper.ledger import Ledger
+from batchscraper.model.errors import InputError
 from batchscraper.operations.chunk_diff import chunk_changes
 from tests.support.runs import read_jsonl
 from tests.support.site import Reply, article, redirect
@@ -49,3 +53,14 @@ def test_an_index_that_follows_the_diffs_stays_equal_to_the_pages(crawl, batchsc
     assert edits[0]["text"].startswith("## Care\n\nWipe it")
     printed = batchscraper("diff", out.path, "--chunks", "--json", stderr=None).stdout
     assert list(map(json.loads, printed.splitlines())) == changes
+
+
+def test_chunks_of_a_pruned_batch_are_refused_before_any_is_listed(crawl, site):
+    urls = [site.url("/edited"), site.url("/bad-day")]
+    for care, other in (("Rinse", page("Dust")), ("Wipe", Reply("", 503)), ("Soak", page("Oil"))):
+        site.routes.update({"/edited": page(care), "/bad-day": other})
+        out = crawl(urls, formats="chunks", retries=0)
+    with Ledger(out.path) as ledger:
+        ledger.pruning.empty([min(batch.id for batch in ledger.batches.all())])
+    with compare(out.path) as comparison, pytest.raises(InputError, match="cut into chunks"):
+        next(chunk_changes(comparison))

@@ -15,7 +15,9 @@ from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.page import Page
 
 _LANGUAGE = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8}){0,3})(?![\w-])")
-_CURRENCY = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{3})\b""")
+_CURRENCY = re.compile(
+    r"""urrency(?:_?[cC]ode)?\\?["']?\s?[:=]\s?(?:\{"active":)?\\?["']([A-Z]{3})\b"""
+)
 
 
 class PageContext:

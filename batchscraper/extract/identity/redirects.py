@@ -1,6 +1,7 @@
 """Tells a page that has moved from one that was withdrawn, whose address now leads elsewhere."""
 
 from batchscraper.contracts import restore_contract
+from batchscraper.extract.colours import BY_LANGUAGE
 from batchscraper.extract.identity.history import History
 from batchscraper.extract.identity.names import SINGLE, Kind, Name
 from batchscraper.extract.identity.subject import Subject
@@ -175,5 +176,8 @@ class _Redirect:
             return len(lost) > _MOST * len(words) and kept <= _MOST * len(words)
         if any(map(str.isdigit, lost)) and any(map(str.isdigit, {*final.words} - {*words})):
             return True  # the next model
+        gained = {*final.words} - {*words}
+        if any(each.intersection(lost) and each & gained for each in BY_LANGUAGE):
+            return True  # another colour
         unseen = [word for word in lost if not page.text.has(word)]
         return len(lost) >= _MOST * len(words) and len(unseen) >= _MOST * len(lost)

@@ -12,10 +12,13 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.listing import vocabulary
 from batchscraper.extract.listing.card_price import read_prices
 from batchscraper.extract.listing.card_title import (
+    COLOUR_WORDS,
     best_title,
     favour_usual_slot,
+    is_colour,
     score_titles,
     title_candidates,
+    with_name,
 )
 from batchscraper.extract.listing.cards import MAX_CARD_CHARACTERS, Card, Cards
 from batchscraper.extract.listing.item import ListedItem
@@ -25,6 +28,8 @@ from batchscraper.extract.product.shown_text import ShownText, within_reach
 
 # Cards are products if this share has a price, or this share has a link that says so.
 PRICED_SHARE, NAMED_SHARE = 0.25, 0.8
+COLOUR_SHARE = 0.3  # of known colours among the titles, for all to be colours; shops invent many
+_MAX_HEADINGS = 100
 _PICTURE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", "srcset")
 _Link = tuple[Element, str]
 
@@ -42,19 +47,32 @@ def items_in_cards(cards: Cards, context: PageContext) -> list[ListedItem]:
     for card, parts, own, url, picture in each_card:
         score_titles(parts, card.element, dict(own), url, _description(picture), common)
     favour_usual_slot(candidates)
-    items, texts_shown = [], []
+    items, texts_shown, names = [], [], []
     for card, parts, own, url, picture in each_card:
-        if title := best_title(parts, [*_labels(own, url), _description(picture)]):
+        labels = [*_labels(own, url), _description(picture)]
+        if title := best_title(parts, labels):
             item, shown = ListedItem(title, url), _text_of(card)
             item.image = _picture_url(picture, context) if picture else None
-            item.availability = _availability(shown, title)
+            item.availability = _availability(shown, title, card.element)
             items.append(item)
             texts_shown.append(shown)
+            names.append([*labels, *(part.text for part in parts)])
     read_prices(items, texts_shown, context)
+    if sum(is_colour(item.title) for item in items) >= COLOUR_SHARE * len(items) > 0:
+        _name_colours(items, names, context)
     # Teasers of articles and of sales name amounts too.
     priced = sum(item.price is not None for item in items)
     named = sum(any(cards.links.names_product(link) for link, _ in own) for own in links)
     return items if priced >= PRICED_SHARE * len(items) or named >= NAMED_SHARE * len(links) else []
+
+
+def _name_colours(items: list[ListedItem], names: list[list[str]], context: PageContext) -> None:
+    """The product's name is then elsewhere in the card, or in a heading over its colours."""
+    headings = [squeeze(each.text) for each in context.select("h1, h2, h3")[:_MAX_HEADINGS]]
+    headings.sort(key=len, reverse=True)
+    for item, own in zip(items, names, strict=True):
+        if len(item.title.split()) <= COLOUR_WORDS:
+            item.title = with_name(item.title, item.url, [*own, *headings])
 
 
 def _description(picture: Element | None) -> str:
@@ -109,7 +127,7 @@ def _picture_url(picture: Element, context: PageContext) -> str | None:
     return None
 
 
-def _availability(shown: ShownText, title: str) -> str | None:
+def _availability(shown: ShownText, title: str, card: Element) -> str | None:
     """What the card says. Themes put both a button and a "Sold out" badge in every card."""
     lines = [(start, line) for start, line in shown.lines if len(line) <= 40 and line not in title]
     stated = {
@@ -121,6 +139,8 @@ def _availability(shown: ShownText, title: str) -> str | None:
         shop_words.BUY.search(line.lower()) and not shown.element_at(start).closest("[disabled]")
         for start, line in lines
     )
+    if not stated and (named := shop_words.STOCK_STATE_NAME.search(names_of(card))):
+        stated = {"OutOfStock" if named["gone"] else "InStock"}
     if len(stated) > 1 or (can_buy and not stated.isdisjoint(CANNOT_BE_ORDERED)):
         return None
     return stated.pop() if stated else "InStock" if can_buy else None

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
@@ -9,9 +10,10 @@ from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element, Text
 
+from batchscraper.extract.colours import COLOURS
 from batchscraper.extract.dom.runs import BREAK
 from batchscraper.extract.dom.tags import HEADING_TAGS, INLINE_TAGS
-from batchscraper.extract.dom.text import squeeze
+from batchscraper.extract.dom.text import squeeze, words
 from batchscraper.extract.fields.heading import overlap
 from batchscraper.extract.fields.numbers import amounts
 from batchscraper.extract.listing import vocabulary
@@ -28,6 +30,7 @@ LIKE_ADDRESS, LIKE_PICTURE = 2.0, 2.0  # times the share of words in common
 NAMED_OTHERWISE, IN_OTHER_LINK, IN_MOST_CARDS, HAS_PRICE, PER_PLACE = -2.5, -2.0, -4.0, -2.0, -0.05
 IS_PROSE, PROSE_CHARACTERS = -2.0, 100  # a long text that is neither a heading nor a link
 CLEAR_SCORE, LEAST_SCORE = 0.5, -0.3
+COLOUR_WORDS = 2  # at most, as in "Heather Grey"
 
 
 _score = attrgetter("score")
@@ -122,6 +125,21 @@ def best_title(parts: list[Part], labels: list[str]) -> str | None:
     start = title.rstrip(".… ")
     is_cut = title.endswith(("...", "…"))
     return next((label for label in labels if is_cut and label.startswith(start)), title)
+
+
+def is_colour(title: str) -> bool:
+    found = re.findall(r"\w+", title.casefold())
+    return 0 < len(found) <= COLOUR_WORDS and found[-1] in COLOURS
+
+
+def with_name(colour: str, url: str, texts: Iterable[str]) -> str:
+    """A colour with its product's name: the first of the texts that the address bears out."""
+    slug = words(unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2])
+    for text in filter(_may_be_name, texts):
+        name = words(text) - words(colour)
+        if len(name & slug) > len(name) / 2:
+            return text if overlap(colour, text) == 1 else f"{text} - {colour}"
+    return colour
 
 
 def _holder(element: Element, card: Element) -> Element:

@@ -61,7 +61,8 @@ def page_type(
         return PageType.PRODUCT
     if len(cards.found) < FEWEST_ITEMS:
         has_items = len(items_in_markup(context, cards.links)) >= FEWEST_ITEMS
-        is_list = (is_declared or has_items) and not has_own_price
+        is_only_result = bool(cards.found) and has_sort_controls(visible)
+        is_list = (is_declared or has_items or is_only_result) and not has_own_price
     else:
         # Shops give a product with variants this type too.
         is_group = context.meta.get("og:type") == ["product.group"] and not has_own_price

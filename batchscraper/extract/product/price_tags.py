@@ -123,7 +123,10 @@ def _role(before: str, after: str, names: list[str], holders: list[Element]) -> 
     ):
         return "struck"
     is_named_regular = vocabulary.REGULAR_NAME.search(" ".join(names[: weights.NEAR_LEVELS]))
-    close = before[-weights.CLOSE_BEFORE :] + after[: weights.CLOSE_AFTER]
+    close = before[-weights.CLOSE_BEFORE :]
+    # In "Special Price $34 Regular Price $45" each label is the next amount's.
+    if not (vocabulary.PRICE_LABEL.search(close) and vocabulary.PRICE_LABEL.search(after)):
+        close += after[: weights.CLOSE_AFTER]
     if is_named_regular or vocabulary.REGULAR_LABEL.search(close):
         return "regular"
     return "price"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import isclose
 
 from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
+from batchscraper.extract.currency_signs import SHARED
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code, may_mean
 from batchscraper.extract.product import weights
@@ -32,6 +33,8 @@ def choose_price(
     selection: Selection, shown: VisiblePrices, context: PageContext, needed_score: float
 ) -> Pricing:
     """The price to report, given the offers in the markup and the prices on the page."""
+    if selection.is_withdrawn:
+        return Pricing(note=("price_differs", "The page no longer has the URL's variant."))
     offers = selection.offers
     visible = _visible_pricing(shown, context, needed_score)
     values = [v for o in offers for v in ([o.price] if o.price else [o.low, o.high]) if v]
@@ -54,6 +57,9 @@ def choose_price(
         markup.high = max(values) if max(values) > markup.low else None
     if selection.shows_other_variant or not shown.best or shown.best.score < needed_score:
         return markup
+    # Themes write the shop's home currency into the markup, whichever the amount is in.
+    if markup.price and visible.price == markup.price and sign not in SHARED:
+        markup.currency = visible.currency or markup.currency
     return _agreed(markup, visible) or _settled(markup, visible, shown, values, selection.by_url)
 
 

@@ -18,6 +18,7 @@ Run = tuple[str, Element]
 _SPACES = re.compile(r"[\s\u200b-\u200f]+")
 _HAS_CENTS = re.compile(rf"[.,{CENTS_MARK}]\d\d?$")
 _LONE_SIGN = re.compile(rf"\n[{LEADING_SYMBOLS}] ?\n\Z")
+_SENTENCE_END = re.compile(rf"(?:[^\W\d]|[.{TRAILING_SYMBOLS}])\.\Z")
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]? ?\n\Z")
 _REST_OF_PRICE = re.compile(rf" ?(?:[.,{CENTS_MARK}]\d\d(?!\d)|/ ?[^\W\d]|[{TRAILING_SYMBOLS}] ?$)")
 
@@ -72,6 +73,8 @@ class ShownText:
             # Two numbers in neighbouring tags: a price and its cents, or two things.
             is_price = re.fullmatch(r"\d\d ?", text) and not _HAS_CENTS.search(tail)
             text = (CENTS_MARK if is_price else " | ") + text
+        elif _are_apart(tail, text):
+            text = " " + text
         if text:
             self._parts.append(text)
             self._starts.append(self._length)
@@ -117,6 +120,13 @@ def _cents_element(text: str, holder: Element) -> Element | None:
             found = node
         node = node.parent
     return found
+
+
+def _are_apart(before: str, text: str) -> bool:
+    """Whether only a style sheet parts a sentence from a number, or a label from a sign as Rs."""
+    if text[0].isdigit():
+        return before[-1] == "." and bool(_SENTENCE_END.search(before))
+    return before[-1].isalpha() and text[0].isupper() and not (before[-1] + text[:2]).isupper()
 
 
 def _continues_price(before: str, text: str) -> bool:

@@ -13,6 +13,8 @@ from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.variants import Selection
 from batchscraper.extract.product.visible_text import VisibleText
 
+_DELAYED = ("PreOrder", "BackOrder")
+
 
 class _Statement(NamedTuple):
     availability: str
@@ -37,7 +39,18 @@ def find_availability(
     is_on_sale = offer.availability in CAN_BE_ORDERED
     if may_be_template and (said := _contradiction(is_on_sale, visible, context)):
         return (said, "page text") if selection.is_shown else None
+    is_plain = may_be_template and selection.is_shown and offer.availability == "InStock"
+    if is_plain and (said := _delay(visible)):
+        return said, "page text"
     return offer.availability, offer.source
+
+
+def _delay(visible: VisibleText) -> str | None:
+    """Templates mark up all that can be ordered as in stock, and leave the wait to a notice."""
+    said = _statements(visible)
+    states = {each.availability for each in said}
+    is_delayed = bool(said) and said[0].is_notice and said[0].availability in _DELAYED
+    return said[0].availability if is_delayed and "InStock" not in states else None
 
 
 def _contradiction(is_on_sale: bool, visible: VisibleText, context: PageContext) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.fields.context import PageContext
@@ -23,6 +24,7 @@ class Selection:
     # Until a script has run, many pages show their first variant whichever the URL selects.
     shows_other_variant: bool = False
     is_shown: bool = True  # whether the page is known to show these offers
+    is_withdrawn: bool = False  # the URL asks for a variant that the page does not have
 
     def foreign(self, field: str) -> set[str]:
         """The values of `sku` or `gtin` that belong to other variants, or to one of a range."""
@@ -37,6 +39,8 @@ def select_offers(
 ) -> Selection:
     """The offers that the URL selects; else those that the page presents in `text`."""
     selected = selected_by_url(marked, context)
+    if len(selected) == len(marked) > 1 and _asks_for_another(marked, context):
+        return Selection([], marked, is_shown=False, is_withdrawn=True)
     offers = _presented(selected, shown, text)
     kept = set(map(id, offers))
     selection = Selection(offers, [offer for offer in marked if id(offer) not in kept])
@@ -52,6 +56,18 @@ def select_offers(
         is_printed = bool(printed) and id(printed[0]) in kept
         selection.is_shown = (is_ours and not is_theirs) or (is_printed and is_ours)
     return selection
+
+
+def _asks_for_another(marked: list[Offer], context: PageContext) -> bool:
+    """Whether the variants' URLs differ in a parameter, and the listed one has an id of its own."""
+    asked = parse_qsl(urlsplit(context.page.capture.url).query)
+    for key, value in (pair for pair in asked if pair[1].isdigit()):
+        queries = (urlsplit(context.absolute(offer.url or "") or "").query for offer in marked)
+        offered = {dict(parse_qsl(query)).get(key) for query in queries} - {None}
+        if len(offered) > 1 and value not in offered:
+            # Markup may leave out variants that the page has. After = it only repeats the URL.
+            return not re.search(rf"{value}(?<![=\w]{value})(?!\w)", context.page.source)
+    return False
 
 
 def _presented(offers: list[Offer], shown: VisiblePrices, text: str) -> list[Offer]:

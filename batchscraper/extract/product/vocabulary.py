@@ -40,6 +40,7 @@ NOT_PRICE_NAME = any_of(r"""
     warranty|insurance|protection|add-?on|loyalty|points|reward|subtotal|cart-total|trade-in|\beco
     (?:^| )(?:customer-)?reviews?(?: |$)
     conver(?:t|sion)|\bconv\b|filter|facet|gift-wrap|subscri
+    prices?-+tier|tier-*pric|cheapest-price
 """)
 STOCK_NAME = any_of(r"stock|availab|sold-?out|inventory|disponib|verfueg|lager")
 CHOICE_NAME = any_of(r"swatch|variant|\boption|(?:size|colou?r)-(?:list|select|item|button|picker)")
@@ -113,13 +114,15 @@ NOT_PRICE_BEFORE = any_of(r"""
     poštovn|szállítás|livrare|fragt|μεταφορικ|vận chuyển|ongkir|ค่าส่ง|الشحن|משלוח|siuntim|piegād
     \b(?:per|pro|au|por|al|za|за) (?:kg|kilo|lit|100|кг)|\d ?(?:kg|g|l|ml|m²?) ?= ?$
     \bused\b.{0,16}\bfrom
+    \b(?:buy|kaufen?(?: sie)?|achetez|compra|acquista|koop) (?:[2-9]|\d\d+)\b\D{0,20}$
 """)
 NOT_PRICE_AFTER = re.compile(
     r"\W{0,3}?(?:(?:/|per |a |pro |par |por |al |im |x ) ?(?:\d+ ?)?"
     r"(?:mo|month|mth|week|wk|monat|mois|mes|mês|mese|maand|mnd|mån|mies|мес|月|期|kg|g|l|ml|oz|fl|lb|100"
     r"|кг|m²|m2|qm|sq|count|ounce|lit\w+|stück|unit|meal|serving|day|year|yr)\b"
     r"|(?:off|monthly|mtl|rabatt|de réduction|de descuento|di sconto|cashback|gift card|deposit"
-    r"|sparen|gespart|in value|savings?|discount(?! of)|or more|以上)\b)"
+    r"|sparen|gespart|in value|savings?|discount(?! of)|or more|以上"
+    r"|pfand|statiegeld|de consigne|kaucj[ai])\b)"
     r"| ?(?:for |de |di )?(?:shipping|delivery|postage|versand|livraison|envío|spedizione)\b"
 )
 FREE_SHIPPING = any_of(r"free (?:shipping|delivery)[.!]|(?:incl?|inkl)\w*\.? (?:vat|tax|shipping)")
@@ -128,6 +131,7 @@ FREE_PRODUCT = re.compile(r"(?:free(?: to play| download)?|gr[aá]tis|gratuit|ko
 REDUCED_TO = re.compile(r"\W*(?:por|now|jetzt|voor|ahora)\W*")
 LISTING = any_of(r"""
     ^\W*\d+ (?:results|products|produits|produkte|productos|prodotti|товаров)\W*$
+    ^(?:showing the single result|1 (?:result|product)$|einzelnes ergebnis|voici le seul résultat)
     ^(?:sort by|sortieren nach|trier par|ordenar por|ordina per|сортировать)
 """)
 RANGE_SEPARATOR = re.compile(r" ?(?:[-–—~〜～]|to|bis|à|a|tot|до) ?")

@@ -50,6 +50,8 @@ WITHDRAWN = table("""
 /products/hand-blender /products/linen-apron product Linen apron
 /products/hand-blender /products/jug-blender product Jug blender
 /products/pixel-7-leather-case /products/pixel-8-leather-case product Pixel 8 leather case
+/products/long-linen-apron-blue /products/long-linen-apron-red product Long linen apron red
+/produkte/lange-schuerze-blau /produkte/lange-schuerze-rot product Lange Schürze rot
 /produkte/stabmixer-edelstahl /produkte/leinenschuerze-blau product Leinenschürze blau
 /products/ハンドブレンダー /products/麻のエプロン product 麻のエプロン
 /news/2021/05/ferry-strike-ends-after-talks /news story News
@@ -79,6 +81,7 @@ MOVED = table("""
 /products/hand-blender /products/vortex-hand-blender-900w product Vortex hand blender 900 W
 /products/vortex-hand-blender-white /products/vortex-hand-blender product Vortex hand blender
 /products/hand-blender /products/hand-blender-1 product Hand blender
+/products/long-linen-apron-blau /products/long-linen-apron-blue product Long linen apron blue
 /products/hand-blenderr /products/hand-blender product Hand blender
 /products/copy-of-linen-apron /products/hand-blender product Hand blender
 /products/hand-blender/white /products/hand-blender product Hand blender

@@ -188,3 +188,28 @@ def test_the_title_is_where_the_other_cards_have_it():
         for n, (name, maker) in enumerate(makers.items())
     )
     assert [title for title, *_ in found(read(f"<ul>{body}</ul>"))] == list(makers)
+
+
+@pytest.mark.parametrize(
+    ("above", "alt", "name"),
+    [
+        ("", "Stump teapot - {name}", "Stump teapot - "),
+        ("<h2>Stump teapot</h2>", "", "Stump teapot - "),
+        ("<h2>New this spring</h2>", "A table laid for two", ""),
+    ],
+)
+def test_a_colour_gets_the_name_of_its_product(above, alt, name):
+    colours = {"Black": 20, "Heather Grey": 20, "Dune": 22}
+    card = CARD.replace("/t/{n}", "/t/stump-teapot-{n}").replace('alt=""', f'alt="{alt}"')
+    result = read(f"{above}<ul>{cards(card, colours)}</ul>")
+    assert [title for title, *_ in found(result)] == [name + colour for colour in colours]
+
+
+def test_a_cards_class_names_its_stock():
+    items = read(f"<ul>{cards(CARD.replace('card', 'product outofstock'))}</ul>").data["items"]
+    assert [item["availability"] for item in items] == ["OutOfStock"] * 3
+
+
+def test_a_category_of_one_item_is_no_product():
+    body = f'<p>Showing the single result</p><ul class="products">{cards(CARD, {"Stump": 9})}</ul>'
+    assert [note["code"] for note in read(body, contract="product").warnings] == ["not_a_product"]

@@ -177,3 +177,64 @@ def test_other_offers_are_no_variants(offers):
 def test_a_contract_keeps_its_own_field_named_variants():
     contract = {"extends": "product", "fields": {"variants": {"css": "li", "type": "list"}}}
     assert kettle("<li>S<li>M", sizes(), contract=contract).data["variants"] == ["S", "M"]
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "expected"),
+    [
+        ("1 599,00 zł", "1 299,00 zł", (1299, 1599)),
+        ("59,90 €", "44,90 €", (44.9, 59.9)),
+        ("2.100,00 kr.", "1.950,00 kr.", (1950, 2100)),
+    ],
+)
+def test_a_sentence_for_screen_readers_does_not_run_into_the_price(was, now, expected):
+    body = f"<del>{was}</del> <span>Original price was: {was}.</span><ins>{now}</ins>"
+    data = kettle(f'<p class="price">{body}</p>').data
+    assert (data["price"], data["list_price"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<p class="price"><span>Sale price</span><span>Rs. 1,299.00</span></p>', (1299, None)),
+        (
+            '<p class="price"><b>Special Price €34.00</b> <i>Regular Price €45.00</i></p>'
+            '<ul><li>Buy 5 for <span class="price">€30.00</span> each</li></ul>',
+            (34, 45),
+        ),
+        ('<p class="price">€34.00</p><ul class="prices-tier"><li class="price">€30.00', (34, None)),
+        ('<p class="price">18,99 €</p><p class="price">zzgl. 3,10 € Pfand</p>', (18.99, None)),
+        ('<p class="cheapest-price">Varianten ab 4,95 €<p class="price">7,95 €', (7.95, None)),
+    ],
+)
+def test_the_price_is_that_of_one_piece(body, expected):
+    data = kettle(body).data
+    assert (data["price"], data["list_price"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "offers", "currency"),
+    [
+        ('<p class="price">$65.00 CAD</p>', offer(65), "CAD"),
+        ('<p class="price">£65.00</p>', offer(65), "GBP"),
+        ('<p class="price">$65.00</p>', offer(65), "EUR"),
+        ('<b>$65</b><script>Shopify.currency = {"active":"NZD"}</script>', None, "NZD"),
+    ],
+)
+def test_the_currency_is_the_one_that_the_amount_is_shown_in(body, offers, currency):
+    assert kettle(body + BUY, offers).data["currency"] == currency
+
+
+def test_a_withdrawn_variant_does_not_take_the_first_ones_price():
+    offers = [offer(18 + n, "InStock", sku=f"K{n}", url=f"?variant=4400{n}") for n in (1, 2)]
+    shown = f'<p class="price">€19.00</p>{BUY}'
+    echo = f'{shown}<a href="/login?variant=44009">Sign in</a>'
+    assert described(kettle(echo, offers, "?variant=44009")) == (None, None, None)
+    unmarked = f'{shown}<input name="id" value="44009">'
+    assert kettle(unmarked, offers, "?variant=44009").data["price"] == 19
+    assert kettle(shown, offers, "?ref=44009").data["price"] == 19
+
+
+def test_a_notice_of_a_wait_refines_markup_that_says_in_stock():
+    body = f'<p class="price">€20.00</p><p class="stock">Available on backorder</p>{BUY}'
+    assert kettle(body, offer(20, "InStock")).data["availability"] == "BackOrder"
