@@ -41,7 +41,11 @@ _JSON = re.compile(r'\s*(?:\[\s*["{\[\]]|\{\s*["}])')
 
 
 def read_entries(
-    file: IO[bytes], name: str, url_column: str | None, layout: Layout | None = None
+    file: IO[bytes],
+    name: str,
+    url_column: str | None,
+    layout: Layout | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Entry]:
     """The entries of a seekable file. Fills in `layout` as it reads. Raises ListError."""
     layout = layout or Layout()
@@ -54,12 +58,15 @@ def read_entries(
         for magic, what in _OTHER_FORMATS.items():
             if start.startswith(magic):
                 raise ListError(f"it is {what}")
-        codec, line_ends = _codec_and_line_ends(plain)
-        with io.TextIOWrapper(plain, codec, errors="replace", newline=None) as text:
+        codec, line_ends = _codec_and_line_ends(plain, encoding, layout)
+        errors = "strict" if encoding else "replace"
+        with io.TextIOWrapper(plain, codec, errors=errors, newline=None) as text:
             try:
                 yield from _read_decoded(text, suffix, url_column, layout, line_ends > MAX_ENTRIES)
             except RecursionError:
                 raise ListError("its JSON is nested too deeply") from None
+            except UnicodeError:
+                raise ListError(f"it is not in the encoding {codec}") from None
 
 
 def copy_bounded(source: IO[bytes] | gzip.GzipFile, copy: IO[bytes], what: str, limit: int) -> None:
@@ -127,16 +134,21 @@ def _start(file: IO[bytes]) -> bytes:
     return start
 
 
-def _codec_and_line_ends(file: IO[bytes]) -> tuple[str, int]:
-    """The codec, and the number of line ends."""
+def _codec_and_line_ends(file: IO[bytes], given: str | None, layout: Layout) -> tuple[str, int]:
+    """The codec, and the number of line ends. A byte-order mark wins over the given codec."""
     detector = EncodingDetector(_WESTERN_IF_UNSURE)
-    line_ends = 0
+    line_ends, is_ascii = 0, True
     while block := file.read(_BLOCK):
         detector.feed(block)
         line_ends += block.count(b"\n")
+        is_ascii = is_ascii and block.isascii()
     file.seek(0)
     # The detector's own codecs cannot stream, so Python's are named. Its utf-16 drops the mark.
     match = detector.close()
+    if given and not match.bom:
+        return given, line_ends
     name = match.encoding or "utf-8"
+    if not (is_ascii or match.bom or name.lower() == "utf-8"):
+        layout.guessed_encoding = name
     codec = name.removesuffix("LE").removesuffix("BE") if match.bom else resolve_encoding(name)
     return codec or "utf-8", line_ends

@@ -7,6 +7,7 @@ from io import BytesIO
 from urllib.parse import urlsplit
 
 from batchscraper.lists.formats import read_entries
+from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import (
     MAX_DOWNLOAD_BYTES,
     MAX_REMOTE_SECONDS,
@@ -37,6 +38,7 @@ class RemoteList:
     """A list at an http or https address, read with retries and under one deadline."""
 
     def __init__(self, address: Target, options: Options) -> None:
+        self.layout = Layout()
         self._address = address
         self._options = options
         # The user typed this host, so it may be private. What its list names may not.
@@ -72,7 +74,8 @@ class RemoteList:
             media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
             name = path + _SUFFIXES.get(media_type, "")
             try:
-                yield from read_entries(BytesIO(response.body), name, self._options.url_column)
+                column, encoding = self._options.url_column, self._options.encoding
+                yield from read_entries(BytesIO(response.body), name, column, self.layout, encoding)
                 return
             except SitemapIndex as index:
                 sitemaps = index.sitemaps

@@ -43,10 +43,13 @@ def open_list(options: Options) -> UrlList:
     return _open_whole(options).narrow_to(options.shard)
 
 
-def read_file(file: IO[bytes], name: str, url_column: str | None, is_local: bool) -> UrlList:
+def read_file(
+    file: IO[bytes], name: str, url_column: str | None, is_local: bool, encoding: str | None = None
+) -> UrlList:
     """A seekable file's list. Only a local one may name private addresses. Raises ListError."""
     layout = Layout()
-    return UrlList(read_entries(file, name, url_column, layout), is_local=is_local, layout=layout)
+    entries = read_entries(file, name, url_column, layout, encoding)
+    return UrlList(entries, is_local=is_local, layout=layout)
 
 
 def write_items(items: Iterable[Any], file: IO[bytes]) -> None:
@@ -83,7 +86,7 @@ def _open_whole(options: Options) -> UrlList:
     if not options.urls or not options.urls.strip():
         raise InputError("No list was given: set urls to a file, - or URLs, or set urls_from.")
     if options.urls == "-":
-        return _open_standard_input(options.url_column)
+        return _open_standard_input(options)
     path = Path(os.path.expanduser(options.urls))  # noqa: PTH111 (Path's raises for ~nobody)
     words = [word for word in _INLINE_SEPARATOR.split(options.urls.strip()) if word]
     # Unlike Path.exists, this takes text of any length.
@@ -91,7 +94,7 @@ def _open_whole(options: Options) -> UrlList:
         with _reading("the URLs"):
             entries = (Entry(position, word) for position, word in enumerate(words, 1))
             return _named_by_digest(UrlList(entries, is_local=True), "inline")
-    return _open_file(path, options.url_column)
+    return _open_file(path, options)
 
 
 def _are_urls(words: list[str]) -> bool:
@@ -113,7 +116,7 @@ def _is_path(word: str) -> bool:
     return suffix in ("md", "zip") or not (suffix or first.endswith(_RESERVED_SUFFIXES))
 
 
-def _open_file(path: Path, url_column: str | None) -> UrlList:
+def _open_file(path: Path, options: Options) -> UrlList:
     with _reading(f"the list {mask_passwords(str(path)[:2000])[:300]}"):
         if "\0" in str(path) or not os.path.lexists(path):
             raise ListError("there is no such file; if it is a URL, start it with https://")
@@ -122,26 +125,26 @@ def _open_file(path: Path, url_column: str | None) -> UrlList:
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):  # such as <(command)
-                return _named_by_digest(_read_stream(file, path.name, url_column), "stdin")
+                return _named_by_digest(_read_stream(file, path.name, options), "stdin")
             if status.st_size > MAX_LIST_BYTES:
                 raise too_large("it", MAX_LIST_BYTES)
-            urls = read_file(file, path.name, url_column, is_local=True)
+            urls = read_file(file, path.name, options.url_column, True, options.encoding)
     urls.name = _folder_name(_stem(path.name))
     urls.source = os.fsencode(path.resolve()).decode(errors="backslashreplace")
     return urls
 
 
-def _open_standard_input(url_column: str | None) -> UrlList:
+def _open_standard_input(options: Options) -> UrlList:
     with _reading("standard input"):
         if sys.stdin is None:
             raise ListError("it is closed")
-        return _named_by_digest(_read_stream(sys.stdin.buffer, "", url_column), "stdin")
+        return _named_by_digest(_read_stream(sys.stdin.buffer, "", options), "stdin")
 
 
-def _read_stream(stream: IO[bytes], name: str, url_column: str | None) -> UrlList:
+def _read_stream(stream: IO[bytes], name: str, options: Options) -> UrlList:
     with TemporaryFile() as copy:
         copy_bounded(stream, copy, "it", MAX_LIST_BYTES)
-        return read_file(copy, name, url_column, is_local=True)
+        return read_file(copy, name, options.url_column, True, options.encoding)
 
 
 def _open_remote(written: str, options: Options) -> UrlList:
@@ -152,7 +155,8 @@ def _open_remote(written: str, options: Options) -> UrlList:
             address = None
         if not address or (address.scheme_guessed and is_file_name(written)):
             raise ListError("urls_from takes an http or https address; a file goes in urls")
-        urls = UrlList(RemoteList(address, options).entries(), is_local=False)
+        remote = RemoteList(address, options)
+        urls = UrlList(remote.entries(), is_local=False, layout=remote.layout)
     stem = _stem(PurePosixPath(unquote(urlsplit(address.url).path)).name)
     urls.name = _folder_name(f"{address.host}-{stem}" if stem else address.host)
     # The query tells lists apart, but may hold a token.

@@ -102,6 +102,14 @@ def _shard(text: str) -> str:
     return f"{int(form[1])}/{int(form[2])}"
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)  # unlike codecs.lookup, this refuses codecs such as hex
+    except (LookupError, ValueError):
+        raise ValueError("name a text encoding, such as cp1250 or utf-8") from None
+    return name
+
+
 if TYPE_CHECKING:
     _FileFormat = str
 else:
@@ -119,4 +127,5 @@ Headers = Annotated[tuple[str, ...], BeforeValidator(_split_into_lines), AfterVa
 Proxy = Annotated[str, AfterValidator(lambda text: text and proxy_url(text))]
 CdpUrl = Annotated[str, AfterValidator(_cdp_url)]
 ScreenSize = Annotated[str, BeforeValidator(_named_screen), AfterValidator(_screen_size)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Shard = Annotated[str, AfterValidator(_shard)]

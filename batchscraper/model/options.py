@@ -45,6 +45,8 @@ class _BatchOptions(_Group):
     """The address of a remote list or sitemap, in place of urls."""
     url_column: str | None = option(None, Trait.FIXED | Trait.CHECK, "COLUMN")
     """The column with the URLs. Found from the values unless given."""
+    encoding: types.Encoding | None = option(None, Trait.FIXED | Trait.CHECK | Trait.LOCAL, "NAME")
+    """The list's code page, such as cp1250. Guessed unless given."""
     out: str | None = option(None, Trait.FIXED | Trait.LOCAL)
     """The output folder; output/<list name> unless given."""
     resume: bool | None = option(None, Trait.FIXED | Trait.LOCAL)

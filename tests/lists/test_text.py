@@ -56,6 +56,16 @@ def test_a_cyrillic_code_page(read):
     assert entries[0].input == {"name": "Чайник эмалированный"}
 
 
+def test_a_guessed_code_page_is_named_and_can_be_given(read, refusal, batchscraper, site, tmp_path):
+    polish = f"url;kolor\n{site.url('/a')};żółty\n"
+    for saved in ("utf-8-sig", "cp1250"):
+        assert read(polish.encode(saved), encoding="cp1250")[0].input == {"kolor": "żółty"}
+    assert "not in the encoding utf-8" in refusal(polish.encode("cp1250"), encoding="utf-8")
+    assert "guessed: windows-1252" in batchscraper("run", "list.csv").stdout
+    assert "guessed" not in batchscraper("check", "list.csv", "--encoding", "cp1250").stdout
+    assert "Bad option encoding" in batchscraper("check", "list.csv", "--encoding", "hex").stdout
+
+
 def test_csv_as_a_european_excel_saves_it(read):
     saved = f'\ufeffurl;sku;note\r\n{A};00417;"red; large"\r\n{B}?size=1,5;00418;\r\n;;\r\n'
     assert read(saved) == [

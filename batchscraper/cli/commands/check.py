@@ -38,6 +38,8 @@ def execute(arguments: Namespace) -> ExitCode:
         if (layout := manifest.layout).url_column:
             headings = f" Line {layout.header_line} has the headings." * bool(layout.header_line)
             print(f"URL column: {quote_names([layout.url_column])}.{headings}", file=sys.stderr)
+        if layout.warning:
+            print(layout.warning, file=sys.stderr)
         print(_describe(manifest.totals), file=sys.stderr)
     return ExitCode.FINISHED
 

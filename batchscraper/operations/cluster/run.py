@@ -46,6 +46,8 @@ def run_on_nodes(
     nodes = _nodes(addresses)
     with open_list(options) as urls, TemporaryFile() as egg_file:
         check_header_hosts(options.headers, urls.has_several_hosts)
+        if urls.layout.warning:
+            say(urls.layout.warning)
         bundle = Bundle(urls, contract, options_to_send(options))
 
         @cache
