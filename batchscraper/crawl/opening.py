@@ -15,6 +15,7 @@ from batchscraper.crawl.feeds.check import LocalFeed
 from batchscraper.crawl.llm.endpoint import require_model
 from batchscraper.crawl.plan import Plan
 from batchscraper.export.folder import is_own_file, refuse_foreign_files
+from batchscraper.export.items import ITEM_FILES
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.lock import lock_folder
 from batchscraper.lists.source import UrlList, open_list
@@ -51,6 +52,8 @@ def plan_for_list(
         folder = folder_for(urls, options)
         if taken := [feed.path for feed in feeds if is_own_file(folder, feed.path, contract)]:
             raise InputError(f"The run writes {taken[0]} itself; give the feed another name.")
+        if urls.source in (str(folder.resolve() / name) for name in ITEM_FILES):
+            _refuse_own_items(folder, urls)
         if not (folder / LEDGER_NAME).exists():
             _refuse_to_append(feeds)
             make_folder(folder)
@@ -101,6 +104,14 @@ def folder_for(urls: UrlList, options: Options) -> Path:
         if batches and all(batch.source != urls.source for batch in batches):
             return own
     return plain
+
+
+def _refuse_own_items(folder: Path, urls: UrlList) -> None:
+    if (folder / LEDGER_NAME).exists():
+        raise InputError(
+            f"A run into {folder} would replace or remove its list, {urls.source}. "
+            "Choose another output folder."
+        )
 
 
 def _refuse_to_append(feeds: Sequence[LocalFeed]) -> None:

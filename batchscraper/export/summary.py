@@ -64,6 +64,15 @@ def _next_steps(ledger: Ledger, batch: Batch, report: Report) -> list[str]:
             f"batchscraper reprocess {out} --accept all"
         )
         to_fix -= ledger.last_good.count_breaches(batch.id, Queue.QUALITY)
+    if conflicts := report["by_reason"].get("price_conflict", 0):
+        steps.append(
+            f"{conflicts:,} with a price in doubt; look at the pages in "
+            f"{folder / 'queues' / 'quality.csv' if is_shown else 'the quality queue'}, "
+            "and correct the URL or give the price a selector."
+        )
+        to_fix -= conflicts
+    if lists := report["by_reason"].get("not_a_product", 0):
+        steps.append(f"{lists:,} with a list of products: --contract listing reads their items.")
     if to_fix:
         steps.append(
             f"{to_fix:,} to read again, with no fetch, once the contract is fixed: "

@@ -4,6 +4,8 @@ import pytest
 
 from batchscraper.contracts import Contract, contract_from_declaration, load_contract
 from batchscraper.contracts.groups import without_fields
+from batchscraper.export.summary import summarize
+from batchscraper.ledger import Ledger
 from tests.extract.fields.pages import json_ld
 from tests.support.runs import read_csv, read_jsonl
 from tests.support.site import article
@@ -81,3 +83,25 @@ def test_a_contract_from_before_variants_is_the_same_contract(declared):
     assert "variants" not in before.stored
     assert now.is_same(before.stored)
     assert not now.is_same(load_contract("article").stored)
+
+
+def test_a_folders_items_are_not_run_into_that_folder(crawl, batchscraper, site):
+    site.routes["/c"] = category("€19.50", "€24.00", "€30.00")
+    out = crawl([site.url("/c")], contract="listing").path
+    before = (out / "items.csv").read_bytes()
+    refused = batchscraper("run", out / "items.csv", "--out", "out", "--contract", "product")
+    assert (refused.returncode, (out / "items.csv").read_bytes()) == (2, before)
+    assert "Choose another output folder" in refused.stdout
+
+
+def test_the_summary_does_not_blame_the_contract_for_a_page(crawl, site):
+    offers = [{"price": n, "priceCurrency": "EUR", "url": f"?variant=700{n}"} for n in (1, 2)]
+    markup = json_ld({"@type": "Product", "name": NAMES[0], "offers": offers})
+    site.routes["/c"] = category("€19.50", "€24.00", "€30.00")
+    site.routes["/t"] = site.routes["/t?variant=7009"] = article(NAMES[0], head=markup)
+    out = crawl([site.url("/c"), site.url("/t?variant=7009")], contract="product")
+    with Ledger(out.path) as ledger:
+        summary = summarize(ledger, ledger.latest_batch(), out.report)
+    assert "1 with a price in doubt" in summary
+    assert "1 with a list of products" in summary
+    assert "contract is fixed" not in summary

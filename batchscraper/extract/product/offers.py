@@ -165,7 +165,7 @@ def _availability(node: Node) -> str:
 
 def _apply_specifications(specifications: list[Node], offer: Offer, context: PageContext) -> None:
     """Complete the offer from its priceSpecification items."""
-    for specification in specifications:
+    for specification in sorted(specifications, key=_last_if_special):
         kind = " ".join(
             [
                 *types_of(specification),
@@ -199,6 +199,13 @@ def _apply_specifications(specifications: list[Node], offer: Offer, context: Pag
             )
     if offer.price is None and offer.low is None:
         offer.price, offer.list_price = offer.list_price, None
+
+
+def _last_if_special(specification: Node) -> tuple[bool, bool]:
+    """A price for several pieces, or without tax, counts only where there is no other."""
+    quantity: Node = next(filter(_is_node, flat(specification.get("eligibleQuantity"))), {})
+    is_for_several = first_text(quantity.get("minValue")) not in (None, "0", "1", "1.0")
+    return is_for_several, str(specification.get("valueAddedTaxIncluded")).lower() == "false"
 
 
 def _money(

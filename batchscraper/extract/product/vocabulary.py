@@ -81,7 +81,8 @@ STRUCK_LABEL = any_of(r"""
 REGULAR_LABEL = any_of(r"""
     regular|\breg\b|original|normal|standard|ursprünglich|regulär|habituel|通常|網路價
     \bex(?:cl?)?\.? (?:vat|tax|gst|btw)|\bnetto|\bht\b|sin iva|bez dph
-    zzgl\.? (?:\d+ ?% )?(?:mwst|ust)|member|with code|\bapp\b
+    zzgl\.? (?:\d+ ?% )?(?:mwst|ust)|member|\bapp\b|trade price|\bclub|mitglied|händler|sepette
+    \b(?:with|mit(?: dem)?|avec le|con(?: el| il)?|com o|met|med|z) (?:[ck][oó]d|coupon|gutschein)
 """)
 _TAX = (
     r"(?:vat|tax(?:es)?|gst|btw|mwst|ust|tva|iva|dph|ddv|pdv|pvm|pvn|moms|mva|alv|km|kdv|áfa|afa"
@@ -115,6 +116,9 @@ NOT_PRICE_BEFORE = any_of(r"""
     \b(?:per|pro|au|por|al|za|за) (?:kg|kilo|lit|100|кг)|\d ?(?:kg|g|l|ml|m²?) ?= ?$
     \bused\b.{0,16}\bfrom
     \b(?:buy|kaufen?(?: sie)?|achetez|compra|acquista|koop) (?:[2-9]|\d\d+)\b\D{0,20}$
+    (?:^|\s)(?:[2-9]|\d\d+) (?:for|für|pour|voor) ?$
+    \b(?:ab|from|partir de|vanaf|od|da|desde|från) (?:[2-9]|\d\d+) ?(?:st|pc|pi[eè]|pz|szt|ks|u[dn])
+    (?:pr[ei]+[cjsxzç]|\bcen|hinta).*\b30 (?:d[aeiíno]|tag|jou|gio|päi)|\b30[ -](?:day|tag)\S*pr[ei]
 """)
 NOT_PRICE_AFTER = re.compile(
     r"\W{0,3}?(?:(?:/|per |a |pro |par |por |al |im |x ) ?(?:\d+ ?)?"

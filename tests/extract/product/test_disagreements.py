@@ -238,3 +238,30 @@ def test_a_withdrawn_variant_does_not_take_the_first_ones_price():
 def test_a_notice_of_a_wait_refines_markup_that_says_in_stock():
     body = f'<p class="price">€20.00</p><p class="stock">Available on backorder</p>{BUY}'
     assert kettle(body, offer(20, "InStock")).data["availability"] == "BackOrder"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "30-Tage-Bestpreis: 69,00 €",
+        "Laagste prijs in 30 dagen: 69,00 €",
+        "Lägsta pris senaste 30 dagarna: 69,00 €",
+        "69,00 € mit Code FRUEHLING",
+        "69,00 € avec le code ETE",
+        "Trade price 69,00 €",
+        "ab 10 Stück 69,00 €",
+        "2 for 140,00 €",
+    ],
+)
+def test_a_past_or_conditional_price_is_not_the_price(other):
+    data = kettle(f'<p class="price">79,00 €</p><p class="price-hint">{other}</p>{BUY}').data
+    assert (data["price"], data["list_price"]) == (79, None)
+
+
+@pytest.mark.parametrize(
+    "special", [{"valueAddedTaxIncluded": False}, {"eligibleQuantity": {"minValue": 10}}]
+)
+def test_markup_gives_the_price_of_one_piece_with_tax(special):
+    prices = [{"price": 66, **special}, {"price": 79}]
+    assert kettle(BUY, offer(None, priceSpecification=prices)).data["price"] == 79
+    assert kettle(BUY, offer(None, priceSpecification=prices[:1])).data["price"] == 66

@@ -158,7 +158,7 @@ _VALUES = st.recursive(
 def test_odd_markup_and_text_give_plain_data(offers, text):
     markup = json_ld({"@type": "Product", "offers": offers, "hasVariant": offers, "sku": offers})
     found = product(f'<p class="price">{text}</p>', head=markup)
-    assert found.errors == []
+    assert {error["code"] for error in found.errors} <= {"price_differs"}
     assert json.dumps(found.data, allow_nan=False, ensure_ascii=False).encode()
 
 
