@@ -4,7 +4,15 @@ import json
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    WithJsonSchema,
+)
 
 MAX_STEPS = 50
 MAX_REPEAT = 100
@@ -92,7 +100,28 @@ def _within_time(steps: tuple[Action, ...]) -> tuple[Action, ...]:
     return steps
 
 
-Actions = Annotated[tuple[Action, ...], BeforeValidator(_from_json), AfterValidator(_within_time)]
+# One flat shape, as many agents' clients follow no references.
+_STEP_SCHEMA = {
+    "type": "object",
+    "required": ["type"],
+    "description": "wait: milliseconds. click: selector, repeat. fill_input and select: selector, "
+    "value. scroll: direction, amount (else to the end), repeat. press: key, selector. repeat "
+    "stops early when nothing more loads. Any step may be optional.",
+    "properties": {
+        "type": {"enum": ["wait", "click", "fill_input", "scroll", "press", "select"]},
+        "direction": {"enum": ["up", "down", "left", "right"]},
+        "optional": {"type": "boolean"},
+        **{name: {"type": "string"} for name in ("selector", "value", "key")},
+        **{name: {"type": "integer"} for name in ("milliseconds", "amount", "repeat")},
+    },
+}
+
+Actions = Annotated[
+    tuple[Action, ...],
+    BeforeValidator(_from_json),
+    AfterValidator(_within_time),
+    WithJsonSchema({"type": "array", "maxItems": MAX_STEPS, "items": _STEP_SCHEMA}),
+]
 ACTIONS: TypeAdapter[tuple[Action, ...]] = TypeAdapter(Actions)
 
 
