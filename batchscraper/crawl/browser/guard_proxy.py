@@ -60,6 +60,9 @@ class GuardProxy:
     def close(self) -> None:
         if self._server:
             self._server.close()
+        self.cut_connections()
+
+    def cut_connections(self) -> None:
         for connection in self._connections:
             connection.cancel()
 

@@ -74,6 +74,10 @@ class Readiness:
         """Differs when the page shows something else."""
         return self.state.document, self.state.exact_text
 
+    @property
+    def has_requests(self) -> bool:
+        return bool(self._requests)
+
     async def wait(self, for_selector: bool = True) -> None:
         """Return when the page is ready. For one that never is, the deadline cancels it."""
         self._made.clear()  # each click may well send the same request

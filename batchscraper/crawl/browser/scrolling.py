@@ -1,6 +1,8 @@
 """Scrolls through a page so that its lazy parts load, and finds out whether more would."""
 
+import re
 import time
+from urllib.parse import urlsplit
 
 from batchscraper.crawl.browser.ending import Ending
 from batchscraper.crawl.browser.readiness import Readiness
@@ -9,6 +11,7 @@ from batchscraper.crawl.browser.tab import Tab
 _MAX_PASSES = 6
 _MAX_SECONDS = 10.0
 _KEPT_FOR_READING_SECONDS = 4.0
+_PAGE_NUMBER = re.compile(r"(/(page|p|seite)?[/-]?\d{1,3})?/?$")
 
 
 async def scroll_through(
@@ -32,6 +35,11 @@ async def scroll_through(
     else:
         return "scroll" if readiness.state.may_load_on_scroll else None
     return "click" if await _call(tab, "offersMore()") else None
+
+
+def is_next_article(before: str, after: str) -> bool:
+    """Whether scrolling has led into another page, which news sites append and name in the URL."""
+    return len({_PAGE_NUMBER.sub("", urlsplit(url).path) for url in (before, after)}) > 1
 
 
 async def _call(tab: Tab, call: str) -> object:

@@ -16,7 +16,7 @@ from batchscraper.crawl.browser.handler import Handler
 from batchscraper.crawl.browser.interceptor import Interceptor
 from batchscraper.crawl.browser.job import Document, Event, Job
 from batchscraper.crawl.browser.readiness import Readiness
-from batchscraper.crawl.browser.scrolling import scroll_through
+from batchscraper.crawl.browser.scrolling import is_next_article, scroll_through
 from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
 from batchscraper.crawl.browser.tab import WINDOW, Tab
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
@@ -106,13 +106,7 @@ class Visit:
                 await asyncio.sleep(job.wait_seconds)
                 await perform(job.actions, page, readiness, self._passwords)
             await readiness.wait()
-        scrolls_itself = any(isinstance(step, Scroll) for step in job.actions)
-        more = await scroll_through(tab, readiness, self._ending, scrolls_itself)
-        while not interceptor.freeze():
-            await readiness.wait()
-        assert interceptor.shown
-        url, html = await html_of(tab)
-        rendered = replace(interceptor.shown, url=url, body=html, more=more)
+        rendered = await self._whole_page()
         if job.wants_screenshot:
             rendered.screenshot = await screenshot_of(
                 tab, [*self._passwords, *filter(is_distinctive, filled_values(job.actions))]
@@ -121,7 +115,25 @@ class Visit:
         # Another origin's storage is out of reach, and a click leaves the focus and the mouse.
         if tab.guard_proxy and len(interceptor.origins) == 1 and not job.actions:
             self._is_cleaning = True
+            if readiness.has_requests:  # one that outlives its page could still set a cookie
+                tab.guard_proxy.cut_connections()
             await tab.clean(*interceptor.origins)
+
+    async def _whole_page(self) -> Document:
+        tab, readiness, interceptor = self._tab, self._readiness, self._interceptor
+        at_top = await html_of(tab) if readiness.state.may_load_on_scroll else None
+        document = readiness.state.document
+        scrolls_itself = any(isinstance(step, Scroll) for step in self._job.actions)
+        more = await scroll_through(tab, readiness, self._ending, scrolls_itself)
+        while not interceptor.freeze():
+            await readiness.wait()
+        assert interceptor.shown
+        url, html = await html_of(tab)
+        if at_top and document == readiness.state.document:
+            if is_next_article(at_top[0], url):
+                html, more = at_top[1], None
+            url = at_top[0]
+        return replace(interceptor.shown, url=url, body=html, more=more)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """A task that ends with the visit, and whose error ends the visit."""

@@ -90,6 +90,7 @@ class RenderingMiddleware(Component):
                 redirects[-1]["status"] if redirects else fetch.chain.last_status
             )
             await wait_for_turn(self._crawler, fetch)
+            fetch.chain.held_since = None  # the browser has it again, not a middleware
 
         async def check_frame(url: str) -> None:
             frame = Fetch(fetch.batch, url, sends_secrets=False, takes_place=False)

@@ -62,7 +62,7 @@ def test_a_browser_that_does_not_start_fails_only_its_rows(crawl, site, tmp_path
         ({"lane": "http", "formats": "screenshot"}, "need a browser"),
         ({"wait_for": "div["}, "CSS selector"),
         ({"wait_for": ".price::text"}, "leave out ::text"),
-        ({"lane": "my-browser", "cdp_url": "1"}, "--remote-debugging-port=1 "),
+        ({"lane": "my-browser", "cdp_url": "1"}, "127.0.0.1:1; switch on remote debugging"),
         ({"cdp_url": "ws://127.0.0.1:1/?token=hunter2"}, "no password or token"),
         ({"cdp_url": "http://me:hunter2@127.0.0.1:1"}, "no password or token"),
     ],

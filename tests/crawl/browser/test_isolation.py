@@ -27,7 +27,7 @@ async function probe() {
   history.pushState('x', '', '?trace');
   await new Promise(end => indexedDB.open('a').onsuccess = end);
   await (await caches.open('a')).put('/a', new Response('a'));
-  navigator.serviceWorker.register('/worker.js').catch(() => {});
+  await ServiceWorkerContainer.prototype.register.call(navigator.serviceWorker, '/worker.js');
 }"""
 
 

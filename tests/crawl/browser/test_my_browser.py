@@ -1,6 +1,10 @@
 import json
 import os
+import socket
 import subprocess
+import threading
+from contextlib import suppress
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -38,13 +42,43 @@ def chrome(site, tmp_path):
             process.terminate()
 
 
+@pytest.fixture
+def switched_on(chrome):
+    """That Chrome as chrome://inspect offers it: one WebSocket at a fixed path, and else 404."""
+    with build_opener(ProxyHandler({})).open(f"{chrome}/json/version") as answer:
+        path = json.load(answer)["webSocketDebuggerUrl"].split("/", 3)[3]
+
+    def copy(source, target):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_RDWR)
+
+    class Relay(BaseRequestHandler):
+        def handle(self):
+            head = self.request.recv(2**16)
+            if not head.startswith(b"GET /devtools/browser "):
+                self.request.sendall(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
+                return
+            with socket.create_connection(("127.0.0.1", int(chrome.rpartition(":")[2]))) as real:
+                real.sendall(head.replace(b"devtools/browser", path.encode(), 1))
+                threading.Thread(target=copy, args=(real, self.request), daemon=True).start()
+                copy(self.request, real)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_address[1]}"
+        server.shutdown()
+
+
 def tabs_of(chrome):
     with build_opener(ProxyHandler({})).open(f"{chrome}/json") as answer:
         return [target["url"] for target in json.load(answer) if target["type"] == "page"]
 
 
 def test_pages_are_read_with_the_users_session_and_stay_theirs(
-    crawl, chrome, site, new_site, monkeypatch
+    crawl, chrome, switched_on, site, new_site, monkeypatch
 ):
     private, open_tabs = new_site(), []
     # As for pages, loopback does not go through a proxy.
@@ -77,5 +111,5 @@ def test_pages_are_read_with_the_users_session_and_stay_theirs(
     assert (set(open_tabs), tabs_of(chrome)) == ({2}, [site.url("/home")])
 
     assert crawl(site.urls(1), max_age=600).outcomes == ["login_wall"]
-    again = crawl(site.urls(1), lane="my-browser", cdp_url=chrome, max_age=600).row
+    again = crawl(site.urls(1), lane="my-browser", cdp_url=switched_on, max_age=600).row
     assert (again["status"], again["cached"]) == ("success", False)
