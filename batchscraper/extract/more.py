@@ -7,6 +7,7 @@ from batchscraper.model.outcomes import SUCCESS, Outcome
 from batchscraper.model.reading import Note, Reading
 from batchscraper.model.reasons import Status
 
+_NO_FRAME = "A frame is left out, as robots.txt or the address guard refused it."
 _HOW = {
     "scroll": ("still grows when it is scrolled", {"type": "scroll"}),
     "click": ("has a button that loads more", {"type": "click", "selector": "SELECTOR"}),
@@ -14,8 +15,10 @@ _HOW = {
 
 
 def note_more(reading: Reading, capture: Capture) -> None:
-    how = _HOW.get(capture.headers.get(MORE_HEADER, ""))
-    if not how or capture.lane == "http":
+    more = None if capture.lane == "http" else capture.headers.get(MORE_HEADER)
+    if more == "frame":
+        reading.warnings.append(Note(path="markdown", code="frame_left_out", message=_NO_FRAME))
+    if not (how := _HOW.get(more or "")):
         return
     actions = json.dumps([how[1] | {"repeat": 100}])
     detail = f"The page {how[0]}; to get the rest, run with actions={actions}."

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypedDict
 
-# A header of our own on a rendered page: the type of action that would load more of it.
+# A header of our own on a rendered page: where more of it is: scroll, click or frame.
 MORE_HEADER = "batchscraper-more"
 
 

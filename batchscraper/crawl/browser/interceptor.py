@@ -49,6 +49,13 @@ class Interceptor:
         """Of all documents that the tab has requested."""
         return {origin_of(hop.url) for hop in self._hops.values()} | self._resources.frame_origins
 
+    async def has_refused_content(self) -> bool:
+        """Whether robots.txt or the guard has kept out a frame that holds content."""
+        for frame in list(self._resources.refused_frames):
+            if await self._tab.holds_content(frame):
+                return True
+        return False
+
     @property
     def is_navigating(self) -> bool:
         return self._navigation is not None

@@ -20,7 +20,7 @@ class Document:
     body: bytes = b""  # decompressed
     redirects: list[Redirect] = field(default_factory=list)  # that led to it in the browser
     screenshot: bytes | None = None
-    more: str | None = None  # the type of action that would load more of it
+    more: str | None = None  # see MORE_HEADER
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name), "")

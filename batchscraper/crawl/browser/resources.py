@@ -24,6 +24,7 @@ class Resources:
     def __init__(self, job: Job, tab: Tab, router: Router, assets: AssetCache) -> None:
         self._job, self._tab, self._router, self._assets = job, tab, router, assets
         self.frame_origins: set[str] = set()
+        self.refused_frames: set[str] = set()
 
     async def on_request(self, event: Event, page_url: str) -> None:
         if not await self._may_load(event, page_url):
@@ -83,6 +84,8 @@ class Resources:
             if job.is_users_browser and url.startswith("http"):
                 await self._router.check(urlsplit(url).hostname or "")
         except PageError:
+            if kind == "Document":
+                self.refused_frames.add(event["frameId"])
             return False
         return True
 

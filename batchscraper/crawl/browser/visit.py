@@ -133,6 +133,8 @@ class Visit:
             if is_next_article(at_top[0], url):
                 html, more = at_top[1], None
             url = at_top[0]
+        if not more and await interceptor.has_refused_content():
+            more = "frame"
         return replace(interceptor.shown, url=url, body=html, more=more)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

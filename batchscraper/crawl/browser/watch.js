@@ -9,6 +9,7 @@
   const MORE = /^\P{L}*(load \d* ?more(?! (comments|reviews|replies))|(show|view|see) \d* ?more (results|products|items|posts|articles|jobs)|mehr laden|weitere \p{L}+ laden|charger plus|cargar más|carica altr[io]|carregar mais|meer laden|загрузить ещ[её]|加载更多)(?!\p{L})/iu;
   const ASIDE = "nav, aside, footer, dialog, [role=dialog], #comments, .comments, #reviews, .reviews, [class*=related]";
   const NO_CONTENT = /(^|[^a-z])(ads?|advert\w*|sponsor\w*|autoplay|video|player|chat|consent|cookies?|\w*captcha|comments?|disqus|newsletter)([^a-z]|$)/i;
+  const EMBEDS = /^https?:\/\/([^/]*\.)?(youtube(-nocookie)?|vimeo|doubleclick|googlesyndication|facebook|openstreetmap)\.|^https?:\/\/[^/]*google\.[^/]*\/maps/;
   const later = setTimeout.bind(window);
   const timers = new Set(); // that have yet to fire, and are not the same one over again
   const ticking = new Set(); // all that will fire
@@ -91,6 +92,7 @@
     if (!frame.checkVisibility({ visibilityProperty: true }) || frame.closest(ASIDE)) return false;
     if (width < 300 || height < 100) return false;
     if (NO_CONTENT.test(`${frame.id} ${frame.name} ${frame.title} ${frame.className} ${frame.allow}`)) return false;
+    if (EMBEDS.test(frame.src)) return false;
     const isOwn = !frame.src || frame.src.startsWith(`${location.origin}/`);
     return isOwn || (width >= 400 && height >= 300) || document.body.innerText.trim().length < 200;
   }

@@ -62,6 +62,7 @@ def test_lazy_parts_and_frames_are_read_and_a_row_says_if_more_would_load(crawl,
     assert ("toaster" in texts[6], out.rows[6]["final_url"]) == (False, site.url("/p6"))
     assert ("The lid comes off" in texts[0], "number 30" in texts[1]) == (True, True)
     assert f"pours cleanly, as [the guide]({other.url('/guide')})" in texts[4]
+    assert "frame_left_out" in [each["code"] for each in out.rows[4]["warnings"]]
     assert (other.paths, forbidden.log) == (["/table"], [])
     assert not {"/next", "/beacon", "/bye"} & set(site.paths)
 
