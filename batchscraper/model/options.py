@@ -194,7 +194,7 @@ def options_with(traits: Trait) -> tuple[str, ...]:
 
 def _error_message(error: Any) -> str:
     name = str(error["loc"][0])
-    if error["type"] == "extra_forbidden":
+    if error["type"] == "extra_forbidden" and name not in OPTIONS:
         close = get_close_matches(name, OPTIONS, n=1)
         return f"Unknown option {name}" + (f"; did you mean {close[0]}?" if close else ".")
     is_secret = name in options_with(Trait.SECRET)
