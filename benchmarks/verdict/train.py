@@ -182,5 +182,7 @@ def _rounded(weights: Array) -> Array:
 
 if __name__ == "__main__":
     target = Path(classifier.__file__).with_name(classifier.FILE_NAME)
-    Trainer(examples_of(load(Path(sys.argv[1])))).fit().save(target)
+    # The model that is shipped is the one that the sites set aside measure.
+    samples = [sample for sample in load(Path(sys.argv[1])) if not sample.is_set_aside]
+    Trainer(examples_of(samples)).fit().save(target)
     print(f"Wrote {target}, {target.stat().st_size / 1e6:.1f} MB")
