@@ -8,8 +8,9 @@ from batchscraper.crawl.downloader.fetch import Fetch
 from batchscraper.crawl.run import Run
 from batchscraper.model.actions import filled_values
 from batchscraper.model.attempt import Attempt
-from batchscraper.model.compression import pack, unpack
+from batchscraper.model.compression import pack, peek, unpack
 from batchscraper.model.echoes import Scrubber, secrets_in_header
+from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import PageError
 from batchscraper.net.proxies import basic_authorization
 
@@ -47,7 +48,14 @@ def scrub(attempt: Attempt, scrubber: Scrubber) -> None:
         redirect["url"] = scrubber.text(redirect["url"], listed)
     attempt.headers = {name: scrubber.text(each, listed) for name, each in attempt.headers.items()}
     if attempt.body:
-        with suppress(PageError):  # the reader will refuse it for the same cause
+        try:
             body = unpack(attempt.body, attempt.compression)
-            if (masked := scrubber.body(body)) != body:
-                attempt.body, attempt.compression = pack(masked, "")
+        except PageError:
+            # The reader will refuse it too, but a WARC would still have its bytes.
+            with suppress(PageError):
+                start = peek(attempt.body, attempt.compression, MAX_BODY_BYTES)
+                if scrubber.body(start) != start:
+                    attempt.body = attempt.body[:1]
+            return
+        if (masked := scrubber.body(body)) != body:
+            attempt.body, attempt.compression = pack(masked, "")

@@ -36,7 +36,7 @@ def test_a_long_outage_ends_the_run_with_its_rows_pending(crawl, new_site):
     out = crawl(urls, {"BATCHSCRAPER_NETWORK_PATIENCE": 1}, delay=0.1)
     thread.join()
     assert out.exit_code == 1
-    assert set(out.outcomes) == {"success", "pending"}
+    assert set(out.outcomes) - {"success"} == {"pending"}  # the reader may not be up yet
     for site in sites:
         site.open()
     assert crawl(urls).outcomes == ["success"] * 60

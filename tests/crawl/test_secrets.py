@@ -65,6 +65,13 @@ def test_a_header_that_a_server_echoes_is_masked_before_it_is_stored(crawl, site
     assert "eu-west-1 to Deutschland" in out.rows[3]["markdown"]
 
 
+def test_a_cut_stream_with_an_echo_is_not_kept(crawl, site):
+    cut = gzip.compress(article(KEY).encode(), compresslevel=0)[:-100]
+    site.routes["/p0"] = Reply(cut, headers={"Content-Encoding": "gzip"})
+    out = crawl(site.urls(1), header=[f"X-Api-Key: {KEY}"], retries=0)
+    assert (out.outcomes, out.contains(KEY)) == (["connection_error"], [])
+
+
 @pytest.mark.parametrize(
     ("name", "value", "page", "masked"),
     [
