@@ -15,6 +15,7 @@ from batchscraper.extract.product.related_products import RelatedProducts
 from batchscraper.extract.product.sku import skus
 from batchscraper.extract.product.stock import find_availability, has_stock_notice
 from batchscraper.extract.product.variants import list_variants, select_offers
+from batchscraper.extract.product.variation_form import form_offers
 from batchscraper.extract.product.visible_price import read_visible_prices
 from batchscraper.extract.product.visible_text import VisibleText
 
@@ -24,6 +25,8 @@ def parse_product(context: PageContext, parsed: Parsed) -> None:
     related = RelatedProducts(context, main_heading(context))
     products = main_products(context, related)
     by_syntax = _offers_by_syntax(products, context)
+    if in_form := form_offers(context, related):
+        by_syntax.insert(0, in_form)
     marked, currency = _best_markup(by_syntax)
     has_one_price = len({offer.price for offer in marked if offer.price}) == 1
     visible = VisibleText(context, related, weights.NEAR if has_one_price else weights.FAR)

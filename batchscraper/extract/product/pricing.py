@@ -57,6 +57,8 @@ def choose_price(
         markup.high = max(values) if max(values) > markup.low else None
     if selection.shows_other_variant or not shown.best or shown.best.score < needed_score:
         return markup
+    if selection.by_url and markup.price and markup.price == visible.low:
+        return markup  # the range is that of all variants
     # Themes write the shop's home currency into the markup, whichever the amount is in.
     if markup.price and visible.price == markup.price and sign not in SHARED:
         markup.currency = visible.currency or markup.currency

@@ -1,5 +1,7 @@
 """Pages whose text, markup and URL do not say the same."""
 
+import json
+
 import pytest
 
 from tests.extract.fields.pages import URL, html, json_ld, parsed
@@ -265,3 +267,24 @@ def test_markup_gives_the_price_of_one_piece_with_tax(special):
     prices = [{"price": 66, **special}, {"price": 79}]
     assert kettle(BUY, offer(None, priceSpecification=prices)).data["price"] == 79
     assert kettle(BUY, offer(None, priceSpecification=prices[:1])).data["price"] == 66
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("?attribute_size=1", (20, "KT-1", "InStock")),
+        ("?attribute_size=2", (28, "KT-2", "InStock")),
+        ("?attribute_size=3", (35, "KT-3", "OutOfStock")),
+        ("?attribute_colour=red", (None, None, "InStock")),
+    ],
+)
+def test_the_url_selects_among_the_variants_of_a_cart_form(query, expected):
+    variations = [
+        {"attributes": {"attribute_size": n}, "display_price": price, "sku": f"KT-{n}"}
+        | {"is_in_stock": n < 3}
+        for n, price in enumerate((20, 28, 35), 1)
+    ]
+    form = f"<form data-product_variations='{json.dumps(variations)}'>{BUY}</form>"
+    whole = {"lowPrice": 20, "highPrice": 35, "priceCurrency": "EUR", "availability": "InStock"}
+    result = kettle(f'<p class="price">€20.00 – €35.00</p>{form}', whole, query)
+    assert (described(result), result.data["currency"]) == (expected, "EUR")
