@@ -102,3 +102,15 @@ def test_a_streamed_part_stands_in_its_place(page):
     place = '<!--$?--><template id="B:1"></template><p>Wait for it</p><!--/$-->'
     markdown = reading(page(place) + '<div hidden id="S:1"><pre>boil()</pre></div>').markdown
     assert f"Part 3. {CLOSING}\n\n```\nboil()\n```\n\n{OPENING} Part 4." in markdown
+
+
+def test_a_large_table_is_kept_and_joined_to_its_frozen_column(page):
+    names = "".join(f"<tr><td><a href='/{n}'>Kettle {n}</a>" for n in range(20))
+    values = "".join(f"<tr><td>{n}.5<td>{n}0" for n in range(20))
+    tables = (
+        f"<div><table><tr><th>Model{names}</table>"
+        f"<div class='scroller'><table><tr><th>Litres<th>Watts{values}</table></div></div>"
+    )
+    markdown = reading(page(tables)).markdown
+    assert "| Model | Litres | Watts |" in markdown
+    assert "| [Kettle 7](https://shop.example/7) | 7.5 | 70 |" in markdown

@@ -9,12 +9,14 @@ from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.dom.outline import Array
 
 _CONTEXT_SIZE = 150  # letters that make an element a section, and no mere frame with a label
+_LARGE_TABLE = 40  # cells
 _ELSEWHERE = ("dialog", "related", "share", "filter")
 
 
 def keep_with_section(blocks: Blocks, keep: Array, in_region: Array) -> None:
     is_code = _inside(blocks, "pre") | blocks.have("formula")
-    is_part = is_code | ((_tables(blocks) | _boxes(blocks, keep)) & ~blocks.have(*_ELSEWHERE))
+    table_size = _table_sizes(blocks)
+    is_part = is_code | (((table_size > 0) | _boxes(blocks, keep)) & ~blocks.have(*_ELSEWHERE))
     if not (is_part & ~keep).any():
         return
     outline, section = blocks.outline, blocks.is_heading.cumsum()
@@ -26,6 +28,10 @@ def keep_with_section(blocks: Blocks, keep: Array, in_region: Array) -> None:
     kept_under, whole_under = (np.bincount(section, v)[section] for v in (prose * keep, prose))
     is_alive = (kept_under * 3 > whole_under) | (whole_under < _CONTEXT_SIZE)
     keep |= is_part & is_alive & np.where(in_region, kept * 4 > whole, kept * 2 > whole)
+    # A large table amid kept text may be what the page is for, whatever stands beside it.
+    kept_so_far = keep.cumsum()
+    is_amid = (kept_so_far > 0) & (kept_so_far < kept_so_far[-1]) & ~blocks.have("aside", "footer")
+    keep |= is_part & is_amid & (table_size >= _LARGE_TABLE)
     # Hardly any code stands in a page's frame.
     keep |= is_code & (kept > 0) & (in_region | (kept_under > 0))
 
@@ -53,13 +59,14 @@ def _inside(blocks: Blocks, tag: str) -> Array:
     return np.asarray(outline.above(_elements(blocks, tag))[outline.holder] > 0)
 
 
-def _tables(blocks: Blocks) -> Array:
-    """The blocks in tables of data. A table of links is a menu, or a list of other pages."""
+def _table_sizes(blocks: Blocks) -> Array:
+    """For each block, the cells of its table of data, or 0. A table of links is a menu."""
     if not blocks.have("table").any():
         return np.zeros(len(blocks.size), bool)
     outline = blocks.outline
     table = outline.nearest(_elements(blocks, "table"))[outline.holder]
-    return np.asarray((table > 0) & _has_few_links(blocks, table) & ~blocks.have("nav", "form"))
+    is_data = (table > 0) & _has_few_links(blocks, table) & ~blocks.have("nav", "form")
+    return np.asarray(outline.block_count[table] * is_data)
 
 
 def _boxes(blocks: Blocks, keep: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from turbohtml import Element, Text
 
@@ -17,8 +18,23 @@ _BLOCKS = tuple(BLOCK_TAGS)
 
 def flatten_layout_tables(body: Element) -> None:
     """Afterwards, every table that is left holds data and has no table inside it."""
-    for table in [table for table in body.iter_elements("table") if not _holds_data(table)]:
+    tables = list(body.iter_elements("table"))
+    for names, values in pairwise(tables):
+        _join_frozen_column(names, values)
+    for table in [table for table in tables if not _holds_data(table)]:
         flatten(table)
+
+
+def _join_frozen_column(names: Element, values: Element) -> None:
+    """A first column that stays in view while the rest scrolls is a table of its own."""
+    beside = next((node for node in names.next_siblings if node.text.strip()), None)
+    if beside is None or (beside != values and beside not in islice(values.ancestors, 3)):
+        return
+    cells = [_children(row, "td", "th") for row in names.iter_elements("tr")]
+    rows = list(values.iter_elements("tr"))
+    if len(cells) == len(rows) > 2 and all(len(row) == 1 for row in cells) and _holds_data(values):
+        for (cell,), row in zip(cells, rows, strict=True):
+            row.insert(0, cell)
 
 
 def square(table: Element) -> None:
