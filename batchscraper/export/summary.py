@@ -17,13 +17,16 @@ from batchscraper.model.terminal import without_controls
 _ALLOW_PRIVATE = re.compile(r"--allow-private ([0-9a-f.:/,]+?)\.?$")
 _MAX_ADDRESSES = 100
 _MAX_WARNINGS = 3
+# Without a full report, as for `status`, drift is sought only where that takes about a second.
+_MAX_ROWS_TO_COMPARE = 20_000
 
 
 def summarize(ledger: Ledger, batch: Batch, report: Report) -> str:
     total = report["requested"]
     warnings = report.get("warnings")
     if warnings is None:
-        warnings = find_drift(ledger, batch) if batch.finished_at else []
+        is_quick = batch.finished_at and batch.total <= _MAX_ROWS_TO_COMPARE
+        warnings = find_drift(ledger, batch) if is_quick else []
     lines = [f"Warning: {warning['message']}" for warning in warnings[:_MAX_WARNINGS]]
     if more := warnings[_MAX_WARNINGS:]:
         lines.append(f"Warning: and {len(more):,} more, in report.json.")
