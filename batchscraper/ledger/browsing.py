@@ -10,12 +10,17 @@ from batchscraper.ledger.values import from_json, to_json
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 
-_SEARCHED = (
-    "l.url", "l.input", "l.custom_id", "l.reason", "l.detail",
-    "(SELECT concat(title, ' ', data) FROM readings WHERE page = l.page)",
-)  # fmt: skip
+# {0} is a test, such as LIKE ?4. JSON is parsed only if its text passes, to rule out its keys.
+_HAS_WORD = """(
+l.url {0} OR l.custom_id {0} OR l.reason {0} OR l.detail {0}
+OR (l.input {0} AND EXISTS (SELECT 1 FROM json_each(l.input) WHERE atom {0}))
+OR (SELECT title {0} OR (data {0} AND EXISTS (SELECT 1 FROM json_tree(data) WHERE atom {0}))
+    FROM readings WHERE page = l.page))
+"""
 # JSON escapes these, so stored columns and fields do not have them as they were typed.
 _ESCAPED = re.compile(r'["\\]')
+# 18.50 is stored as 18.5.
+_PADDED_NUMBER = re.compile(r"(\d+\.\d)0")
 
 
 class RowFilter(NamedTuple):
@@ -46,7 +51,7 @@ class Browsing(Queries):
         return int(self._db.execute(query, (batch_id,)).get or 0)
 
     def lines(self, batch_id: int, wanted: RowFilter, first: int, last: int) -> list[int]:
-        """The lines in this range that match. A word may also match a key of their JSON."""
+        """The lines in this range that may match: the test of a word is a little too wide."""
         tests = ["l.batch = ?1 AND l.line BETWEEN ?2 AND ?3"]
         values: list[int | str] = [batch_id, first, last]
 
@@ -61,14 +66,16 @@ class Browsing(Queries):
         if wanted.host:
             tests.append(f"(SELECT host FROM pages WHERE id = l.page) = {bound(wanted.host)}")
         for word in wanted.words:
-            operator, pattern = _pattern(max(_ESCAPED.split(word), key=len))
-            mark = bound(pattern)
-            tests.append(f"({' OR '.join(f'{each} {operator} {mark}' for each in _SEARCHED)})")
+            number = _PADDED_NUMBER.fullmatch(word)
+            operator, pattern = _pattern(
+                number[1] if number else max(_ESCAPED.split(word), key=len)
+            )
+            tests.append(_HAS_WORD.format(f"{operator} {bound(pattern)}"))
         query = f"SELECT l.line FROM lines l WHERE {' AND '.join(tests)} ORDER BY l.line"
         return [line for (line,) in self._db.execute(query, values)]
 
     def first_successes(self, batch: Batch, count: int) -> list[StoredRow]:
-        condition = "l.status = 'success' AND l.line = p.first_line ORDER BY l.line LIMIT ?"
+        condition = "l.status = 'success' ORDER BY l.line LIMIT ?"
         return Rows(self._db).where(batch, condition, count)
 
     def rows(self, batch: Batch, lines: Sequence[int]) -> list[StoredRow]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from batchscraper.export.steps import terminal_step
+from batchscraper.export.steps import served_detail, terminal_step
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.failures import Failure, Kind
 from batchscraper.ledger.tallies import Tally
@@ -20,8 +20,8 @@ MAX_BYTES = 30 * 10**6
 _EXCERPTS_PER_KIND = 200
 _MAX_TEXT = 400
 _MAX_ERRORS = 8
-# A heading's mark, or the backslash that keeps a sign from being Markdown.
-_MARKDOWN_MARKS = re.compile(r"^#+ |\\([^\w\s]|_)", re.MULTILINE)
+# A heading's mark, the backslash that keeps a sign from being Markdown, or a link's marks.
+_MARKDOWN_MARKS = re.compile(r"^#+ |\\([^\w\s]|_)|!?\[([^][]*)\]\([^()]*\)", re.MULTILINE)
 
 
 def failures_json(
@@ -34,12 +34,14 @@ def failures_json(
         for tally in tallies
     ]
     yield f'{{"kinds":{_json(kinds).decode()},"rows":['
-    for index, row in enumerate(_json_rows(ledger, batch, _allowances(tallies))):
+    for index, row in enumerate(_json_rows(ledger, batch, _allowances(tallies), is_served)):
         yield (",\n" if index else "\n") + row.decode()
     yield "]}"
 
 
-def _json_rows(ledger: Ledger, batch: Batch, allowances: dict[Kind, int]) -> Iterator[bytes]:
+def _json_rows(
+    ledger: Ledger, batch: Batch, allowances: dict[Kind, int], is_served: bool
+) -> Iterator[bytes]:
     numbers = {kind: number for number, kind in enumerate(allowances)}
     bytes_per_row = MAX_BYTES // max(1, sum(allowances.values()))
     room = {kind: rows * bytes_per_row for kind, rows in allowances.items()}
@@ -51,6 +53,8 @@ def _json_rows(ledger: Ledger, batch: Batch, allowances: dict[Kind, int]) -> Ite
         listed[kind] += 1
         quoted = failure.has_text and listed[kind] <= _EXCERPTS_PER_KIND
         evidence = ledger.observations.text(failure.page_id) if quoted else ""
+        if is_served:  # there is no file of its text, and no option to set
+            failure = failure._replace(has_text=False, detail=served_detail(failure.detail))
         row = _json(_row(failure, numbers[kind], evidence))
         # A rare kind has few rows, and may have long ones.
         if listed[kind] > _EXCERPTS_PER_KIND:
@@ -84,7 +88,7 @@ def _row(failure: Failure, kind: int, text: str) -> list[Any]:
         failure.attempts,
         _cut(failure.final_url or ""),
         file if failure.has_text else "",
-        _cut(" ".join(_MARKDOWN_MARKS.sub(r"\1", text[: 4 * _MAX_TEXT]).split())),
+        _cut(" ".join(_MARKDOWN_MARKS.sub(r"\1\2", text[: 4 * _MAX_TEXT]).split())),
         [_cut(f"{error['path']}: {error['message']}".removeprefix(": ")) for error in others],
     ]
 

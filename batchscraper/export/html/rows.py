@@ -20,7 +20,7 @@ class Columns(NamedTuple):
 
 
 def columns_for(batch: Batch, rows: Sequence[Row]) -> Columns:
-    """An optional field that none of these rows has is left out."""
+    """An optional field that none of these rows has is left out. Failures alone have no fields."""
     contract = restore_contract(batch.contract)
     filled = {
         name
@@ -28,7 +28,7 @@ def columns_for(batch: Batch, rows: Sequence[Row]) -> Columns:
         for name, value in (row["data"] or {}).items()
         if value not in (None, "", [])
     }
-    shown = {*filled, *contract.required}
+    shown = {*filled, *contract.required} if filled else set()
     return Columns(
         any(row["custom_id"] not in (None, (row["url_hash"] or "")[:16]) for row in rows),
         batch.columns,

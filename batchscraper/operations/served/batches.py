@@ -1,7 +1,7 @@
 """Operations on submitted batches: status, list, cancel, retry and reprocess."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,7 +89,12 @@ def retry(
 
 
 def reprocess(
-    ledger: Ledger, policy: Policy, uid: str, choice: ContractChoice, params: Mapping[str, Any]
+    ledger: Ledger,
+    policy: Policy,
+    uid: str,
+    choice: ContractChoice,
+    params: Mapping[str, Any],
+    accept: Collection[int] | None = None,
 ) -> None:
     """Read the stored pages again, under the batch's contract or another. Nothing is fetched."""
     contract = None if choice is None else policy.contract(choice).stored
@@ -98,7 +103,7 @@ def reprocess(
         batch = _to_reopen(ledger, policy, uid)
         if restore_contract(contract or batch.contract).model_fields:
             batch.stop_reason = None  # a stopped batch asks no model; it has nothing left to fetch
-        reopen_to_reprocess(ledger, batch, Options.parse(batch.options | given), contract)
+        reopen_to_reprocess(ledger, batch, Options.parse(batch.options | given), contract, accept)
 
 
 def _to_reopen(ledger: Ledger, policy: Policy, uid: str) -> Batch:

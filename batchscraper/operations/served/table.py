@@ -87,4 +87,6 @@ def _has_words(row: Row, words: Sequence[str]) -> bool:
 def _values(value: Any) -> str:
     if isinstance(value, dict | list):
         return "\n".join(map(_values, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, float):
+        return f"{value}\n{value:.2f}"
     return "" if value is None else str(value)

@@ -35,6 +35,13 @@ async def retry_row(request: Request, served: Served, uid: str, line: Line) -> R
     return redirect(f"/batches/{uid}/rows/{line}")
 
 
+@router.post("/rows/{line}/accept")
+async def accept(served: Served, uid: str, line: Line) -> Response:
+    """The row's breach of max_change is a true change."""
+    await served.call(batches.reprocess, served.policy, uid, None, {}, [line])
+    return redirect(f"/batches/{uid}/rows/{line}")
+
+
 @router.post("/reprocess")
 async def reprocess(request: Request, served: Served, uid: str) -> Response:
     form = await form_of(request)

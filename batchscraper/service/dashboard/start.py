@@ -9,9 +9,11 @@ from fastapi import Request, Response
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
+from batchscraper.contracts.inputs import check_columns
 from batchscraper.crawl.browser.discovery import find_browser
 from batchscraper.lists.limits import ListError
 from batchscraper.lists.url_column import UnclearColumn
+from batchscraper.model.errors import InputError
 from batchscraper.operations.served import batches
 from batchscraper.operations.served.policy import Policy
 from batchscraper.operations.served.preview import Preview, preview
@@ -82,15 +84,16 @@ async def check_list(request: Request, served: Served, name: str) -> Response:
 @router.post("/lists/{name}")
 async def start_batch(request: Request, served: Served, name: str) -> Response:
     form = await form_of(request)
-    errors = _errors(served.policy, form)
-    found, page = await _checked(request, served.policy, name, form, errors)
-    if errors or not found:
+    found, page = await _checked(request, served.policy, name, form)
+    if not found:
         return page
+    if errors := _errors(served.policy, form, found):
+        return (await _checked(request, served.policy, name, form, errors))[1]
     options: dict[str, Any] = {"lane": form["lane"]}
     if "screenshots" in form:
         options["formats"] = ["markdown", "screenshot"]
     title = form.get("name", "").strip()[:_MAX_NAME] or _name_by_host(found)
-    wanted = SubmitRequest(found.items, form["contract"], options, title, "force" in form)
+    wanted = SubmitRequest(found.items, form.get("contract"), options, title, "force" in form)
     receipt = await served.call(submit, served.policy, wanted)
     return redirect(f"/batches/{receipt.batch.uid}")
 
@@ -157,10 +160,12 @@ async def _checked(
     )
 
 
-def _errors(policy: Policy, form: Mapping[str, str]) -> dict[str, str]:
+def _errors(policy: Policy, form: Mapping[str, str], found: Preview) -> dict[str, str]:
     errors, lane = {}, form.get("lane")
-    if form.get("contract") not in policy.contracts:
-        errors["contract"] = "Choose one of these contracts."
+    try:
+        check_columns(policy.contract(form.get("contract")).input_columns, found.columns)
+    except InputError as error:
+        errors["contract"] = str(error)
     if lane not in _LANES:
         errors["lane"] = "Choose one of these lanes."
     elif lane == "http" and "screenshots" in form:

@@ -60,6 +60,9 @@ def test_watching_prices(page, service, site):
     assert table.suggested_filename == "Küche-b-1-b.csv"
     assert [row["data.price"] for row in read_csv(table.path())] == ["", "24.0", "18.5", "24.0"]
 
+    page.get_by_label("Search").fill("18.50")
+    press(page, "Filter")
+    shows_lines(page, 3)
     page.get_by_role("link", name="Line 3").click()
     sees(page, "301", site.url("/teapot"), within="#redirects")
     sees(page, "HTTP 200", within="#attempts")
@@ -95,9 +98,10 @@ def test_filtering_and_recovering(page, service, site, new_site, batchscraper):
     site.routes |= {"/403": Reply("No entry today", 403), "/404": Reply("", 404), "/in": LOGIN}
     other.routes |= {"/403": Reply("", 403), "/404": Reply("", 404), "/ok": article("Crème pot")}
     urls = [*map(site.url, ("/403", "/404", "/in")), *map(other.url, ("/403", "/404", "/ok"))]
-    batch = service.submit(urls)
     sign_in(page, service)
-    page.goto(here := f"{service.url}/batches/{batch}")
+    paste(page, service, "\n".join(urls))
+    here = start(page, "Mixed")
+    batch = here.rpartition("/")[2]
     settles(page, "1 succeeded", "3 blocked", "2 failed")
 
     page.get_by_label("Search").fill("CRÈME pot")
@@ -150,6 +154,20 @@ def test_filtering_and_recovering(page, service, site, new_site, batchscraper):
     expect(page.get_by_role("columnheader", name="heading")).to_be_visible()
     settles(page, "6 succeeded")
     assert len(site.log) == requests
+
+
+def test_accepting_a_price_that_jumped(page, service, site):
+    contract = {"extends": "product", "rules": {"price": {"max_change": "50%"}}}
+    for price in ("24.00", "99.00"):
+        site.default = product("Enamel kettle", price=price)
+        batch = service.submit([site.url("/kettle")], contract=contract, force=True)
+        service.finished(batch)
+    sign_in(page, service)
+    page.goto(f"{service.url}/batches/{batch}/rows/1")
+    sees(page, "rule_violation", within="#reason")
+    assert "--accept" not in page.inner_text("main")
+    press(page, "Accept the new value")
+    expect(page.get_by_role("img", name="From 24.00 to 99.00")).to_be_visible()
 
 
 def test_cancelling_and_continuing(page, service, site):
