@@ -87,7 +87,7 @@ def test_two_folders_are_compared_by_their_text_and_shared_fields(crawl, site, t
         {},
     ]
     with compare(new, old) as comparison:
-        assert "Compared: title, language, the text." in comparison.notes[0]
+        assert "Compared: title, language, description, the text." in comparison.notes[0]
 
 
 def test_the_entries_of_a_killed_run_are_unknown_not_gone(crawl, site):
