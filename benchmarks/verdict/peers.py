@@ -17,14 +17,13 @@ import gzip, json, sys
 from batchscraper.extract.opening import open_body
 from batchscraper.extract.verdict import judge
 from batchscraper.model.capture import Capture
-from batchscraper.model.outcomes import PageError
 
 def status(url, path):
     capture = Capture(url, url, 200, {"content-type": "text/html"}, gzip.open(path).read())
     try:
         return judge(open_body(capture, capture.body).page).status
-    except PageError as error:
-        return error.outcome.status
+    except Exception:  # its reader fails such a row
+        return "failed"
 
 json.dump([status(*page) for page in json.load(sys.stdin)], sys.stdout)
 """
