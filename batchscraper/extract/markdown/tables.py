@@ -28,7 +28,7 @@ def flatten_layout_tables(body: Element) -> None:
 def _join_frozen_column(names: Element, values: Element) -> None:
     """A first column that stays in view while the rest scrolls is a table of its own."""
     beside = next((node for node in names.next_siblings if node.text.strip()), None)
-    if beside is None or (beside != values and beside not in islice(values.ancestors, 3)):
+    if beside is None or beside not in (values, *islice(values.ancestors, 3)):
         return
     cells = [_children(row, "td", "th") for row in names.iter_elements("tr")]
     rows = list(values.iter_elements("tr"))
