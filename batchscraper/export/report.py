@@ -48,21 +48,22 @@ def build_counts(ledger: Ledger, batch: Batch) -> Report:
 
 def build_report(ledger: Ledger, batch: Batch) -> Report:
     """The whole report except by_host, which can have millions of keys: see hosts()."""
+    # The warnings go first: every count can look good beside them.
+    return {"warnings": find_drift(ledger, batch)} | build_rates(ledger, batch)
+
+
+def build_rates(ledger: Ledger, batch: Batch) -> Report:
+    """The report without its warnings, which take much longer to find."""
     contract = restore_contract(batch.contract)
     parsed, filled = ledger.tallies.fields_filled(batch.id, contract.fields)
     once_failed, recovered = ledger.tallies.recovery(batch.id)
-    # The warnings go first: every count can look good beside them.
-    return (
-        {"warnings": find_drift(ledger, batch)}
-        | build_counts(ledger, batch)
-        | {
-            "required_field_completion": _required_completion(ledger, batch, parsed, filled),
-            "duplicate_rate": _rate(ledger.duplicates.count(batch.id), batch.total),
-            "recovery_rate": _rate(recovered, once_failed),
-            "by_field": {field: _rate(count, parsed) for field, count in filled.items()},
-            "stages": batch.ramp.results,
-        }
-    )
+    return build_counts(ledger, batch) | {
+        "required_field_completion": _required_completion(ledger, batch, parsed, filled),
+        "duplicate_rate": _rate(ledger.duplicates.count(batch.id), batch.total),
+        "recovery_rate": _rate(recovered, once_failed),
+        "by_field": {field: _rate(count, parsed) for field, count in filled.items()},
+        "stages": batch.ramp.results,
+    }
 
 
 def hosts(ledger: Ledger, batch: Batch) -> Iterator[tuple[str, dict[str, int]]]:

@@ -120,6 +120,10 @@ class Ledger:
             f"{self.folder} has no batch {uid[:80]!a}; status --all lists its batches."
         )
 
+    def interrupt(self) -> None:
+        """From another thread: end the query that is running, with a LedgerError."""
+        self._db.interrupt()
+
     def close(self) -> None:
         self._db.close()
 

@@ -29,7 +29,7 @@ def test_the_docs_show_every_route_and_load_nothing(service):
     assert routes < set(page.css("h3::text").getall())
     assert "url_to_scrape *" in page.css("th::text").getall()
     anchors = {f"#{anchor}" for anchor in page.css("::attr(id)").getall()}
-    assert set(page.css("::attr(href)").getall()) - anchors == {"openapi.json", "data:,"}
+    assert set(page.css("::attr(href)").getall()) - anchors == {"/", "openapi.json", "data:,"}
     assert not page.css("script, [src]")
     assert response.headers["content-security-policy"].startswith("default-src 'none'")
 
@@ -75,7 +75,7 @@ def test_other_hosts_and_origins_are_refused(service, path, header, value):
         ("batches", ITEMS | {"max_age": float("nan")}, 422, "max_age"),
         ("batches", ITEMS | {"max_pages": 10**30}, 422, "max_pages"),
         ("batches", ITEMS | {"wait_for": "a[["}, 422, "wait_for"),
-        ("batches", ITEMS | {"parser": {"id": "heading.toml"}}, 422, "product, heading"),
+        ("batches", ITEMS | {"parser": {"id": "heading.toml"}}, 422, "listing, heading"),
         ("batches", ITEMS | {"contract": "\ud800"}, 422, "contract"),
         ("batches", ITEMS | {"contract": {"python": "x.py"}}, 422, "python"),
         ("batches", ITEMS | {"contract": {"schema": "x.json"}}, 422, "not a path"),

@@ -72,7 +72,7 @@ def build_figures(ledger: Ledger, batch: Batch, report: Report) -> Figures:
 
 
 def _warnings(report: Report) -> list[str]:
-    messages = [warning["message"] for warning in report["warnings"]]
+    messages = [warning["message"] for warning in report.get("warnings", ())]
     if more := messages[_MAX_WARNINGS:]:
         messages[_MAX_WARNINGS:] = [f"And {len(more):,} more in report.json."]
     if report["pending"] and report["waiting_for"]:

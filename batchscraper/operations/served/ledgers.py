@@ -1,6 +1,7 @@
 """Calls blocking operations from an event loop, each in a thread with a connection to itself."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -23,6 +24,7 @@ class LedgerPool:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._idle: SimpleQueue[Ledger] = SimpleQueue()
+        self._busy: set[Ledger] = set()
         self._threads = ThreadPoolExecutor(_THREADS)
 
     async def call(self, operation: Callable[[Ledger, *Arguments], T], *arguments: *Arguments) -> T:
@@ -31,9 +33,11 @@ class LedgerPool:
                 ledger = self._idle.get_nowait()
             except Empty:
                 ledger = Ledger(self.folder)
+            self._busy.add(ledger)
             try:
                 return operation(ledger, *arguments)
             finally:
+                self._busy.remove(ledger)
                 self._idle.put(ledger)
 
         try:
@@ -43,6 +47,12 @@ class LedgerPool:
             raise CommandError(f"{cause} Nothing accepted is lost; ask again later.") from error
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        """Nobody waits for an answer any more, so a long query is cut short."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        while self._busy:
+            for ledger in self._busy.copy():
+                ledger.interrupt()
+            time.sleep(0.01)
+        self._threads.shutdown()
         while not self._idle.empty():
             self._idle.get().close()

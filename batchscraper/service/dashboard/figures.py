@@ -4,12 +4,13 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from fastapi import Request
 
 from batchscraper.export.html.figures import Figures, build_figures
-from batchscraper.export.report import Report, build_report
+from batchscraper.export.report import Report, build_rates, build_report
 from batchscraper.ledger import Ledger
 from batchscraper.model.batch import Batch
 from batchscraper.operations.served import batches
@@ -60,7 +61,12 @@ class FigureCache:
         return await self._latest(batches.status, batch)
 
     async def charts(self, batch: Batch) -> Counted:
-        return await self._latest(_charts, batch)
+        """The warnings come last, once the batch is finished, as they compare every page."""
+        early = await self._latest(_WITHOUT_WARNINGS, batch)
+        if not early.is_final:
+            return early
+        whole = await self._latest(_WITH_WARNINGS, batch)
+        return whole if whole.is_final else Counted(early.value, False)
 
     async def _latest(self, count: Callable[[Ledger, str], Any], batch: Batch) -> Counted:
         slot = self._slots.pop(key := (count, batch.uid), None) or _Slot()
@@ -72,6 +78,8 @@ class FigureCache:
         is_due = has_changed or (not batch.finished_at and time.monotonic() >= slot.due)
         if is_due and not slot.counting:
             slot.counting = asyncio.create_task(self._count(slot, count, batch))
+            # Its error is for the next request, and there may be none.
+            slot.counting.add_done_callback(lambda task: task.cancelled() or task.exception())
             await asyncio.wait([slot.counting], timeout=_WAIT_SECONDS)
             slot.collect()
         return Counted(
@@ -89,8 +97,11 @@ def figures_of(request: Request) -> FigureCache:
     return cache
 
 
-def _charts(ledger: Ledger, uid: str) -> Charts:
+def _charts(build: Callable[[Ledger, Batch], Report], ledger: Ledger, uid: str) -> Charts:
     with ledger.snapshot():
         batch = batches.find(ledger, uid)
-        report = build_report(ledger, batch)
+        report = build(ledger, batch)
         return Charts(report, build_figures(ledger, batch, report))
+
+
+_WITHOUT_WARNINGS, _WITH_WARNINGS = partial(_charts, build_rates), partial(_charts, build_report)
