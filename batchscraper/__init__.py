@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from batchscraper.operations.scrape import Result, scrape
 
 __all__ = ["BatchSpider", "CommandError", "InputError", "Result", "scrape"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use: every command and every reader process starts with this module.
 _HOMES = {
