@@ -1,7 +1,8 @@
 import threading
 
+from batchscraper.ledger import Ledger
 from tests.support.runs import wait_for
-from tests.support.site import DROP
+from tests.support.site import DROP, HANG
 
 
 def meanwhile(*steps):
@@ -29,15 +30,22 @@ def test_an_outage_is_waited_out_and_costs_no_row(crawl, new_site, monkeypatch):
     assert said[-1] == "The network is back."
 
 
-def test_a_long_outage_ends_the_run_with_its_rows_pending(crawl, new_site):
-    sites = [new_site() for _ in range(3)]
+def test_a_long_outage_ends_the_run_with_its_rows_pending(crawl, new_site, tmp_path):
+    def a_row_is_written():
+        with Ledger(tmp_path / "out") as ledger:
+            wait_for(lambda: list(ledger.rows.in_completion_order(ledger.latest_batch())))
+
+    sites = [new_site({f"/p{n}": HANG for n in range(2, 20)}) for _ in range(3)]
     urls = [url for site in sites for url in site.urls(20)]
-    thread = meanwhile(lambda: cut_off(sites))
+    thread = meanwhile(
+        lambda: wait_for(lambda: sites[0].paths), a_row_is_written, lambda: cut_off(sites)
+    )
     out = crawl(urls, {"BATCHSCRAPER_NETWORK_PATIENCE": 1}, delay=0.1)
     thread.join()
     assert out.exit_code == 1
-    assert set(out.outcomes) - {"success"} == {"pending"}  # the reader may not be up yet
+    assert set(out.outcomes) == {"success", "pending"}
     for site in sites:
+        site.routes = {"/robots.txt": site.routes["/robots.txt"]}
         site.open()
     assert crawl(urls).outcomes == ["success"] * 60
 

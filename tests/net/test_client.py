@@ -93,7 +93,7 @@ def test_the_body_is_cut_at_the_limit(packed):
     "page",
     [
         (200, {"Content-Length": 100}, "half"),
-        (200, {"Content-Encoding": "gzip"}, gzip.compress(b"hello")[:-12]),
+        (200, {"Content-Encoding": "gzip"}, gzip.compress(b"hello")[:-9]),
         lambda handler: None,
     ],
 )
