@@ -1,1 +1,1 @@
-"""Speed and scale, beside Scrapy with trafilatura: python -m benchmarks.speed DATA."""
+"""Speed and scale, beside two Scrapy peers: python -m benchmarks.speed DATA."""

@@ -5,14 +5,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import goals
+from benchmarks.speed import files, goals, throughput
 
 _ISOLATED = "BATCHSCRAPER_BENCHMARK_ISOLATED"
 GOALS = {
-    "throughput": goals.throughput,
+    "throughput": throughput.throughput,
+    "process": goals.scrapy_process,
     "politeness": goals.politeness,
     "flat": goals.flat_cost,
     "million": goals.million,
+    "exports": files.exports,
+    "cluster": files.cluster,
 }
 
 
@@ -21,7 +24,6 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="The folder that holds wcxb/dev/html.")
     parser.add_argument("--only", nargs="+", choices=GOALS, default=list(GOALS))
     parser.add_argument("--scale", type=float, default=1, help="A factor for the lists' lengths.")
-    parser.add_argument("--no-peer", action="store_true", help="Leave out Scrapy with trafilatura.")
     arguments = parser.parse_args()
     if not (pages := arguments.data / "wcxb/dev/html").is_dir():
         parser.error(f"{pages} is no folder")
@@ -32,9 +34,10 @@ def main() -> None:
         try:
             server.stdout.readline()
             print(f"{os.cpu_count()} cores, {os.uname().machine}, load {os.getloadavg()[0]:.1f}")
+            print(f"Real pages are WCXB's {len(list(pages.glob('*.html.gz'))):,}, repeated.")
             for name in arguments.only:
                 with tempfile.TemporaryDirectory() as folder:
-                    GOALS[name](Path(folder), arguments.scale, not arguments.no_peer)
+                    GOALS[name](Path(folder), arguments.scale)
         finally:
             server.kill()
 

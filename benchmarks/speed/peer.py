@@ -1,9 +1,26 @@
-"""The peer: Scrapy with trafilatura, as its users write it, with the same limits as ours."""
+"""The peers: Scrapy with an extractor, as its users write it, with the same limits as ours.
+
+Each imports only its own extractor.
+"""
 
 from pathlib import Path
 
 import scrapy
-import trafilatura
+
+
+def resiliparse(response):
+    from resiliparse.extract.html2text import extract_plain_text
+
+    return extract_plain_text(response.text, main_content=True, links=True)
+
+
+def trafilatura(response):
+    from trafilatura import extract
+
+    return extract(response.text, url=response.url, output_format="markdown")
+
+
+EXTRACTORS = {"Resiliparse": resiliparse, "trafilatura": trafilatura}
 
 
 class PeerSpider(scrapy.Spider):
@@ -22,5 +39,4 @@ class PeerSpider(scrapy.Spider):
             yield scrapy.Request(url)
 
     def parse(self, response):
-        markdown = trafilatura.extract(response.text, url=response.url, output_format="markdown")
-        yield {"url": response.url, "markdown": markdown}
+        yield {"url": response.url, "text": EXTRACTORS[self.extractor](response)}

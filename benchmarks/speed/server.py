@@ -1,7 +1,7 @@
 """The benchmark's server: every loopback address is a host, and it costs little CPU.
 
 /real/N is a WCXB page, gzipped and made distinct by a comment. /small/N is a short article, and
-/slow/N the same after 80 to 300 ms. /log tells what was asked for since it was last read.
+/slow/N the same after 80 to 300 ms. /log tells what was asked for since /reset.
 """
 
 import asyncio
@@ -63,8 +63,9 @@ class Connection(asyncio.Protocol):
 
     def _answer(self, kind: str, number: str) -> None:
         log = Connection.log
-        if kind == "log":
+        if kind == "reset":
             Connection.log = Log()
+        if kind in ("log", "reset"):
             return self._send(json.dumps(vars(log)).encode())
         log.first_at = log.first_at or time.time()
         if kind == "real":
