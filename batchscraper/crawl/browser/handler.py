@@ -17,7 +17,7 @@ from scrapy_playwright.page import PageMethod
 
 from batchscraper.crawl.browser.guard_proxy import SIGN_IN_URL
 from batchscraper.crawl.browser.launching import Provider
-from batchscraper.crawl.browser.tab import WINDOW, Tab
+from batchscraper.crawl.browser.tab import Tab
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 10
@@ -72,7 +72,7 @@ class Handler:
         context = {
             "proxy": {"server": await tab.guard_proxy.open(), "bypass": "<-loopback>"},
             "user_agent": self._user_agent,
-            "viewport": WINDOW,
+            "no_viewport": True,  # the tab sets its own
             "accept_downloads": False,
             "service_workers": "block",
         }

@@ -20,6 +20,9 @@ _DISABLED_FEATURES = (
     # Each tab's unseen window would render its own address bar, at a third of the tab's cost.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
     "PreloadTopChromeWebUI,"
+    # A tab keeps its process and its frame from page to page, which saves a third of a page's cost.
+    "RenderDocument,SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance,"
+    "BackForwardCache,"
     # This list replaces Playwright's, so these are repeated from it.
     "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
     "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,MediaRouter,"
@@ -38,6 +41,7 @@ _FLAGS = (
     "--disable-gpu",
     # In a process of its own, another site's frame would send its requests past the interceptor.
     "--disable-site-isolation-trials",
+    "--renderer-process-limit=1",  # for each tab, as contexts never share one
     "--js-flags=--max-old-space-size=1024",
 )
 

@@ -6,13 +6,12 @@ from contextlib import suppress
 from importlib.resources import files
 from typing import Any, Protocol
 
-from playwright.async_api import Dialog, Error, Page, Request, ViewportSize
+from playwright.async_api import Dialog, Error, Page, Request
 
 from batchscraper.crawl.browser.guard_proxy import SIGN_IN_URL, GuardProxy
 from batchscraper.crawl.browser.job import Event
 
-WINDOW = ViewportSize(width=1280, height=800)
-
+_SCREEN = (1280, 800)
 _WATCH = files(__package__).joinpath("watch.js").read_text("utf-8")
 # The empty page that a tab rests on. It is never requested, and would do no harm if it were.
 _RESTING_PATH = "/robots.txt"
@@ -42,6 +41,7 @@ class Tab:
         self.is_clean = False  # ready for another page
         self.dead_frames: set[str] = set()  # they show an error page
         self._resting_url = ""
+        self._screen: tuple[int, int] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def attach(self, page: Page) -> None:
@@ -65,11 +65,28 @@ class Tab:
             "Fetch.enable",
             {"patterns": [*patterns, {"urlPattern": "*"}], "handleAuthRequests": True},
         )
-        if not self.guard_proxy:
+        if self.guard_proxy:
+            # Else Chromium paints a toolbar and a spinner that nobody sees.
+            with suppress(Error):
+                window = (await session.send("Browser.getWindowForTarget"))["windowId"]
+                full = {"windowId": window, "bounds": {"windowState": "fullscreen"}}
+                await session.send("Browser.setWindowBounds", full)
+        else:
             # What a service worker answers or sends would never come past here.
             await session.send("Network.enable")
             await session.send("Network.setBypassServiceWorker", {"bypass": True})
         self.main_frame: str = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+    async def resize(self, screen: tuple[int, int] | None) -> None:
+        """None is our usual size, or in the user's Chrome that of their window."""
+        screen = screen or (_SCREEN if self.guard_proxy else None)
+        if screen and screen != self._screen:
+            width, height = self._screen = screen
+            size = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+            await self.session.send(
+                "Emulation.setDeviceMetricsOverride",
+                {**size, "deviceScaleFactor": 1, "mobile": False},
+            )
 
     async def clean(self, origin: str) -> None:
         """Remove all that a page has left, whose documents were all of this origin."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from playwright.async_api import Error, Page, Request, ViewportSize
+from playwright.async_api import Error, Page, Request
 
 from batchscraper.crawl.browser.actions import perform
 from batchscraper.crawl.browser.asset_cache import AssetCache
@@ -18,7 +18,7 @@ from batchscraper.crawl.browser.job import Document, Event, Job
 from batchscraper.crawl.browser.readiness import Readiness
 from batchscraper.crawl.browser.scrolling import is_next_article, scroll_through
 from batchscraper.crawl.browser.snapshot import html_of, screenshot_of
-from batchscraper.crawl.browser.tab import WINDOW, Tab
+from batchscraper.crawl.browser.tab import Tab
 from batchscraper.crawl.downloader.fetch import BrowserLostError, RenderError
 from batchscraper.model.actions import Scroll, filled_values
 from batchscraper.model.echoes import Scrubber, is_distinctive
@@ -88,9 +88,7 @@ class Visit:
             for cookie in job.cookies:
                 with suppress(Error):  # one that no browser would have kept
                     await tab.page.context.add_cookies([cookie])  # type: ignore[list-item]
-        size = ViewportSize(width=job.screen[0], height=job.screen[1]) if job.screen else WINDOW
-        if (job.screen or tab.guard_proxy) and size != tab.page.viewport_size:
-            await tab.page.set_viewport_size(size)
+        await tab.resize(job.screen)
         tab.visitor = self
         self._ending.allow(job.seconds)
         await handler.show(tab, job.url, self._read)
