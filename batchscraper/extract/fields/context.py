@@ -77,8 +77,9 @@ class PageContext:
 
     @cached_property
     def canonical_url(self) -> Found | None:
-        links = self.select('link[rel~="canonical" i][href]')
-        found = (links[0].attr("href"), "link canonical") if links else self.first_meta("og:url")
+        document = self.page.document
+        link = document.select_one('link[rel~="canonical" i][href]') if document else None
+        found = (link.attr("href"), "link canonical") if link else self.first_meta("og:url")
         url = self.absolute(found[0]) if found and found[0] else None
         return (url, found[1]) if found and url and url.startswith("http") else None
 

@@ -8,6 +8,7 @@ from typing import Any
 from batchscraper.extract.dom.structured_data import first_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.identity.names import Name
+from batchscraper.extract.identity.tiles import count_tiles
 from batchscraper.extract.identity.words import Text, fold, telling_words
 from batchscraper.extract.page import Page
 
@@ -17,6 +18,9 @@ _CODES = ("sku", "productID", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin1
 _MAX_HEADLINE = 300
 _OPENING = 3000
 _MAX_TEXT = 20_000
+_LISTING_TYPE = re.compile(r'"(?:Collection|SearchResults)Page"')
+_MANY_TILES = 10
+_LARGE_SHARE, _SOME_SHARE = 0.3, 0.15  # of the page's text that is in tiles
 
 
 class Subject:
@@ -75,6 +79,18 @@ class Subject:
         from batchscraper.extract.listing.detection import is_listing
 
         return is_listing(self._context)
+
+    @property
+    def is_category(self) -> bool:
+        """Like `is_listing`, which takes longer than all the reading, so it decides only doubts."""
+        dom = self.page.dom
+        if not dom:
+            return False
+        tiles = count_tiles(dom.outline)
+        if tiles.number >= _MANY_TILES and tiles.share >= _LARGE_SHARE and not self.products:
+            return True
+        has_some = tiles.number > 1 and tiles.share >= _SOME_SHARE
+        return (has_some or any(map(_LISTING_TYPE.search, dom.linked_data))) and self.is_listing
 
     @cached_property
     def products(self) -> list[dict[str, Any]]:

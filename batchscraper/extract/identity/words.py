@@ -10,7 +10,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # In scripts without spaces, each pair of characters stands for a word.
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|\d+|[^\W\d_{_UNSPACED}]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "a", "œ": "o"})
+_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "a", "œ": "o"}
 _STEM = 5
 _SHORTEST_PART = 4  # of a compound
 
@@ -20,8 +20,10 @@ def fold(text: str) -> str:
     text = text.casefold()
     if text.isascii():
         return text
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+    text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    for letter, plain in _PLAIN_LETTERS.items():  # many times faster than translate()
+        text = text.replace(letter, plain)
+    return text
 
 
 def telling_words(text: str) -> list[str]:

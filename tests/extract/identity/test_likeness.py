@@ -19,8 +19,12 @@ def test_a_page_that_is_tied_to_its_url_does_not_wait(reading, path, body):
     assert reading(body, path).likeness is None
 
 
-def test_a_category_in_answer_to_a_products_url_is_doubtful(reading):
-    page = category("Kitchen", canonical="/c/kitchen")
+@pytest.mark.parametrize("canonical", ["/c/kitchen", "/kitchen", "/kitchen-tools-2041"])
+@pytest.mark.parametrize("times", [1, 3])
+def test_a_category_in_answer_to_a_products_url_is_doubtful(reading, canonical, times):
+    page = category("Kitchen", canonical=canonical)
+    tiles = page[page.index('<li class="tile') : page.rindex("</li>")]
+    page = page.replace(tiles, tiles * times)
     assert reading(page, "/p/8812-hand-blender").likeness
 
 

@@ -1,0 +1,34 @@
+"""A quick count of a page's product tiles: small boxes with a picture, a link and a price."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from batchscraper.extract.currency_signs import SIGN
+from batchscraper.extract.dom.outline import Outline
+
+_SIGN = re.compile(SIGN)
+_MAX_PIECES = 60  # of text in one tile
+_LONGEST_PRICE = 40  # characters
+
+
+class Tiles(NamedTuple):
+    """How many tiles a page has, and their share of its pieces of text."""
+
+    number: int
+    share: float
+
+
+def count_tiles(outline: Outline) -> Tiles:
+    has_picture, has_link = (outline.below(outline.tagged({tag})) > 0 for tag in ("img", "a"))
+    boxes = outline.nearest(has_picture & has_link)[outline.piece_parent]
+    pieces = np.flatnonzero((boxes > 0) & (outline.piece_count[boxes] <= _MAX_PIECES)).tolist()
+    texts = map(outline.strings.__getitem__, pieces)
+    tiles = {
+        boxes[piece]
+        for piece, text in zip(pieces, texts, strict=True)
+        if len(text) < _LONGEST_PRICE and _SIGN.search(text)
+    }
+    inside = sum(outline.piece_count[tile] for tile in tiles)
+    return Tiles(len(tiles), inside / max(1, len(outline.strings)))
