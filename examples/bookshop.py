@@ -1,4 +1,4 @@
-"""Write the tutorial's practice shop: 30 pages under site/, and their list.
+"""Write the guides' practice shop: 30 pages under site/, and their list.
 
 The list is books.csv, with a price watcher's own columns; urls.txt has the URLs alone.
 """

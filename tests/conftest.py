@@ -20,7 +20,7 @@ for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
 
 # A test is slow if it starts a crawl, a command, a site, a service, a node or a browser.
 SLOW_FIXTURES = {"crawl", "batchscraper", "scrapy_crawl", "new_site"}
-SLOW_PATHS = {"service", "deployment", "test_tutorial.py"}
+SLOW_PATHS = {"service", "deployment", "test_guides.py"}
 
 
 def pytest_addoption(parser):

@@ -106,7 +106,8 @@ def _list_chunks(arguments: Namespace) -> ExitCode:
                 write_json_lines(sys.stdout.buffer, [change])
             else:
                 print(plain(f"{change['change']} {change['id']} {change['url']}"))
-    print(f"{counts['add']:,} chunks to add, {counts['delete']:,} to delete.", file=sys.stderr)
+    summary = f"Chunks to add: {counts['add']:,}. Chunks to delete: {counts['delete']:,}."
+    print(summary, file=sys.stderr)
     return ExitCode.CHANGED if arguments.exit_code and counts else ExitCode.FINISHED
 
 
