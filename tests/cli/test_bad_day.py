@@ -107,8 +107,9 @@ def test_a_suspend_fails_neither_a_download_nor_a_reading(site, tmp_path):
     woken = threading.Event()
     site.routes["/loading"] = lambda hit: woken.wait(60) and article()
     (tmp_path / "slow.py").write_text(SLOW_PARSER)
-    urls = [site.url("/reading"), site.url("/loading")]
+    urls = [site.url("/first"), site.url("/reading"), site.url("/loading")]
     flags = ["--contract", "slow.py", "--out", "out", "--retries", "0", "--timeout", "4"]
+    flags += ["--ramp", "1", "--delay", "0"]  # the reader is up before the download's clock starts
     process = start(
         [*BATCHSCRAPER, "run", *urls, *flags, "-s", "BATCHSCRAPER_READ_SECONDS=4"], tmp_path
     )
@@ -123,4 +124,4 @@ def test_a_suspend_fails_neither_a_download_nor_a_reading(site, tmp_path):
     woken.set()
     (tmp_path / "woken").touch()
     assert finish(process).returncode == 0
-    assert Folder(tmp_path / "out").outcomes == ["success", "success"]
+    assert Folder(tmp_path / "out").outcomes == ["success"] * 3
