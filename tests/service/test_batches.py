@@ -158,3 +158,13 @@ def test_twenty_clients_get_every_row_exactly_once(service, site):
         assert list(threads.map(client, range(20))) == [25] * 20
     assert len(site.paths) == len(set(site.paths)) == 20 * 15 + 10
     assert site.peak <= 2
+
+
+def test_a_rule_that_names_a_missing_column_refuses_the_batch(service, site):
+    contract = {"extends": "product", "rules": {"price": {"min": "input.Our price"}}}
+    items = [site.url("/a"), {"url": site.url("/b"), "metadata": {"Our prize": 5}}]
+    refused = service.http.post("/v1/batches", json={"items": items, "contract": contract})
+    assert refused.is_client_error
+    assert "did you mean Our prize?" in refused.json()["detail"]
+    items[1]["metadata"] = {"Our price": 5}
+    service.finished(service.submit(items, contract=contract))

@@ -7,6 +7,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from batchscraper.contracts.inputs import check_columns
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.cache import lookup
 from batchscraper.crawl.daemon.values import leave_actions
@@ -87,11 +88,14 @@ class _Draft:
     def __init__(self, ledger: Ledger, policy: Policy, request: SubmitRequest) -> None:
         self._ledger, self._policy = ledger, policy
         self._options = policy.batch_options(request.params)
+        contract = policy.contract(request.contract)
+        columns = {name: None for item in request.items for name in item.entry.input or ()}
+        check_columns(contract.input_columns, columns)
         self.batch = Batch(
             request.name or "submitted list",
             "service",
             "",
-            policy.contract(request.contract).stored,
+            contract.stored,
             *storable(self._options),
             urgent=request.urgent,
             force=request.force,
