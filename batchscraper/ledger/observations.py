@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Queries
-from batchscraper.ledger.duplicates import FIRST_OF_PAGE
+from batchscraper.ledger.duplicates import STANDS_FOR_PAGE
 from batchscraper.ledger.values import decompress, from_json
 
 _SELECT = """
 SELECT p.batch, p.id, p.hash, l.line, l.url, l.custom_id, coalesce(l.status, 'pending'), l.reason,
-    a.http_status, a.fetched_at, r.raw_sha256, r.markdown_sha256, r.data, l.input
+    a.http_status, a.fetched_at, r.raw_sha256, r.markdown_sha256,
+    iif(r.data IS NULL, NULL, coalesce(l.own_reading -> 1, r.data)), l.input
 FROM {tables} LEFT JOIN attempts a ON a.id = p.attempt LEFT JOIN readings r ON r.page = p.id
 """
 _OF_BATCH = _SELECT.format(tables="lines l CROSS JOIN pages p ON p.id = l.page")
 _OF_URL = _SELECT.format(
-    tables="pages p CROSS JOIN lines l ON l.batch = p.batch AND l.line = p.first_line"
+    tables=f"pages p CROSS JOIN lines l ON l.page = p.id AND {STANDS_FOR_PAGE}"
 )
 _FETCHABLE = "SELECT 1 FROM pages WHERE hash = p.hash AND batch = p.batch AND url IS NOT NULL"
 
@@ -42,9 +43,9 @@ class Observations(Queries):
     """Reads pages for comparison, by batch or by URL."""
 
     def of_batch(self, batch_id: int, after_line: int = 0) -> Iterator[Observation]:
-        """In the list's order, without duplicates."""
+        """In the list's order, with one line for each page."""
         found = self._db.execute(
-            f"{_OF_BATCH} WHERE l.batch = ? AND l.line > ? AND {FIRST_OF_PAGE}"
+            f"{_OF_BATCH} WHERE l.batch = ? AND l.line > ? AND {STANDS_FOR_PAGE}"
             f" AND (p.url IS NOT NULL OR NOT EXISTS ({_FETCHABLE})) ORDER BY l.line",
             (batch_id, after_line),
         )

@@ -24,7 +24,7 @@ def _among(column: str, name: str) -> str:
 
 _SELECTED = f"""
 SELECT p.id FROM lines l JOIN pages p ON p.id = l.page
-WHERE l.batch = :batch AND l.line = p.first_line AND p.url IS NOT NULL AND l.status != 'success'
+WHERE l.batch = :batch AND p.url IS NOT NULL AND l.status != 'success'
     AND {_among("l.queue", "queues")} AND {_among("l.reason", "reasons")}
     AND {_among("p.host", "hosts")} AND {_among("l.status", "statuses")}
     AND {_among("l.line", "lines")}

@@ -30,7 +30,7 @@ async def retry(request: Request, served: Served, uid: str) -> Response:
 @router.post("/rows/{line}/retry")
 async def retry_row(request: Request, served: Served, uid: str, line: Line) -> Response:
     stored = await served.call(row_details.stored_row, uid, line)
-    selection = batches.Selection(statuses=[stored.row["status"]], lines=[stored.first_line or 0])
+    selection = batches.Selection(statuses=[stored.row["status"]], lines=[line])
     await _retry(served, uid, selection, (await form_of(request)).get("lane"))
     return redirect(f"/batches/{uid}/rows/{line}")
 
