@@ -11,15 +11,20 @@ _PARSED = (
     "{0}.state IN ('settled', 'comparing')"
     " AND {0}.outcome ->> 0 IN ('success', 'partial', 'invalid')"
 )
+# A fall must show on half of a host's pages, so more than a sample would only cost time.
+_PAGES_OF_HOST = 500
 # What a batch read before its gate stopped it is the fault, and no standard.
 _PAIRS = f"""
-WITH pairs AS MATERIALIZED (
+WITH sample AS (
+    SELECT id, host, hash, row_number() OVER (PARTITION BY host ORDER BY hash) AS place
+    FROM pages p WHERE p.batch = ?1 AND {_PARSED.format("p")}
+        AND EXISTS (SELECT 1 FROM pages WHERE hash = p.hash AND batch < ?1 AND url IS NOT NULL)),
+pairs AS MATERIALIZED (
     SELECT p.host, p.id AS new, (
         SELECT o.id FROM pages o CROSS JOIN batches b ON b.id = o.batch
-        WHERE o.hash = p.hash AND o.batch < p.batch AND o.url IS NOT NULL AND {_PARSED.format("o")}
+        WHERE o.hash = p.hash AND o.batch < ?1 AND o.url IS NOT NULL AND {_PARSED.format("o")}
             AND b.stop_reason IS NOT 'gate' ORDER BY o.batch DESC LIMIT 1) AS old
-    FROM pages p WHERE p.batch = ?1 AND {_PARSED.format("p")}
-        AND EXISTS (SELECT 1 FROM pages WHERE hash = p.hash AND batch < ?1 AND url IS NOT NULL))
+    FROM sample p WHERE place <= ?2)
 SELECT host, old, new FROM pairs WHERE old IS NOT NULL AND host IN (
     SELECT host FROM pairs CROSS JOIN page_readings a ON a.page = old
         CROSS JOIN page_readings b ON b.page = new
@@ -48,7 +53,7 @@ class Pairs(Queries):
         """Host, before and after, in the order of hosts. Hosts without a change are left out."""
         if self._db.execute("SELECT min(id) FROM batches").get == batch_id:
             return
-        for host, old, new in self._db.execute(_PAIRS, (batch_id,)):
+        for host, old, new in self._db.execute(_PAIRS, (batch_id, _PAGES_OF_HOST)):
             if (before := self._yield(old)) and (after := self._yield(new)):
                 yield host, before, after
 

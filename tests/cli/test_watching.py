@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from batchscraper.compare.sides import compare
 from batchscraper.contracts import contract_from_declaration, load_contract
-from batchscraper.ledger import Ledger
+from batchscraper.ledger import Ledger, pairs
 from batchscraper.model.errors import InputError
 from batchscraper.operations.folders import prune, status
 from batchscraper.operations.samples import replay_samples, save_lines
@@ -49,11 +50,21 @@ def test_each_entry_is_checked_against_its_own_cell(crawl, site, tmp_path):
     assert [note["code"] for note in rows[4]["warnings"]] == ["input_missing"]
     assert all((out.path / row["markdown_file"]).exists() for row in rows)
     assert site.paths == ["/a"]
+    # The first entry that passes stands for the page.
+    assert [row["duplicate_of"] for row in rows] == [None, None, 2, 2, 2, 2]
+    assert json.loads((out.path / "valid.jsonl").read_text())["line"] == 3
+    assert out.report["duplicate_rate"] == 4 / 6
 
     with pytest.raises(InputError, match="did you mean our  Price"):
         crawl(listed, contract=write_contract(tmp_path, more=rules.replace("price", "Prize")))
     with Ledger(out.path) as ledger:
         assert len(ledger.batches.all()) == 1
+
+    site.default = lambda hit: offer(1001)
+    crawl(listed, contract=write_contract(tmp_path, more=rules))
+    with compare(out.path) as comparison:
+        (change,) = comparison.changes()
+    assert (change.entry.line, change.fields) == (3, [("cost", 1000, 1001)])
 
 
 @pytest.mark.parametrize(
@@ -176,6 +187,15 @@ def test_drift(crawl, new_site, tmp_path, capsys):
     ]
     assert status(out.path).summary.startswith(f"Warning: {warning['message']}\n38 rows")
     assert crawl(urls, contract=contract).report["warnings"] == []
+
+
+def test_drift_on_a_large_host_is_told_from_a_sample(crawl, site, tmp_path, monkeypatch):
+    monkeypatch.setattr(pairs, "_PAGES_OF_HOST", 4)
+    for brand in ("Acme", ""):
+        site.default = lambda hit, brand=brand: shelf(hit.path, {"a": 5}, brand)
+        out = crawl(site.urls(7), contract=write(tmp_path / "shop.toml", ITEMS))
+    assert "on 4 pages: brand fell from 100% to 0% filled" in status(out.path).summary
+    assert "brand fell from 100% to 0% filled" in (out.path / "report.html").read_text()
 
 
 def test_a_shorter_text_stops_a_ramp_once(crawl, batchscraper, site):
