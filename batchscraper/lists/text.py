@@ -88,10 +88,13 @@ def _plain_entries(lines: Iterator[Line], terminator: str, layout: Layout) -> It
         if (url := line.strip()) and not url.startswith(("#", FENCE))
     )
     # A column pasted from a spreadsheet comes with its heading.
-    first = list(islice(entries, 1))
+    first = list(islice(entries, SAMPLE_ROWS))
     if first and _is_heading(first[0].url):
-        layout.header_line, heading = first.pop()[:2]
+        layout.header_line, heading = first.pop(0)[:2]
         layout.names, layout.url_column = [heading], heading
+    unsplit = [entry.line for entry in first if "," in entry.url or ";" in entry.url]
+    if not layout.header_line and 2 * len(unsplit) > len(first):
+        layout.unsplit_line = unsplit[0]
     return chain(first, entries)
 
 

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from batchscraper.lists.formats import read_entries
+from batchscraper.lists.layout import Layout
 from batchscraper.model.entry import Entry
 
 A, B = "https://shop.example/a", "https://shop.example/b"
@@ -272,3 +274,19 @@ def test_what_a_csv_writer_wrote_is_read_back(read, notes, delimiter):
 )
 def test_pasted_and_joined_lists(read, saved):
     assert urls(read(saved, "list.txt")) == [A, B, A]
+
+
+@pytest.mark.parametrize(
+    ("saved", "is_said"),
+    [
+        (f"{A},Kettle,5\n{B},Teapot,7", True),
+        (f"{A};Kettle", True),
+        (f"url,name\n{A},Kettle\n{B},Teapot", False),
+        (f"url\n{A}/1,5\n{B}/2,5", False),
+        (f"{A}/1,5\n{A}\n{B}", False),
+        (f"{A},\n{B},\n{A}", False),
+    ],
+)
+def test_rows_that_are_read_as_one_url_are_said_to_be(saved, is_said):
+    list(read_entries(io.BytesIO(saved.encode()), "", None, layout := Layout()))
+    assert ("part of the URL, as on line 1" in layout.warning) == is_said
