@@ -205,3 +205,11 @@ def test_whole_page_on_request():
     markdown = reading(article(""), main_content=False).markdown
     assert markdown.startswith(f"[Home]({SHOP}/) [Shop]({SHOP}/shop)\n\n# Enamel kettle")
     assert markdown.endswith("All rights reserved")
+
+
+def test_the_buttons_of_a_code_block_go():
+    html = (
+        "<p>Press <button>Copy</button> to take it.</p><div><div><button><span>Copy</span> "
+        "<span>Copied!</span></button></div><pre>a()</pre><a role=button>Show more</a></div>"
+    )
+    assert markdown_of(html) == "Press Copy to take it.\n\n```\na()\n```"

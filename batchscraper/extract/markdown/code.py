@@ -15,10 +15,18 @@ _GUTTERS = ".linenos, .lineno, .gutter, .rouge-gutter"
 _DECORATION = (
     "button, .linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .lnt, .ln, .gutter"
 )
+_BUTTONS = "button, [role=button], clipboard-copy"
+_BUTTON_LABEL = re.compile(
+    r"(?:(?:copy|copied|expand|collapse|(?:show|see|view) (?:more|less|all))"
+    r"(?: code| snippet| lines| to clipboard)*\W*){1,3}",
+    re.IGNORECASE,
+)
 
 
 def tidy_code(body: Element) -> None:
-    for block in list(body.iter_elements("pre")):
+    if blocks := list(body.iter_elements("pre")):
+        _drop_buttons(body)
+    for block in blocks:
         if block.tag != "pre":
             continue
         for inner in list(block.iter_elements("pre")):
@@ -38,6 +46,15 @@ def tidy_code(body: Element) -> None:
         block.attrs.clear()
         if language:
             block.attrs["class"] = f"language-{language}"
+
+
+def _drop_buttons(body: Element) -> None:
+    """Copy and Show more go, unless a sentence points them out."""
+    for button in body.select(_BUTTONS):
+        neighbours = (button.previous_sibling, button.next_sibling)
+        is_in_sentence = any(isinstance(each, Text) and each.text.strip() for each in neighbours)
+        if not is_in_sentence and _BUTTON_LABEL.fullmatch(" ".join(button.text.split())):
+            button.extract()
 
 
 def _end_line(line: Element) -> None:
