@@ -1,0 +1,44 @@
+"""The manual's links lead somewhere, and the README lists every page."""
+
+import re
+
+from tests.support.runs import ROOT
+
+README = ROOT / "README.md"
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def links(page):
+    """The file and the anchor of each link within the project."""
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(page)):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page in (README, ROOT / "CHANGELOG.md", *DOCS)
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    assert {page.resolve() for page in DOCS} - {target for target, _ in links(README)} == set()
+
+
+def test_the_files_that_the_architecture_names_exist():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    named = re.findall(r"`(?!tests/)(\w+/[\w/]+\.py)`", text)
+    assert len(named) > 20
+    assert [name for name in named if not (ROOT / "batchscraper" / name).exists()] == []
