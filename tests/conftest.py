@@ -18,6 +18,9 @@ from tests.support.site import Site
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 
+# The tests start hundreds of processes, and each would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 # A test is slow if it starts a crawl, a command, a site, a service, a node or a browser.
 SLOW_FIXTURES = {"crawl", "batchscraper", "scrapy_crawl", "new_site"}
 SLOW_PATHS = {"service", "deployment", "test_guides.py"}
