@@ -54,7 +54,7 @@ def kind_of_text(media_type: str, body: bytes, source: str) -> str:
     """The kind of a body that decodes to `source`. Raises PageError if it is not text at all."""
     opening = source[:_SNIFFED]
     kind = _named_kind(media_type)
-    if not source.strip():
+    if not source or source.isspace():
         return kind or "text"
     is_html = _HTML.match(opening)
     if _OFFICE_TYPE.match(media_type):

@@ -89,7 +89,7 @@ class Blocks:
 
     def have(self, *roles: str) -> Array:
         """Whether each block has any of these roles."""
-        return np.asarray(self._role_bits & role_bits(*roles) != 0)
+        return (self._role_bits & role_bits(*roles)).astype(bool)
 
     def block_of(self, elements: Array) -> Array:
         """The block of each element's first text. The elements must have text."""

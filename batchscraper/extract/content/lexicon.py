@@ -6,7 +6,7 @@ import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
 from batchscraper.extract.content.features import FeatureTable
-from batchscraper.extract.content.words import keys_of, look_up
+from batchscraper.extract.content.words import keys_of, look_up, shares
 from batchscraper.extract.dom.outline import Array
 
 PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
@@ -47,7 +47,7 @@ class Lexicon:
     def _text_scores(self, blocks: Blocks) -> Array:
         outline, block, around = blocks.outline, blocks.word_block, blocks.levels[:2]
         weights = self.text_content[look_up(self.text_words, blocks.words)]
-        score = np.bincount(block, weights * np.bincount(block)[block] ** -0.5, len(outline))
+        score = np.bincount(block, weights * shares(block), len(outline))
         of_heading = score[np.maximum.accumulate(blocks.number * blocks.is_heading)]
         means = outline.within(score[None], around)[0] / (outline.block_count[around] + 0.01)
         return np.array([score, of_heading, *means])
@@ -55,6 +55,8 @@ class Lexicon:
     def _types(self, blocks: Blocks, words: Array) -> Array:
         types = np.zeros(len(PAGE_TYPES))
         for evidence in (words, look_up(self.words, keys_of(blocks.hints.words))):
-            used = np.flatnonzero(np.bincount(evidence, minlength=1)[1:]) + 1
-            types += self.page_type[used].sum(axis=0) / np.sqrt(len(used) + 1)
+            is_used = np.zeros(len(self.words), bool)
+            is_used[evidence] = True
+            used = self.page_type[1:].compress(is_used[1:], axis=0)
+            types += used.sum(axis=0) / np.sqrt(len(used) + 1)
         return types

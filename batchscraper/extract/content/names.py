@@ -1,6 +1,7 @@
 """The words in elements' tags, classes, ids and roles, and the page roles that they suggest."""
 
 import re
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -11,8 +12,9 @@ from batchscraper.extract.dom.outline import Array, Outline
 from batchscraper.extract.dom.tags import HEADING_TAGS
 
 _LONGEST_NAME = 200
+# It starts with one plain character, which the search skips to.
 _PROFILE = re.compile(
-    r"(?:^|/)(?:u|users?|members?|memberlist|profiles?|people)[/.?](?!log_?[io]|regist|sign)|=profile"
+    r"/(?:u|users?|members?|memberlist|profiles?|people)[/.?](?!log_?[io]|regist|sign)"
 )
 # The id of a heading or section repeats its title, which may well be "Cookies" or "Sharing".
 _TITLED = frozenset([*HEADING_TAGS, "section"])
@@ -60,6 +62,7 @@ ROLES = {
 ROLE_ROW = {role: row for row, role in enumerate(ROLES)}
 
 
+@cache
 def role_bits(*roles: str) -> int:
     return sum(1 << ROLE_ROW[role] for role in roles)
 
@@ -101,8 +104,7 @@ class Names:
 
         self.count = len(names)
         self.words, self.word_name = words.split(names)
-        # A name of many words, as utility classes make, says no more than a short one.
-        self.word_share = np.bincount(self.word_name)[self.word_name] ** -0.5
+        self.word_share = words.shares(self.word_name)
         # For each element, a bit for each of the ROLES that its own names give it.
         roles = np.zeros(self.count, np.int64)
         np.bitwise_or.at(roles, self.word_name, _ROLE_BITS[words.look_up(_ROLE_KEYS, self.words)])
@@ -118,17 +120,18 @@ def _other_names(outline: Outline, folds: Folds) -> dict[int, str]:
     body, number = outline.elements[0], outline.number
     ids, tags = outline.ids, outline.tags
     names = {at: name[:_LONGEST_NAME] for at, name in ids.items() if tags[at] not in _TITLED}
-    for element in body.select("[role], [itemprop]"):
-        at, attr = number[element], element.attr
-        names[at] = f"{ids.get(at, '')} {attr('role', '')} {attr('itemprop', '')}"[:_LONGEST_NAME]
+    roles, properties = outline.roles, outline.attribute("itemprop")
+    for at in sorted(roles.keys() | properties.keys()):
+        name = f"{ids.get(at, '')} {roles.get(at, '')} {properties.get(at, '')}"
+        names[at] = name[:_LONGEST_NAME]
     marks = {
         "<hidden": folds.concealed,
         "<closed": folds.folded,
         "<unseen": [number[element] for element in body.select("[aria-hidden=true]")],
         "<profile": [
             at
-            for at in np.flatnonzero(outline.tagged(("a",))).tolist()
-            if _PROFILE.search(outline.elements[at].attr("href") or "")
+            for at, href in outline.hrefs.items()
+            if _PROFILE.search(f"/{href}") or "=profile" in href
         ],
     }
     for word, marked in marks.items():

@@ -12,13 +12,17 @@ _LONGEST_NOTE = 12  # blocks
 def keep_footnotes(blocks: Blocks, keep: Array) -> None:
     outline = blocks.outline
     body = outline.elements[0]
-    marks = [link for link in body.select("a[href^='#']") if _MARK.fullmatch(link.text)]
+    marks = {
+        number: href[1:]
+        for number, href in outline.hrefs.items()
+        if href.startswith("#") and _MARK.fullmatch(outline.elements[number].text)
+    }
     if not marks:
         return
     targets = {anchor.attr("name"): outline.number[anchor] for anchor in body.select("a[name]")}
     targets |= {name: number for number, name in outline.ids.items()}
-    for mark in marks:
-        number, target = outline.number[mark], targets.get((mark.attr("href") or "")[1:])
+    for number, name in marks.items():
+        target = targets.get(name)
         block = outline.piece_block[outline.piece_opened.searchsorted(number)]
         # A mark stands in a text. On their own, such links number posts or pages.
         if target and target > number and keep[block] and blocks.link_share[block] < 0.7:

@@ -51,6 +51,8 @@ def complete_lists(blocks: Blocks, keep: Array) -> None:
     is_list, owner = outline.tagged(("ul", "ol")), outline.owner
     is_in_item = (blocks.tag == TAG_RANK["p"]) & outline.tagged(("li",))[outline.parent[owner]]
     items = np.flatnonzero((blocks.tag == TAG_RANK["li"]) | is_in_item)
+    if keep[items].all():
+        return
     # A list within a list is a part of it.
     lists = outline.nearest(is_list & (outline.above(is_list * 1) == 1))[owner[items]]
     items, lists = items[lists > 0], lists[lists > 0]
@@ -119,6 +121,8 @@ def drop_script_notices(blocks: Blocks, keep: Array) -> None:
 
 def drop_concealed(blocks: Blocks, keep: Array) -> None:
     """A hidden message or template goes. A whole section may be hidden only until a script runs."""
+    if not blocks.folds.concealed:
+        return
     outline, kept = blocks.outline, blocks.size * keep
     concealed = np.array(blocks.folds.concealed, int)
     size, count = outline.within(np.array([kept, keep]), concealed)

@@ -11,10 +11,10 @@ _SHOWS_WITHOUT_TEXT = ("img", "br", "hr")
 def prune(outline: Outline, kept_pieces: Array, piece_size: Array) -> None:
     """Remove the text that is not kept, and the images that do not stand beside kept text."""
 
-    def below(by_piece: Array | None) -> Array:
+    def below(by_piece: Array) -> Array:
         return outline.below(np.bincount(outline.piece_parent, by_piece, len(outline.own)))
 
-    pieces, kept = below(None), below(kept_pieces)
+    pieces, kept = outline.piece_count, below(kept_pieces)
     is_mostly_kept = below(piece_size * kept_pieces) * 2 > below(piece_size)
 
     # The largest subtrees that have no kept text, in a parent that has text of both kinds.

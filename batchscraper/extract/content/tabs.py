@@ -9,10 +9,13 @@ from batchscraper.extract.dom.outline import Array, Outline
 
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label"
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block"
+_PANEL_CLASSES = ("tab-pane", "tabbed-block")
 
 
 def label_panels(outline: Outline, kept_pieces: Array) -> None:
     """The labels are taken out of `kept_pieces`, and written anew in the panels that are kept."""
+    if "tabpanel" not in outline.roles.values() and not any(map(outline.has_name, _PANEL_CLASSES)):
+        return
     moved = np.zeros(len(outline.own))
     kept = outline.below(np.bincount(outline.piece_parent, kept_pieces, len(moved)))
     for tab, panel in _pairs(outline):

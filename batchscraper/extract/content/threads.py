@@ -22,9 +22,13 @@ _OPENED_WITH = ("ul", "ol", "li", "blockquote", "pre", "code", "aside")
 
 def keep_posts(blocks: Blocks, probability: Array, keep: Array, lexicon: Lexicon) -> list[Post]:
     """A forum's replies are all kept. Comments elsewhere are, if they are most of what is kept."""
-    names = find_names(blocks, "author", "member")
+    if not blocks.names.having("author", "member", "name").any():
+        return []
     is_forum = not _THREAD_TYPES.isdisjoint(blocks.hints.words)
     is_forum = is_forum or lexicon.likeness(blocks, "forum") > _FORUM_LIKENESS
+    if not is_forum and not blocks.have("post", "comment").any():
+        return []
+    names = find_names(blocks, "author", "member")
     if not is_forum:
         names = names[blocks.have("post", "comment")[blocks.block_of(names)]]
         if len(names) < 2 or not keep[blocks.block_of(names)[1] :].any():
@@ -95,7 +99,8 @@ class _Thread:
             text = _highest(post[outline.holder], worth, count)[is_post]
             return float((text * sureness - _POST_COST).sum()) * int((sureness > 0).sum() > 1)
 
-        candidates = [*_repeated(self.kind, is_named), *_repeated(outline.shape, is_named)]
+        repeated = [*_repeated(self.kind, is_named), *_repeated(outline.shape, is_named)]
+        candidates = {each.tobytes(): each for each in repeated}.values()  # a kind may be a shape
         first = max(candidates, key=score, default=None)
         if first is None or score(first) <= 0:
             return []

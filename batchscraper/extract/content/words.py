@@ -35,6 +35,11 @@ def split(names: list[str]) -> tuple[Array, Array]:
     return windows[starts] & _MASKS.take(lengths, mode="clip"), name_ends.searchsorted(starts)
 
 
+def shares(name_of_word: Array) -> Array:
+    """The weight of each word. A name of many, as utility classes make, says no more than a few."""
+    return np.asarray((np.maximum(np.bincount(name_of_word), 1) ** -0.5).take(name_of_word))
+
+
 def look_up(known: Array, keys: Array) -> Array:
     """The place of each key in `known`, which is sorted and starts with 0 for unknown words."""
     places = known.searchsorted(keys, "right") - 1

@@ -28,13 +28,10 @@ class Dom:
         self.source = source
         # Shadow roots stay templates, where selectors and copies reach them.
         self.document = parse(source, positions=False, allow_declarative_shadow_roots=False)
-        if 'id="S:' in source:
-            place_streamed_parts(self.document)
-        self.body = next(self.document.iter_elements("body"), None) or Element("body")
+        place_streamed_parts(self.document)
+        self.body = self.document.select_one("body") or Element("body")
         # By tag, the elements that describe the page, wherever in it they stand.
-        self.metadata: dict[str, list[Element]] = {tag: [] for tag in _METADATA_TAGS}
-        for element in self.document.iter_elements(_METADATA_TAGS):
-            self.metadata[element.tag].append(element)
+        self.metadata = {tag: self.document.select(tag) for tag in _METADATA_TAGS}
         body = self.copy_body()
         self._menus = remove_menus(body)
         self.outline = Outline(body)
@@ -43,11 +40,12 @@ class Dom:
         """A copy of the body, free to be changed, without the parts that hold no text to read."""
         body = copy.deepcopy(self.body)
         for element in reversed(list(body.iter_elements(("textarea", *TEXTLESS_TAGS)))):
-            if element.tag == "textarea":
+            tag = element.tag
+            if tag == "textarea":
                 element.clear()
-            elif element.tag == "script" and (element.attr("type") or "").startswith("math/tex"):
+            elif tag == "script" and (element.attr("type") or "").startswith("math/tex"):
                 _show_tex(element)
-            elif _is_shadow_root(element):
+            elif tag == "template" and _is_shadow_root(element):
                 element.replace_with(*(node for content in element for node in content))
             else:
                 element.extract()

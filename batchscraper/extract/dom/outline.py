@@ -4,32 +4,20 @@ Elements are numbered in document order, so a subtree is a range of numbers and 
 subtrees or ancestors are running sums. That keeps the work in numpy and out of Python loops.
 """
 
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from itertools import compress, count, pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element, ProcessingInstruction, Text
 
+from batchscraper.extract.dom.arrays import distinct, flags, follow
 from batchscraper.extract.dom.hidden import MAY_BE_HIDDEN, hiding_classes, is_hidden
 from batchscraper.extract.dom.tags import BLOCK_TAGS, FIELD_TAGS, LINE_TAGS
 
 Array = NDArray[Any]
-_Key = TypeVar("_Key", bound=Hashable)
-
-
-def _flags(values: list[bool]) -> Array:
-    """The quickest way from Python's booleans to numpy's."""
-    return np.frombuffer(bytearray(values), bool)
-
-
-def _distinct(keys: Iterable[_Key]) -> tuple[list[_Key], Array]:
-    """The distinct keys, and the place of each key among those."""
-    first_use: dict[_Key, int] = {}
-    uses = np.fromiter(map(first_use.setdefault, keys, count()), np.intp)
-    return list(first_use), (uses == np.arange(len(uses))).cumsum()[uses] - 1
 
 
 class Outline:
@@ -42,13 +30,13 @@ class Outline:
     def __init__(self, body: Element) -> None:
         """`body` comes from `Dom.copy_body`. Its form fields are numbered and then taken out."""
         nodes: list[Any] = [body, *body.descendants]
-        are_elements = [type(node) is Element for node in nodes]
+        are_elements = bytearray([type(node) is Element for node in nodes])
         self.raw_strings = list(body.strings)  # of all text nodes, as written
-        if sum(are_elements) + len(self.raw_strings) < len(nodes):  # a stray <?php ... ?>
+        if are_elements.count(True) + len(self.raw_strings) < len(nodes):  # a stray <?php ... ?>
             nodes = [node for node in nodes if type(node) is not ProcessingInstruction]
-            are_elements = [type(node) is Element for node in nodes]
+            are_elements = bytearray([type(node) is Element for node in nodes])
         self._add_elements(list(compress(nodes, are_elements)))
-        self._add_pieces(nodes, _flags(are_elements))
+        self._add_pieces(nodes, np.frombuffer(are_elements, bool))
         self._add_blocks()
 
     def _add_elements(self, elements: list[Element]) -> None:
@@ -60,23 +48,25 @@ class Outline:
         self.tags = [element.tag for element in elements]
         # A shape is a tag with a class attribute. Pages repeat them, so each is looked at once.
         classes = [element.attr("class") or "" for element in elements]
-        self.shapes, self.shape = _distinct(zip(self.tags, classes, strict=True))
-        self._distinct_tags, tag_of_shape = _distinct([tag for tag, _ in self.shapes])
+        self.shapes, self.shape = distinct(zip(self.tags, classes, strict=True))
+        self._distinct_tags, tag_of_shape = distinct([tag for tag, _ in self.shapes])
         self._tag = tag_of_shape.take(self.shape)
         self.hidden = self._hidden()  # the elements that hide themselves
-        self.ids = {self.number[e]: e.attr("id") or "" for e in elements[0].select("[id]")}
+        self.ids = self.attribute("id")
+        self.roles = self.attribute("role")
         self.fields: list[int] = np.flatnonzero(self.tagged(FIELD_TAGS)).tolist()
         for field in self.fields:
             elements[field].extract()
 
     def _add_pieces(self, nodes: list[Any], is_element: Array) -> None:
         strings = list(map(str.strip, self.raw_strings))
-        self.pieces: list[Text] = list(compress(compress(nodes, (~is_element).tobytes()), strings))
         self.strings: list[str] = list(filter(None, strings))
-        self.piece_parent = self._parents(self.pieces)
-        # Its place among all text nodes, and the last element opened before it.
+        # Its place among all text nodes, and among all nodes.
         self.piece_rank = np.fromiter(compress(count(), strings), np.intp, len(self.strings))
-        self.piece_opened = is_element.cumsum()[~is_element][self.piece_rank] - 1
+        places = (~is_element).nonzero()[0][self.piece_rank]
+        self.pieces: list[Text] = [nodes[place] for place in places.tolist()]
+        self.piece_parent = self._parents(self.pieces)
+        self.piece_opened = places - self.piece_rank - 1  # the last element opened before it
 
     def _add_blocks(self) -> None:
         is_block = self.tagged(BLOCK_TAGS)
@@ -109,6 +99,12 @@ class Outline:
         return self.below(np.bincount(self.piece_parent, minlength=len(self.own)))
 
     @cached_property
+    def hrefs(self) -> dict[int, str]:
+        """The target of each link with text, by its number."""
+        links = np.flatnonzero(self.tagged(("a",)) & (self.piece_count > 0)).tolist()
+        return {link: self.elements[link].attr("href") or "" for link in links}
+
+    @cached_property
     def piece_line(self) -> Array:
         """For each piece, the number of its line: a block, cut at line breaks and buttons."""
         return self.segments(self.tagged(LINE_TAGS))
@@ -125,7 +121,7 @@ class Outline:
 
     def tagged(self, tags: Container[str]) -> Array:
         """For each element, whether it has one of these tags."""
-        return np.asarray(_flags([tag in tags for tag in self._distinct_tags]).take(self._tag))
+        return np.asarray(flags([tag in tags for tag in self._distinct_tags]).take(self._tag))
 
     def by_tag(self, values: Mapping[str, int], default: int) -> Array:
         """For each element, the value of its tag."""
@@ -133,9 +129,18 @@ class Outline:
             np.take([values.get(tag, default) for tag in self._distinct_tags], self._tag)
         )
 
+    def attribute(self, name: str) -> dict[int, str]:
+        """The values of an attribute, by the number of each element that has it."""
+        found = self.elements[0].select(f"[{name}]")
+        return {self.number[element]: element.attr(name) or "" for element in found}
+
     def has_name(self, part: str) -> bool:
         """Whether any element's class or id has this in it."""
-        return part in " ".join([classes for _, classes in self.shapes] + list(self.ids.values()))
+        return part in self._names
+
+    @cached_property
+    def _names(self) -> str:
+        return " ".join([classes for _, classes in self.shapes] + list(self.ids.values()))
 
     def segments(self, breaks: Array) -> Array:
         """For each piece, the number of its segment, if the text is cut around marked elements."""
@@ -143,7 +148,7 @@ class Outline:
 
     def nearest(self, marked: Array) -> Array:
         """For each element, the closest marked one among itself and its ancestors, or the body."""
-        return _follow(np.where(marked, self.own, self.parent))
+        return follow(np.where(marked, self.own, self.parent))
 
     def below(self, values: Array) -> Array:
         """For each element, the sum over its subtree."""
@@ -170,7 +175,7 @@ class Outline:
         return np.asarray(ends - running.take(self.first_block[elements], axis=1))
 
     def _hidden(self) -> set[int]:
-        by_class = _flags([hiding_classes(classes) for _, classes in self.shapes]).take(self.shape)
+        by_class = flags([hiding_classes(classes) for _, classes in self.shapes]).take(self.shape)
         by_attribute = map(self.number.__getitem__, self.elements[0].select(MAY_BE_HIDDEN))
         candidates = {*np.flatnonzero(by_class).tolist(), *by_attribute}
         return {number for number in candidates if is_hidden(self.elements[number])}
@@ -188,15 +193,4 @@ class Outline:
     def _subtree_ends(self) -> Array:
         last_child = self.own.copy()
         np.maximum.at(last_child, self.parent, self.own)
-        return _follow(last_child) + 1
-
-
-def _follow(links: Array) -> Array:
-    """Where each chain of links ends. Every pass doubles the distance covered."""
-    while True:
-        links = links.take(links)
-        links = links.take(links)
-        further = links.take(links)
-        if further.tobytes() == links.tobytes():
-            return links
-        links = further
+        return np.asarray(follow(last_child) + 1)

@@ -8,7 +8,7 @@ _OPENINGS = ("$", "$?", "$!", "$~")
 def place_streamed_parts(document: Document) -> None:
     """Put each hidden part "S:n" in the place of its template, "B:n" or "P:n"."""
     places = {place.attr("id"): place for place in document.select("template[id]")}
-    for part in document.select('[id^="S:"]'):
+    for part in document.select('[id^="S:"]') if places else ():
         number = (part.attr("id") or "")[2:]
         place = places.pop(f"B:{number}", None) or places.pop(f"P:{number}", None)
         if place is None or part in place.ancestors or part.closest("[hidden]") is None:
