@@ -64,7 +64,7 @@ def _field_schema(
     else:
         schema = TYPE_SCHEMAS[kind]
     if field.default is not None and Validator([schema]).violations(cast(Any, field.default)):
-        raise DeclarationError(f"fields.{path}.default: this is no value of the type {kind}")
+        raise DeclarationError(f"fields.{path}.default: this is not a value of the type {kind}")
     if kind == "price":
         rules.setdefault(path, {"above": 0})
     if kind == "text" and required:
@@ -78,7 +78,7 @@ def site_host(site: str) -> str:
     try:
         return parse_target(site.removeprefix("*.")).host.removeprefix("www.")
     except PageError:
-        raise DeclarationError(f"sites.{site}: this is no host name") from None
+        raise DeclarationError(f"sites.{site}: this is not a host name") from None
 
 
 def site_fields(

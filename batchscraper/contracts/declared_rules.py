@@ -42,7 +42,9 @@ def _check_fits_type(rule: Rule, path: str, definition: Definition) -> None:
     base = base_of(definition)
     kind = field.get("type") or (base.fields.get(path) if base else None)
     if "max_change" in rule and kind not in (None, *_NUMBERS):
-        raise DeclarationError(f"rules.{path}.max_change: a value of the type {kind} is no number")
+        raise DeclarationError(
+            f"rules.{path}.max_change: a value of the type {kind} is not a number"
+        )
     if "max_change" in rule and path not in definition["columns"]:
         _check_has_identity(path, definition)
     kind = field.get("of", "text") if kind == "list" else kind
@@ -51,7 +53,7 @@ def _check_fits_type(rule: Rule, path: str, definition: Definition) -> None:
         is_number = is_input(limit) and kind not in ("date", "datetime")
         if (is_number or isinstance(limit, int | float)) and kind not in (None, *_NUMBERS):
             raise DeclarationError(
-                f"rules.{path}.{bound}: a value of the type {kind} is no number; "
+                f"rules.{path}.{bound}: a value of the type {kind} is not a number; "
                 "give the field a type such as price, or use min_length or max_length"
             )
         if isinstance(limit, str) and _is_date(limit) and kind in _NUMBERS:

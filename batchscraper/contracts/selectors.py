@@ -30,7 +30,7 @@ def check_xpath(expression: str) -> None:
     try:
         turbohtml.parse("<p>").xpath(expression)
     except (ValueError, TypeError, NotImplementedError, re.error) as error:
-        raise ValueError(f"{expression[:80]!r} is no usable XPath: {error}") from None
+        raise ValueError(f"{expression[:80]!r} is not a usable XPath: {error}") from None
 
 
 def check_regex(pattern: str) -> None:
@@ -39,4 +39,4 @@ def check_regex(pattern: str) -> None:
     try:
         regex.compile(pattern)
     except regex.error as error:
-        raise ValueError(f"{pattern[:80]!r} is no regular expression: {error}") from None
+        raise ValueError(f"{pattern[:80]!r} is not a regular expression: {error}") from None

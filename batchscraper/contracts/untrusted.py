@@ -54,7 +54,7 @@ def _check_table(table: Any) -> None:
     tables = _nested_tables(table)
     text = json.dumps(table, ensure_ascii=False, default=str)
     if re.search("[\ud800-\udfff]", text):
-        raise DeclarationError("it holds half of a surrogate pair, which is no text")
+        raise DeclarationError("it holds half of a surrogate pair, which is not text")
     if len(text) > MAX_CHARACTERS:
         raise DeclarationError(f"it is over {MAX_CHARACTERS} characters")
     for part in tables:

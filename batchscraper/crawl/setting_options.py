@@ -45,7 +45,9 @@ def _default_headers(settings: BaseSettings) -> Iterator[tuple[str, str]]:
             try:
                 Header.parse(line)
             except ValueError:
-                raise InputError(f"DEFAULT_REQUEST_HEADERS: {name} is no valid header.") from None
+                raise InputError(
+                    f"DEFAULT_REQUEST_HEADERS: {name} is not a valid header."
+                ) from None
             yield name.lower(), line
 
 

@@ -37,7 +37,7 @@ class Database(apsw.Connection):
             self._prepare(path)
         except (apsw.NotADBError, apsw.CorruptError):
             self.close()
-            raise InputError(f"{path} is damaged or is no ledger. {HOW_TO_CARRY_ON}") from None
+            raise InputError(f"{path} is damaged or is not a ledger. {HOW_TO_CARRY_ON}") from None
         except BaseException:
             self.close()
             raise
@@ -84,7 +84,7 @@ class Database(apsw.Connection):
             " FROM pragma_user_version, pragma_application_id"
         ).get
         if tables and application != APPLICATION_ID:
-            raise InputError(f"{path} is no batchscraper ledger; choose another folder.")
+            raise InputError(f"{path} is not a batchscraper ledger; choose another folder.")
         if version > FORMAT_VERSION:
             raise InputError(
                 f"{path} has format {version}, and this batchscraper reads up to "

@@ -104,7 +104,7 @@ class RemoteList:
     def _entries_of_sitemaps(self, sitemaps: list[Target | str], depth: int) -> Iterator[Entry]:
         for sitemap in sitemaps:
             if isinstance(sitemap, str):
-                yield _unread(sitemap, "it is no http or https URL")
+                yield _unread(sitemap, "it is not an http or https URL")
                 continue
             self._wait(self._options.delay)
             try:

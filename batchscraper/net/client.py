@@ -205,7 +205,7 @@ def _redirect_target(url: str, exchange: Exchange) -> str | None:
     try:
         return resolve(url, locations[-1]).url
     except PageError:
-        detail = f"{origin_of(url)} redirects to something that is no http or https URL."
+        detail = f"{origin_of(url)} redirects to something that is not an http or https URL."
         raise RedirectError(rejected("invalid_url", detail)) from None
 
 

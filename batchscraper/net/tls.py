@@ -68,7 +68,7 @@ class Trust:
                 context.load_verify_locations(file)
             except SSL.Error:
                 if file == own_file:
-                    self._note = f", as {own_file} is no readable PEM file"
+                    self._note = f", as {own_file} is not a readable PEM file"
         if folder:
             with suppress(SSL.Error):
                 context.load_verify_locations(None, folder)

@@ -109,7 +109,9 @@ def _read_part(folder: Path) -> _Part:
     with Ledger(folder) as ledger:
         batch = ledger.latest_batch()
         if "shard" not in batch.options:
-            raise InputError(f"The latest batch in {folder} is no shard; it ran without --shard.")
+            raise InputError(
+                f"The latest batch in {folder} is not a shard; it ran without --shard."
+            )
         shard = Shard.parse(batch.options["shard"])
         return _Part(shard, folder, batch, ledger.batches.granted(batch))
 

@@ -102,4 +102,4 @@ def _checked(selection: Selection) -> Selection:
         urls = [host if "://" in host else f"https://{host}" for host in selection.hosts]
         return replace(selection, hosts=[parse_target(url).host for url in urls])
     except PageError:
-        raise InputError("A host to retry is no valid host name.") from None
+        raise InputError("A host to retry is not a valid host name.") from None

@@ -24,7 +24,7 @@ def test_rows_are_chosen_by_queue_reason_and_host(crawl, batchscraper, new_site)
         assert done.returncode == 0, done.stdout
         return sorted(one.paths), sorted(two.paths), re.search(r"recovered: (\d+)", done.stdout)[1]
 
-    # One request mends a row and its duplicate; blocked and deleted pages are held.
+    # One request fixes a row and its duplicate; blocked and deleted pages are held.
     assert retry("--host", one.origin) == (["/500"], [], "2")
     assert (out.rows[8]["duplicate_of"], out.rows[8]["attempts"]) == (2, 2)
     assert out.report["recovery_rate"] == 2 / 8

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.browsers import needs_browser
-from tests.support.runs import BATCHSCRAPER, Folder, finish, start, write_list
+from tests.support.runs import BATCHSCRAPER, ROOT, Folder, finish, start, write_list
 from tests.support.site import Reply, article
 
 
@@ -94,7 +94,9 @@ def test_check_prints_the_manifest_and_fetches_no_page(batchscraper, site, tmp_p
 def test_the_demo_shows_each_case(batchscraper, tmp_path):
     result = batchscraper("demo")
     assert (result.returncode, "39.00 EUR" in result.stdout) == (0, True)
-    assert re.search(r"/scale .* \(rendered\) +19.90 EUR", result.stdout)
+    shown = re.findall(r"^/.*", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
+    printed = [line.split() for line in result.stdout.splitlines()]
+    assert [line.split() in printed for line in shown] == [True] * 6
     assert Folder(tmp_path / "output/demo").outcomes == [
         *["success"] * 5,
         *["http_error", "robots_disallowed", "login_wall", "soft_404", "rule_violation"],

@@ -126,7 +126,7 @@ def test_a_scrapyd_node_is_trusted_alike(new_site, root):
 def test_an_unreadable_ssl_cert_file_is_named(new_site, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "typo.pem"))
     (detail,) = by_client([new_site(certificate=trustme.CA().issue_cert(HOST)).url("/p")])
-    assert "typo.pem is no readable PEM file" in detail
+    assert "typo.pem is not a readable PEM file" in detail
 
 
 def test_the_systems_own_verifier_is_asked(crawl, details, new_site, root, monkeypatch):

@@ -120,7 +120,7 @@ def test_parts_that_do_not_make_a_whole_are_refused(crawl, tmp_path):
         ([one, third], "different numbers of shards"),
         ([one, part("list", ["other"], shard="2/2")], "different lists"),
         ([one, part("contract", shard="2/2", contract="product")], "different contracts"),
-        ([one, part("whole")], "is no shard"),
+        ([one, part("whole")], "is not a shard"),
         ([one, paused.ledger.folder], "not finished"),
         ([one, tmp_path], "not an output folder"),
     ]:

@@ -19,10 +19,10 @@ _OPTIONAL_MILLISECONDS = 1000
 _AXES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 # Playwright's own messages quote the values that were filled.
 _CAUSES = {
-    "parsing css selector": "its selector is no valid CSS",
+    "parsing css selector": "its selector is not valid CSS",
     "unknown key": "there is no such key",
     "not an <input>|cannot be filled|cannot type|malformed value": "the element takes no such text",
-    "not a <select>": "the element is no select",
+    "not a <select>": "the element is not a <select>",
 }
 
 

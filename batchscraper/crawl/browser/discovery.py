@@ -35,7 +35,7 @@ def find_browser() -> str | None:
 
 def how_to_get_one() -> str:
     if named := os.environ.get(SETTING):
-        return f"{SETTING} names {named}, which is no program; correct or unset it."
+        return f"{SETTING} names {named}, which is not a program; correct or unset it."
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return (
         "No Chromium or Chrome was found; install one with: "

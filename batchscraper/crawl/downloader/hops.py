@@ -80,7 +80,7 @@ def _valid_url(url: str) -> str:
     try:
         return without_credentials(parse_target(url).url)
     except PageError:
-        detail = "A middleware asked for an address that is no valid http or https URL."
+        detail = "A middleware asked for an address that is not a valid http or https URL."
         raise PageError(rejected("invalid_url", detail)) from None
 
 

@@ -85,7 +85,7 @@ def _redirected(request: Request, response: Response, here: str, location: str |
     try:
         url = resolve(here, location).url
     except PageError:
-        detail = "The URL redirects to an address that is no valid http or https URL."
+        detail = "The URL redirects to an address that is not a valid http or https URL."
         raise PageError(rejected("invalid_url", detail)) from None
     if "#" not in url and (fragment := here.partition("#")[2]):
         url += f"#{fragment}"

@@ -64,7 +64,7 @@ def _convert(body: bytes) -> str:
     except anydoc.UnsupportedError as error:
         if _LOCKED_STREAM in body:
             raise unreadable("The document needs a password") from error
-        raise unreadable("The file is damaged, or is no document that we can read") from error
+        raise unreadable("The file is damaged, or is not a document that we can read") from error
     except anydoc.ConvertError as error:
         raise unreadable("The document is damaged") from error
 

@@ -31,7 +31,7 @@ class UnreadableError(ValueError):
 def read_value(raw: Any, kind: str, field: Field, context: PageContext) -> Any:
     """The value of the type `kind` in `raw`, which is text or a value from JSON."""
     if isinstance(raw, dict | list):
-        raise UnreadableError(f"{preview(raw)} is no single value; make the path longer.")
+        raise UnreadableError(f"{preview(raw)} is not a single value; make the path longer.")
     if isinstance(raw, bool):
         raw = str(raw).lower()
     elif isinstance(raw, int | float) and kind in ("number", "price", "integer"):
@@ -43,7 +43,7 @@ def read_value(raw: Any, kind: str, field: Field, context: PageContext) -> Any:
         text = text[:_LONGEST_VALUE]
     value = _READERS[kind](text, field, context) if text.strip() else None
     if value is None:
-        raise UnreadableError(f"{preview(text)} is no {kind}.")
+        raise UnreadableError(f"{preview(text)} is not a valid {kind}.")
     return value
 
 
@@ -68,7 +68,7 @@ def _integer(text: str, field: Field, context: PageContext) -> int | None:
 
 def _as_integer(number: float, text: str) -> int:
     if number % 1:
-        raise UnreadableError(f"{preview(text)} is no whole number.")
+        raise UnreadableError(f"{preview(text)} is not a whole number.")
     return int(number)
 
 

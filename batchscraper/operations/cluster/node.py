@@ -101,7 +101,7 @@ class Node:
         with self._request(method, path, seconds, **more) as response:
             answer = response.json()
         if not isinstance(answer, dict) or "status" not in answer:
-            raise NodeError("is no Scrapyd server")
+            raise NodeError("is not a Scrapyd server")
         if answer["status"] != "ok":
             # When an egg cannot start, the message is a whole traceback.
             cause = str(answer.get("message")).strip().rpartition("\n")[2]
@@ -135,7 +135,7 @@ class Node:
                         _check_status(response.status_code, path)
                     yield response
             except requests.JSONDecodeError:
-                raise NodeError("is no Scrapyd server") from None
+                raise NodeError("is not a Scrapyd server") from None
             except requests.exceptions.SSLError:
                 raise NodeError("could not be verified over TLS") from None
             except requests.RequestException:

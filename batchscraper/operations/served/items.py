@@ -76,7 +76,7 @@ def _fault(fields: dict[str, Any], columns: set[str]) -> str | None:
     if isinstance(custom_id, str) and len(custom_id) > MAX_ID_CHARACTERS:
         return f"has a custom_id of over {MAX_ID_CHARACTERS} characters"
     if metadata is not None and not isinstance(metadata, dict):
-        return "has metadata that is no object"
+        return "has metadata that is not an object"
     if metadata and len(columns) + len(metadata.keys() - columns) > MAX_METADATA_KEYS:
         return f"takes the batch over {MAX_METADATA_KEYS} different metadata keys"
     return None
