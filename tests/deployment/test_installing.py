@@ -71,5 +71,6 @@ def test_what_is_imported_is_declared_and_the_reverse():
         for name in set(imported_names()) - own
     }
     assert {name for name, found in providers.items() if not found & declared} == set()
-    # uvloop is named in a setting.
-    assert declared - set().union(*providers.values()) == {"backports-zstd", "uvloop"}
+    # uvloop is named in a setting, and Starlette reads forms with python-multipart.
+    indirect = {"backports-zstd", "uvloop", "python-multipart"}
+    assert declared - set().union(*providers.values()) == indirect
