@@ -65,6 +65,19 @@ def previous_batch(ledger: Ledger, batch: Batch) -> Batch | None:
     return None
 
 
+def previous_run(ledger: Ledger, batch: Batch) -> Batch | None:
+    """The batch that `diff` would compare it with, unless that is plainly another list."""
+    earlier = previous_batch(ledger, batch)
+    if not earlier:
+        return None
+    hashes = set(ledger.history.first_hashes(batch.id, _URLS_TO_RECOGNIZE))
+    shared = ledger.history.batches_with(list(hashes)).get(earlier.id, 0)
+    is_same_file = batch.source == earlier.source != "service"
+    return (
+        earlier if is_same_file or 2 * shared >= max(1, min(len(hashes), earlier.total)) else None
+    )
+
+
 def _one_of_each(theirs: Ledger, ours: Ledger, uids: Sequence[str]) -> list[Side]:
     chosen: dict[Ledger, Batch] = {}
     for uid in uids:

@@ -77,6 +77,13 @@ def test_two_days(crawl, batchscraper, listed, site, tmp_path):
     ]
 
 
+def test_another_list_in_the_folder_gives_no_changes(crawl, listed, site):
+    crawl(listed)
+    book = openpyxl.load_workbook(export_file(crawl([site.url("/other")]).path, "xlsx").path)
+    assert records(book["Changes"]) == []
+    assert "no earlier run of this list" in dict(book["About"].values)["Changes"]
+
+
 def test_past_the_limits_of_excel(crawl, listed, site, tmp_path, monkeypatch):
     site.routes["/2"] = offer(7, "Kettle " + "😀" * 17_000)
     out = crawl(listed, contract=write_contract(tmp_path)).path

@@ -11,7 +11,7 @@ from xlsxwriter.exceptions import FileCreateError
 from batchscraper.compare.diff import CHANGES, Comparison, Side
 from batchscraper.compare.differences import Difference
 from batchscraper.compare.drift import find_drift
-from batchscraper.compare.sides import previous_batch
+from batchscraper.compare.sides import previous_run
 from batchscraper.contracts import restore_contract
 from batchscraper.export.items import ItemLines
 from batchscraper.export.report import build_counts
@@ -103,8 +103,8 @@ class _Sheets:
 
     def _add_changes(self, table: Table) -> list[tuple[str, str]]:
         """Returns what the reader should know of the comparison."""
-        if not (earlier := previous_batch(self._ledger, self._batch)):
-            return [("Changes", "There is no earlier batch to compare with.")]
+        if not (earlier := previous_run(self._ledger, self._batch)):
+            return [("Changes", "There is no earlier run of this list to compare with.")]
         comparison = Comparison(Side(self._ledger, earlier), Side(self._ledger, self._batch))
         for change in comparison.changes():
             if change.kind not in CHANGES:

@@ -1,8 +1,7 @@
-"""Running a batch's list again, and finding the run of it before."""
+"""Running a batch's list again."""
 
 from dataclasses import replace
 
-from batchscraper.compare.sides import previous_batch
 from batchscraper.contracts import restore_contract
 from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.ledger import Ledger
@@ -13,8 +12,6 @@ from batchscraper.operations.served.items import MAX_ITEMS, Item
 from batchscraper.operations.served.policy import Policy
 from batchscraper.operations.served.request import SubmitRequest
 from batchscraper.operations.served.submit import submit
-
-_URLS_TO_RECOGNIZE = 100
 
 
 def run_again(ledger: Ledger, policy: Policy, uid: str) -> Batch:
@@ -29,16 +26,3 @@ def run_again(ledger: Ledger, policy: Policy, uid: str) -> Batch:
     items = list(map(Item, ledger.browsing.entries(batch.id)))
     request = SubmitRequest(items, contract.name, batch.options, batch.name, force=True)
     return submit(ledger, replace(policy, contracts={contract.name: contract}), request).batch
-
-
-def previous_run(ledger: Ledger, batch: Batch) -> Batch | None:
-    """The batch that `diff` would compare it with, unless that is plainly another list."""
-    earlier = previous_batch(ledger, batch)
-    if not earlier:
-        return None
-    hashes = set(ledger.history.first_hashes(batch.id, _URLS_TO_RECOGNIZE))
-    shared = ledger.history.batches_with(list(hashes)).get(earlier.id, 0)
-    is_same_file = batch.source == earlier.source != "service"
-    return (
-        earlier if is_same_file or 2 * shared >= max(1, min(len(hashes), earlier.total)) else None
-    )

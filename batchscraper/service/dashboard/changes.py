@@ -3,7 +3,8 @@
 import orjson
 from fastapi import Request, Response
 
-from batchscraper.operations.served import batches, history, repeat
+from batchscraper.compare.sides import previous_run
+from batchscraper.operations.served import batches, history
 from batchscraper.service import params
 from batchscraper.service.api.context import Served
 from batchscraper.service.dashboard.pages import page_router, render
@@ -19,7 +20,7 @@ async def show_changes(
     request: Request, served: Served, uid: str, only: str = "", cursor: params.DiffCursor = 0
 ) -> Response:
     batch = await served.call(batches.find, uid)
-    earlier, diff = await served.call(repeat.previous_run, batch), None
+    earlier, diff = await served.call(previous_run, batch), None
     if earlier:
         wanted = history.DiffRequest(uid, earlier.uid, only=[only] if only else [])
         limits = history.Limits(cursor, _PAGES_SHOWN, _MAX_BYTES, lambda x: len(orjson.dumps(x)))
