@@ -59,8 +59,9 @@ def read_number(cell: str, currency: object) -> float:
         raise CellError(f"could be {low:g} or {high:.0f}; write {high:.0f}, or {low:.4f}")
     sign = amount[3] or amount[1] or ""
     code = _CODES.get(sign, sign)
-    is_other = re.fullmatch("[A-Z]{3}", code) or ("$" in sign and currency in ("EUR", "GBP"))
-    if currency and is_other and code != currency:
+    # A sign such as $ or kr fits many currencies, but is none of those that have their own.
+    is_clear = re.fullmatch("[A-Z]{3}", code) or currency in _CODES.values()
+    if code and currency and is_clear and code != currency and (code, currency) != ("$", "USD"):
         raise CellError(f"is in {code}, and the page's price in {currency}")
     return values[0]
 
