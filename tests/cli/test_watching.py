@@ -72,6 +72,7 @@ def test_each_entry_is_checked_against_its_own_cell(crawl, site, tmp_path):
     [
         ("EUR 1'299.50", ["min"]), ("1,23,456.00", ["min"]), ("21,-", ["min"]), ("0,999", []),
         ("19.99€", []), ("£19.99", ["input_unreadable"]), ("$19.99", ["input_unreadable"]),
+        ("199 kr", ["input_unreadable"]), ("₹19", ["input_unreadable"]),
         ("5%", ["input_unreadable"]), ("1.2.2026", ["input_unreadable"]),
         ("10-12", ["input_unreadable"]), ("nan", ["input_unreadable"]),
     ],
@@ -81,6 +82,17 @@ def test_numbers_as_people_type_them(cell, codes):
     contract = contract_from_declaration({"fields": fields, "rules": {"price": {"min": "input.P"}}})
     notes = contract.validate({"price": 20.0, "currency": "EUR"}, 0, {"P": cell})[1]
     assert [note["code"] for note in notes] == codes
+
+
+@pytest.mark.parametrize(
+    ("cell", "currency", "code"),
+    [("$25", "USD", "min"), ("$25", "CAD", "min"), ("C$25", "USD", "input_unreadable")],
+)
+def test_dollars(cell, currency, code):
+    fields = {"price": {"type": "price"}, "currency": {"type": "currency"}}
+    contract = contract_from_declaration({"fields": fields, "rules": {"price": {"min": "input.P"}}})
+    (note,) = contract.validate({"price": 20.0, "currency": currency}, 0, {"P": cell})[1]
+    assert note["code"] == code
 
 
 @pytest.mark.parametrize(
@@ -137,6 +149,7 @@ def test_max_change_holds_until_the_value_returns_or_is_accepted(
     assert len(read_csv(out.path / "queues/quality.csv")) == 2
     assert day(100, 40, 3, 25).outcomes == [good, bad, bad, good]
     assert "3.0 is more than 50% from the last good value, 100.0" in out.rows[2]["detail"]
+    assert "--accept" in (out.path / "report.html").read_text()
 
     refused = batchscraper("reprocess", "out", "--accept", "1,2")
     assert (refused.returncode, "Line 1 does not break" in refused.stdout) == (2, True)

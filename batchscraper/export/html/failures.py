@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from batchscraper.export.steps import served_detail, terminal_step
+from batchscraper.export.steps import TerminalStep, served_detail, terminal_step
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.failures import Failure, Kind
 from batchscraper.ledger.tallies import Tally
@@ -28,15 +28,22 @@ def failures_json(
     ledger: Ledger, batch: Batch, tallies: list[Tally], is_served: bool
 ) -> Iterator[str]:
     """One JSON object, in pieces, that is safe inside a script element."""
-    folder = ledger.folder if is_served else None
     kinds = [
-        tally._asdict() | {"step": terminal_step(tally, batch.uid, folder)._asdict()}
+        tally._asdict() | {"step": _step(ledger, batch, tally, is_served)._asdict()}
         for tally in tallies
     ]
     yield f'{{"kinds":{_json(kinds).decode()},"rows":['
     for index, row in enumerate(_json_rows(ledger, batch, _allowances(tallies), is_served)):
         yield (",\n" if index else "\n") + row.decode()
     yield "]}"
+
+
+def _step(ledger: Ledger, batch: Batch, kind: Tally, is_served: bool) -> TerminalStep:
+    step = terminal_step(kind, batch.uid, ledger.folder if is_served else None)
+    if kind.reason == "rule_violation" and ledger.last_good.count_breaches(batch.id):
+        accept = "To accept a move beyond max_change, use --accept LINE instead of --contract."
+        return step._replace(advice=f"{step.advice} {accept}")
+    return step
 
 
 def _json_rows(
