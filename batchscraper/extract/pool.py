@@ -38,6 +38,8 @@ _COLLECT_SECONDS = 0.04
 # A page's time is counted in ticks, so a suspend of any length costs it only one.
 _TICK_SECONDS = 0.25
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# glibc would hand each page's memory back to the system, and fault it in again for the next.
+_KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(32 * 2**20))
 
 
 @dataclass(slots=True)
@@ -209,4 +211,5 @@ def _start_reader(seconds: float) -> tuple[Child, socket.socket]:
         end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
     with theirs:
         request = {"socket": theirs.fileno(), "seconds": seconds}
-        return Child("batchscraper.extract.worker", request, env=_ONE_THREAD, shared=theirs), ours
+        env = _ONE_THREAD | _KEEP_MEMORY
+        return Child("batchscraper.extract.worker", request, env=env, shared=theirs), ours
