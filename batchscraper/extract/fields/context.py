@@ -13,6 +13,7 @@ from batchscraper.extract.dom.runs import Runs
 from batchscraper.extract.dom.structured_data import Item, load_json, read_items
 from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.page import Page
+from batchscraper.extract.plain_urls import join_plain
 
 _LANGUAGE = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8}){0,3})(?![\w-])")
 _CURRENCY = re.compile(
@@ -32,6 +33,8 @@ class PageContext:
         return self.page.document.select(selector) if self.page.document else []
 
     def absolute(self, reference: str) -> str | None:
+        if plain := join_plain(self.page.base_url, reference):
+            return plain
         try:
             url = safe_url_string(urljoin(self.page.base_url, reference.strip()))
         except ValueError:

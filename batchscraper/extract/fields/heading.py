@@ -17,8 +17,9 @@ _NAVIGATION = 'nav, footer, head, li a[href], :is(ol, ul, p)[class*="breadcrumb"
 
 def page_titles(context: PageContext) -> list[str]:
     """What the head calls the page, often with the site's name attached."""
-    in_head = [tag.text for tag in context.select("head > title")[:1]]
-    return [*context.meta.get("og:title", ())[:1], *in_head]
+    titles = context.page.dom.metadata["title"] if context.page.dom else []
+    in_head = [title.text for title in titles if title.matches("head > title")]
+    return [*context.meta.get("og:title", ())[:1], *in_head[:1]]
 
 
 def overlap(name: str, other: str) -> float:

@@ -114,15 +114,11 @@ def _starts_next_amount(text: str, position: int) -> bool:
 def _sign_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """For a sign before a number, and for one after it. Letters must be a word of their own."""
     edge = "[A-Za-zÀ-ӿ]"
+    apart = f"(?!(?<={edge}){edge})"
     leading = "|".join(
-        (f"(?<!{edge})" if re.match(edge, sign) else "")
-        + re.sub(r"(?<=[A-Z]{2})\\\$", r" ?\\$", re.escape(sign))  # US $20
+        re.sub(r"(?<=[A-Z]{2})\\\$", r" ?\\$", re.escape(sign))  # US $20
         for sign in SIGNS
         if sign not in (":-", "元", "円", "원", "đ")
     )
-    trailing = "|".join(
-        re.escape(sign) + (f"(?!{edge})" if re.match(edge, sign[-1]) else "")
-        for sign in SIGNS
-        if sign != "R"
-    )
-    return re.compile(rf"({leading}) ?\Z"), re.compile(rf" ?({trailing})")
+    trailing = "|".join(re.escape(sign) for sign in SIGNS if sign != "R")
+    return re.compile(rf"{apart}({leading}) ?\Z"), re.compile(rf" ?({trailing}){apart}")

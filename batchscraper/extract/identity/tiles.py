@@ -8,7 +8,8 @@ import numpy as np
 from batchscraper.extract.currency_signs import SIGN
 from batchscraper.extract.dom.outline import Outline
 
-_SIGN = re.compile(SIGN)
+# A sign in a text that has a digit, or nearly alone: the number may be in a tag of its own.
+_PRICE = re.compile(rf"(?=\D*+\d|.{{1,5}}$).*?{SIGN}", re.DOTALL)
 _MAX_PIECES = 60  # of text in one tile
 _LONGEST_PRICE = 40  # characters
 
@@ -28,7 +29,7 @@ def count_tiles(outline: Outline) -> Tiles:
     tiles = {
         boxes[piece]
         for piece, text in zip(pieces, texts, strict=True)
-        if len(text) < _LONGEST_PRICE and _SIGN.search(text)
+        if len(text) < _LONGEST_PRICE and _PRICE.match(text)
     }
     inside = sum(outline.piece_count[tile] for tile in tiles)
     return Tiles(len(tiles), inside / max(1, len(outline.strings)))

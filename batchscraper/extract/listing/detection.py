@@ -41,15 +41,19 @@ def is_listing(context: PageContext) -> bool:
 
 
 def page_type(
-    context: PageContext, related: RelatedProducts | None = None, cards: Cards | None = None
+    context: PageContext,
+    related: RelatedProducts | None = None,
+    cards: Cards | None = None,
+    visible: VisibleText | None = None,
 ) -> PageType:
-    """A product with markup is told at once. `related` and `cards` save finding them again."""
+    """A product with markup is told at once. The other arguments save finding them again."""
     related = related or RelatedProducts(context, main_heading(context))
     is_declared = _is_declared(context)
     if not is_declared and _has_own_offer(context, related):
         return PageType.PRODUCT
     cards = cards or Cards(context)
-    visible = VisibleText(context, related, weights.FAR)
+    if not visible or visible.reach != weights.FAR:
+        visible = VisibleText(context, related, weights.FAR)
     shown = read_visible_prices(visible, context, None)
     best = shown.best
     has_price = bool(best and best.score >= weights.MIN_SCORE and not cards.holds(best.element))

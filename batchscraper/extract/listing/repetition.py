@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from turbohtml import Element, Node
 
@@ -155,7 +156,12 @@ def ancestors_of(element: Element, levels: int) -> list[Element]:
 
 
 def _first_class(element: Element) -> str:
-    return _DIGITS.sub("", next(iter((element.attr("class") or "").split()), ""))
+    return _first_name(element.attr("class") or "")
+
+
+@lru_cache(maxsize=1024)  # cards repeat them
+def _first_name(classes: str) -> str:
+    return _DIGITS.sub("", next(iter(classes.split()), ""))
 
 
 def _inner_tags(element: Element) -> Shape:

@@ -1,15 +1,14 @@
 """Makes links absolute, and removes those without a target or without text."""
 
 import re
-from functools import lru_cache
 
 from turbohtml import Element
 
 from batchscraper.extract.dom.tags import BLOCK_TAGS, HEADING_TAGS
+from batchscraper.extract.plain_urls import join_plain
 
 _FOLLOWABLE = re.compile(r"(?:https?|ftp|mailto|tel):", re.IGNORECASE)
 _ALREADY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?:/[!-~]*)?")
-_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.-]*+)++/?", re.ASCII)
 _BLOCKS = tuple(BLOCK_TAGS)
 _PERMALINK_SIGNS = "#¶§🔗⚓\uf0c1 \t\n"
 
@@ -26,12 +25,11 @@ def tidy_links(body: Element, base_url: str) -> None:
         else:
             image.extract()
     for link in list(body.iter_elements("a")):
-        target = absolute(written := link.attr("href"), base_url)
+        target = absolute(link.attr("href"), base_url)
         if target is None or not (link.text.strip() or link.select_one("img")):
             link.tag = "span"
             continue
-        if target != written:
-            link.attrs["href"] = target
+        link.attrs["href"] = target
         if link.attr("title") is not None:
             del link.attrs["title"]
         if any(inner.tag in BLOCK_TAGS for inner in link.iter_elements()):
@@ -42,17 +40,8 @@ def absolute(target: str | None, base_url: str) -> str | None:
     """None for an address that is malformed, or that only runs a script or holds data."""
     if target is None or _ALREADY_ABSOLUTE.fullmatch(target):
         return target
-    if _PLAIN_PATH.fullmatch(target) and (origin := _origin(base_url)):
-        return origin + target
-    return _resolve(target, base_url)
-
-
-@lru_cache(maxsize=1)
-def _origin(base_url: str) -> str:
-    return (_resolve("/", base_url) or "").removesuffix("/")
-
-
-def _resolve(target: str, base_url: str) -> str | None:
+    if plain := join_plain(base_url, target):
+        return plain
     link = Element("a", {"href": target.strip()})
     try:
         link.resolve_links(base_url)

@@ -41,7 +41,7 @@ def parse_product(context: PageContext, parsed: Parsed) -> None:
     # Categories are marked up as a product too, for the stars in search results, but offer nothing.
     is_non_product = not (products and marked) and confidence.is_non_product_page(context, visible)
     is_doubtful = is_non_product or not shown.best or related.card_count >= weights.SOME_CARDS
-    if is_doubtful and page_type(context, related) is PageType.LISTING:
+    if is_doubtful and page_type(context, related, visible=visible) is PageType.LISTING:
         parsed.warn("price", "not_a_product", "The page lists products, and is none itself.")
         return
     availability = find_availability(selection, by_syntax, visible, context)

@@ -14,8 +14,10 @@ from batchscraper.extract.product.shown_text import nearest_elements
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "itemprop", "data-price-type")
+# It starts at a digit in every case, so that a search passes quickly over all other text.
 PRICE_LIKE = re.compile(
-    rf"\d[.,]\d\d|[{LEADING_SYMBOLS}]\s?\d|\d\s?(?:[{TRAILING_SYMBOLS}]|(?:{SIGN_WORD})(?![^\W\d]))"
+    rf"\d(?:[.,]\d\d|(?<=[{LEADING_SYMBOLS}]\d)|(?<=[{LEADING_SYMBOLS}]\s\d)"
+    rf"|\s?(?:[{TRAILING_SYMBOLS}]|(?:{SIGN_WORD})(?![^\W\d])))"
 )
 _CARD_TAGS = frozenset({"li", "div", "article", "a", "tr", "td", "section", "aside"})
 _TITLED_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"

@@ -20,7 +20,7 @@ class VisibleText(ShownText):
     def __init__(self, context: PageContext, related: RelatedProducts, reach: int) -> None:
         """`reach` is the number of characters to read below the heading."""
         super().__init__(related.heading_path)
-        self.related = related
+        self.related, self.reach = related, reach
         self.heading = related.heading
         self._elements_left = 0
         if context.runs:
