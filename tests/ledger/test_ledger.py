@@ -68,6 +68,6 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
     database.close()
     for content in (path.read_bytes(), b"not a database" * 100):
         path.write_bytes(content)
-        with pytest.raises(InputError, match=r"no (batchscraper )?ledger"):
+        with pytest.raises(InputError, match=r"not a (batchscraper )?ledger"):
             Ledger(tmp_path)
         assert path.read_bytes() == content
