@@ -12,6 +12,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 from batchscraper.crawl.component import run_of
 from batchscraper.crawl.feeds.check import APPENDABLE
 from batchscraper.crawl.run import Run
+from batchscraper.export.folder import check_whole
 from batchscraper.model.errors import CommandError
 
 
@@ -35,6 +36,7 @@ class ResumableFeedExporter(FeedExporter):
     def open_spider(self, spider: Spider) -> None:
         try:
             super().open_spider(spider)
+            self._check_ledger()
             for slot in self.slots:
                 if isinstance(slot.storage, FileFeedStorage) and slot.storage.write_mode == "ab":
                     self._rewind(Path(slot.storage.path), _has_identifiable_rows(slot))
@@ -88,6 +90,15 @@ class ResumableFeedExporter(FeedExporter):
         self._unstored.discard(slot)
         if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
             self._fail("it could not be stored")
+
+    def _check_ledger(self) -> None:
+        """Read every row before a feed is emptied: a damaged ledger could not fill it again."""
+        storages = [slot.storage for slot in self.slots]
+        if (batch := self._run.exported) and any(
+            not isinstance(each, FileFeedStorage) or Path(each.path).is_file() for each in storages
+        ):
+            for stored in self._run.ledger.rows.in_completion_order(batch.stored):
+                check_whole(stored.row)
 
     def _rewind(self, path: Path, has_identifiable_rows: bool) -> None:
         """Remove this batch's rows from an appended feed, as a resumed run sends all again."""
