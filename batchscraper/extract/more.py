@@ -7,7 +7,7 @@ from batchscraper.model.outcomes import SUCCESS, Outcome
 from batchscraper.model.reading import Note, Reading
 from batchscraper.model.reasons import Status
 
-_NO_FRAME = "A frame is left out, as robots.txt or the address guard refused it."
+_NO_FRAME = "A frame is left out, as it failed, or robots.txt or the address guard refused it."
 _HOW = {
     "scroll": ("still grows when it is scrolled", {"type": "scroll"}),
     "click": ("has a button that loads more", {"type": "click", "selector": "SELECTOR"}),

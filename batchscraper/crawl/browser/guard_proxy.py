@@ -15,6 +15,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
+from aiohappyeyeballs import start_connection
+
 from batchscraper.model.outcomes import Outcome, PageError, failed
 from batchscraper.net.proxies import Proxies, Proxy
 from batchscraper.net.router import Router
@@ -28,7 +30,7 @@ _END_OF_HEAD = b"\r\n\r\n"
 _HOP_BY_HOP = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-authorization:")
 _BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
-_CONNECT_SECONDS = 5
+_HEAD_START_SECONDS = 0.25  # of an address over the next
 _EMPTY = b"Content-Type: text/html\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 _WELCOME = b"HTTP/1.1 200 OK\r\n" + _EMPTY
 _REFUSAL = b'HTTP/1.1 407 Password Required\r\nProxy-Authenticate: Basic realm="tab"\r\n' + _EMPTY
@@ -112,11 +114,12 @@ class GuardProxy:
         except PageError as error:
             self.failures[host] = error.outcome
             raise
-        for address in addresses:
-            with suppress(OSError):
-                async with asyncio.timeout(None if address == addresses[-1] else _CONNECT_SECONDS):
-                    return await asyncio.open_connection(address, port, limit=_MAX_HEAD_BYTES)
-        raise ConnectionError
+        if len(addresses) == 1:  # it may be a proxy's name
+            return await asyncio.open_connection(addresses[0], port, limit=_MAX_HEAD_BYTES)
+        numeric = {"type": socket.SOCK_STREAM, "flags": socket.AI_NUMERICHOST}
+        found = [socket.getaddrinfo(address, port, **numeric)[0] for address in addresses]
+        first = await start_connection(found, happy_eyeballs_delay=_HEAD_START_SECONDS)
+        return await asyncio.open_connection(sock=first, limit=_MAX_HEAD_BYTES)
 
     async def _copy(self, reader: StreamReader, writer: StreamWriter) -> None:
         try:

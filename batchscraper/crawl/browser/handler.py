@@ -23,6 +23,10 @@ _START_SECONDS = 60
 _CLOSE_SECONDS = 10
 
 
+class _DoneError(Exception):
+    """Ends a download before scrapy-playwright reads the page again, at a tenth of its cost."""
+
+
 class Handler:
     """Opens tabs and pages through scrapy-playwright.
 
@@ -84,13 +88,18 @@ class Handler:
         )
 
     async def show(self, tab: Tab, url: str, read: Callable[[Page], Awaitable[None]]) -> None:
-        await self._download(
-            url,
-            playwright_page=tab.page,
-            playwright_page_init_callback=_remove_routes,
-            playwright_page_goto_kwargs={"wait_until": "commit", "timeout": 0},
-            playwright_page_methods=[PageMethod(read)],
-        )
+        async def read_and_stop(page: Page) -> None:
+            await read(page)
+            raise _DoneError
+
+        with suppress(_DoneError):
+            await self._download(
+                url,
+                playwright_page=tab.page,
+                playwright_page_init_callback=_remove_routes,
+                playwright_page_goto_kwargs={"wait_until": "commit", "timeout": 0},
+                playwright_page_methods=[PageMethod(read_and_stop)],
+            )
 
     async def close_tab(self, tab: Tab) -> bool:
         """Returns whether the browser is still healthy."""

@@ -50,8 +50,8 @@ class Interceptor:
         return {origin_of(hop.url) for hop in self._hops.values()} | self._resources.frame_origins
 
     async def has_refused_content(self) -> bool:
-        """Whether robots.txt or the guard has kept out a frame that holds content."""
-        for frame in list(self._resources.refused_frames):
+        """Whether a frame that holds content has failed, or robots.txt or the guard refused it."""
+        for frame in self._resources.refused_frames | self._tab.dead_frames:
             if await self._tab.holds_content(frame):
                 return True
         return False

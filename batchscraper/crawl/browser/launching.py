@@ -92,13 +92,16 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         return browser
 
     def kill(self) -> None:
-        """Kill the browser that we launched; never the user's own."""
+        """Kill the driver, and the browser that we launched; never the user's own."""
         if self._browser_pid:
             with suppress(OSError):
                 if sys.platform == "win32":
                     os.kill(self._browser_pid, signal.SIGTERM)
                 else:  # Playwright starts it as the leader of a process group
                     os.killpg(self._browser_pid, signal.SIGKILL)
+        # Playwright only asks its driver to end, which a hung one never does.
+        with suppress(AttributeError, ProcessLookupError):
+            self.playwright_context_manager._client._transport._proc.kill()
 
     def remove_profile(self) -> None:
         if self._profile:

@@ -19,7 +19,9 @@ from batchscraper.crawl.browser.interceptor import Interceptor
 from batchscraper.crawl.browser.job import Job
 from batchscraper.crawl.browser.tab import Tab
 
+# Between two looks: at a page whose content is still to come, and at one that has some.
 _POLL_SECONDS = 0.05
+_SLOW_POLL_SECONDS = 0.125
 # How long unchanged text is watched: with nothing under way, and with a timer or a request.
 _QUIET_SECONDS = 0.25
 _BUSY_SECONDS = 5.0
@@ -85,6 +87,7 @@ class Readiness:
         began = changed = busy = 0.0
         while True:
             state, now = await self._poll(), time.monotonic()
+            pause = _POLL_SECONDS
             if not state or not state.is_parsed or self._interceptor.is_navigating:
                 document = None
             else:
@@ -100,14 +103,15 @@ class Readiness:
                 quiet, longest = self._wait_limits(state, for_selector)
                 is_late = self._ending.seconds_left < _READING_SECONDS
                 is_late |= now - began > _MAX_CHANGING_SECONDS
+                left = max(changed, busy, self._last_end) + quiet - now
                 if (state.has_selector or not for_selector) and (
-                    now - max(changed, busy, self._last_end) >= quiet
-                    or now - changed >= longest
-                    or (is_late and not state.is_blank)
+                    left <= 0 or now - changed >= longest or (is_late and not state.is_blank)
                 ):
                     self.state = state
                     return
-            await asyncio.sleep(_POLL_SECONDS)
+                if left > 0 and not (state.is_blank or state.has_placeholder):
+                    pause = min(left, _SLOW_POLL_SECONDS)
+            await asyncio.sleep(pause)
 
     def timeout_detail(self) -> str:
         if self._lacks_selector:

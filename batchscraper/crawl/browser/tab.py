@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
 from importlib.resources import files
+from secrets import token_hex
 from typing import Any, Protocol
 
 from playwright.async_api import Dialog, Error, Page, Request
@@ -15,6 +16,11 @@ _SCREEN = (1280, 800)
 _WATCH = files(__package__).joinpath("watch.js").read_text("utf-8")
 # The empty page that a tab rests on. It is never requested, and would do no harm if it were.
 _RESTING_PATH = "/robots.txt"
+# This ends a page with its window, timers and workers, at half the cost of a navigation.
+_REPLACE_DOCUMENT = """location = 'javascript:"<title>%s</title>"';
+    new Promise(end => setTimeout(end, 100))"""
+_FORGET = f"""(name = '', sessionStorage.clear(),
+    history.replaceState(null, '', '{_RESTING_PATH}'), true)"""
 _EMPTY_PAGE = {
     "responseCode": 200,
     "responseHeaders": [{"name": "Content-Type", "value": "text/html"}],
@@ -93,28 +99,38 @@ class Tab:
         self.visitor, self._resting_url = None, origin + _RESTING_PATH
         # The page must be gone first, or it could write again. Only a document of its origin
         # reaches its session storage.
-        await self.page.goto(self._resting_url)
+        title = token_hex()
+        await self.evaluate(_REPLACE_DOCUMENT % title)
+        if not await self.evaluate(f"document.title === '{title}' && {_FORGET}"):
+            await self.page.goto(self._resting_url)  # its security policy forbids the short way
+            if not await self.evaluate(_FORGET):
+                return
         self.dead_frames.clear()
         send = self.session.send
-        answers = await asyncio.gather(
-            send("Runtime.evaluate", {"expression": "name = ''; sessionStorage.clear()"}),
+        await asyncio.gather(
             send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}),
             send("Network.clearBrowserCookies"),
             send("Network.clearBrowserCache"),
             send("Page.resetNavigationHistory"),
         )
-        self.is_clean = "exceptionDetails" not in answers[0]
+        self.is_clean = True
 
     async def close(self) -> None:
         self.visitor = None
+        if self.guard_proxy:
+            self.guard_proxy.cut_connections()
         try:
             if self.opening:
-                await self.opening
-        finally:
-            if self.guard_proxy:
-                self.guard_proxy.close()
+                await asyncio.wait([self.opening])
             if hasattr(self, "page"):
                 await (self.page.context.close() if self.guard_proxy else self.page.close())
+            if self.opening:
+                self.opening.result()
+        finally:  # awaits nothing, as the driver may have hung
+            if self.opening:
+                self.opening.cancel()
+            if self.guard_proxy:
+                self.guard_proxy.close()
 
     async def evaluate(self, expression: str) -> Any:
         """The value of an expression in the main frame. None between two documents."""

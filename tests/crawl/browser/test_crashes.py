@@ -56,6 +56,16 @@ def test_a_stopped_run_leaves_no_browser_and_resumes_with_the_render(stuck, site
     assert len(site.hits("/p1")) == 3
 
 
+def test_a_hung_driver_does_not_outlast_ctrl_c(stuck):
+    processes = descendants(stuck.pid)
+    (driver,) = (each for each, command in processes.items() if "run-driver" in command)
+    os.kill(driver, signal.SIGSTOP)
+    os.killpg(stuck.pid, signal.SIGINT)
+    result = finish(stuck)
+    assert (result.returncode, "Traceback" in result.stdout) == (130, False)
+    assert_all_end(processes)
+
+
 def test_a_driver_that_died_between_two_pages_is_replaced(crawl, site):
     def kill_driver_once(hit):
         if len(site.hits("/p1")) == 1:

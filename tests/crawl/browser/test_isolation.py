@@ -1,4 +1,5 @@
 import asyncio
+import socket
 from base64 import b64encode
 
 import pytest
@@ -18,13 +19,17 @@ async function probe() {
     document.cookie, localStorage.length, sessionStorage.length, name,
     (await indexedDB.databases()).length, (await caches.keys()).length,
     (await navigator.serviceWorker.getRegistrations()).length,
-    navigation.entries().filter(each => each.url.includes('trace')).length, history.state,
+    navigation.entries().filter(each => (each.url + each.getState()).includes('trace')).length,
+    history.state,
   ];
   await fetch('/report', {method: 'POST', body: found.map(each => each || '-').join('')});
   await fetch('/private');
   onpagehide = () => { localStorage.a = sessionStorage.a = name = 'x'; document.cookie = 'a=1' };
   onpagehide();
+  setInterval(onpagehide, 5);
   history.pushState('x', '', '?trace');
+  navigation.updateCurrentEntry({state: 'trace'});
+  new Worker(URL.createObjectURL(new Blob(['setInterval(() => caches.open("b"), 20)'])));
   await new Promise(end => indexedDB.open('a').onsuccess = end);
   await (await caches.open('a')).put('/a', new Response('a'));
   await ServiceWorkerContainer.prototype.register.call(navigator.serviceWorker, '/worker.js');
@@ -50,6 +55,10 @@ def test_a_tab_is_reused_with_nothing_but_public_assets(crawl, site, new_site, m
     third.routes["/frame"] = f"{scripts}<script>probe()</script>"
     frame = f'<iframe src="{third.url("/frame")}" width=600 height=400></iframe>'
     site.default = Reply(shell(f"probe().then(() => {{{fill()}}})", scripts))
+    # This policy forbids javascript: URLs, so the tab has to be cleaned the long way.
+    policy = {"Content-Security-Policy": "script-src 'self' 'nonce-a' blob:"}
+    strict = site.default.body.replace("<script>", "<script nonce=a>")
+    site.routes["/p1"] = Reply(strict, headers={"Content-Type": "text/html", **policy})
     site.routes["/p3"] = site.routes["/p4"] = Reply(site.default.body + frame)
     options = {"lane": "browser", "allow_private": third.address, "per_host": 1}
     assert crawl(site.urls(5), {"BATCHSCRAPER_TABS": 1}, **options).outcomes == ["success"] * 5
@@ -92,3 +101,24 @@ def test_a_tabs_proxy_serves_nobody_without_its_password():
         return found
 
     assert in_thread(lambda: asyncio.run(statuses())) == [b"407", b"407", b"200"]
+
+
+def test_a_tabs_proxy_does_not_wait_for_a_dead_address(site):
+    port = int(site.origin.rpartition(":")[2])
+
+    class TwoAddresses:
+        async def route(self, *_):
+            return ["127.0.0.254", site.address], port
+
+    async def peer():
+        async with asyncio.timeout(4):
+            _, writer = await GuardProxy(TwoAddresses(), None)._connect("http://shop.test/", None)
+        writer.close()
+        return writer.get_extra_info("peername")[0]
+
+    # With its backlog full, it answers no further connection.
+    with (
+        socket.create_server(("127.0.0.254", port), backlog=0) as dead,
+        socket.create_connection(dead.getsockname()),
+    ):
+        assert in_thread(lambda: asyncio.run(peer())) == site.address

@@ -50,19 +50,22 @@ def test_lazy_parts_and_frames_are_read_and_a_row_says_if_more_would_load(crawl,
             extra="<script>navigator.sendBeacon('/beacon'); "
             "onpagehide = () => fetch('/bye', {keepalive: true})</script>",
         ),
+        "/down": Reply("Try again later.", 500),
+        "/p7": article(extra='<iframe src="/down" width=600 height=400></iframe>'),
         "/p6": article(
             extra=f"{space}<script>onscroll = () => {{ onscroll = null; "
             "history.pushState(0, '', '/next-story'); document.querySelector('article')"
             ".append('The next story is about a toaster with four slots.') }</script>"
         ),
     }
-    out = crawl(site.urls(7), lane="browser", per_host=4, allow_private=other.address, timeout=90)
+    out = crawl(site.urls(8), lane="browser", per_host=4, allow_private=other.address, timeout=90)
     texts = [row["markdown"] for row in out.rows]
-    assert out.outcomes == [*["success"] * 2, *["more_to_load"] * 2, *["success"] * 3]
+    assert out.outcomes == [*["success"] * 2, *["more_to_load"] * 2, *["success"] * 4]
     assert ("toaster" in texts[6], out.rows[6]["final_url"]) == (False, site.url("/p6"))
     assert ("The lid comes off" in texts[0], "number 30" in texts[1]) == (True, True)
     assert f"pours cleanly, as [the guide]({other.url('/guide')})" in texts[4]
-    assert "frame_left_out" in [each["code"] for each in out.rows[4]["warnings"]]
+    for row in (out.rows[4], out.rows[7]):
+        assert "frame_left_out" in [each["code"] for each in row["warnings"]]
     assert (other.paths, forbidden.log) == (["/table"], [])
     assert not {"/next", "/beacon", "/bye"} & set(site.paths)
 
