@@ -83,7 +83,7 @@ def write_folder(ledger: Ledger, batch: Batch) -> Report:
         html_file = stack.enter_context(replacing(folder / "report.html"))
         files = _RowFiles(stack, folder, batch, chunk_size)
         for stored in ledger.rows.for_export(batch):
-            check_whole(stored.row)
+            _check_whole(stored.row)
             files.add(stored)
             _add_texts(texts, ledger, stored, has_page_files, by_input)
         if files.count != batch.total:
@@ -152,7 +152,7 @@ class _RowFiles:
         return writer
 
 
-def check_whole(row: Row) -> None:
+def _check_whole(row: Row) -> None:
     """Damage that SQLite does not notice must not cost a success its file."""
     if row["status"] == Status.SUCCESS:
         digest, text = row["markdown_sha256"], (row["markdown"] or "").encode()

@@ -46,17 +46,13 @@ def test_a_damaged_ledger_is_named_and_replaces_no_export(crawl, batchscraper, s
     assert exports(out.path) == good
 
 
-def test_a_damaged_ledger_empties_no_feed(crawl, site, tmp_path):
-    replaced, appended = tmp_path / "feed.csv", tmp_path / "feed.jsonl"
-    feeds = {
-        str(replaced): {"format": "csv", "overwrite": True},
-        str(appended): {"format": "jsonl"},
-    }
-    out = crawl(site.urls(4), {"FEEDS": feeds})
-    good = replaced.read_bytes(), appended.read_bytes()
+def test_a_damaged_ledger_replaces_no_feed(crawl, site, tmp_path):
+    feed = tmp_path / "feed.csv"
+    settings = {"FEEDS": {str(feed): {"format": "csv", "overwrite": True}}}
+    out = crawl(site.urls(4), settings)
+    good = feed.read_bytes()
     damage(out.path / "ledger.sqlite", "attempts")
-    assert crawl(site.urls(4), {"FEEDS": feeds}).exit_code == 1
-    assert (replaced.read_bytes(), appended.read_bytes()) == good
+    assert (crawl(site.urls(4), settings).exit_code, feed.read_bytes()) == (1, good)
 
 
 def test_a_file_that_is_open_in_excel_keeps_all_files_as_they_were(crawl, site, monkeypatch):

@@ -116,8 +116,10 @@ class GuardProxy:
             raise
         if len(addresses) == 1:  # it may be a proxy's name
             return await asyncio.open_connection(addresses[0], port, limit=_MAX_HEAD_BYTES)
-        numeric = {"type": socket.SOCK_STREAM, "flags": socket.AI_NUMERICHOST}
-        found = [socket.getaddrinfo(address, port, **numeric)[0] for address in addresses]
+        found = [
+            socket.getaddrinfo(each, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)[0]
+            for each in addresses
+        ]
         first = await start_connection(found, happy_eyeballs_delay=_HEAD_START_SECONDS)
         return await asyncio.open_connection(sock=first, limit=_MAX_HEAD_BYTES)
 

@@ -1,7 +1,10 @@
 """The extension that replaces Scrapy's FeedExporter."""
 
 import os
+import shutil
+from collections import deque
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, Self
 
 import orjson
@@ -12,7 +15,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 from batchscraper.crawl.component import run_of
 from batchscraper.crawl.feeds.check import APPENDABLE
 from batchscraper.crawl.run import Run
-from batchscraper.export.folder import check_whole
+from batchscraper.ledger.errors import is_damage
 from batchscraper.model.errors import CommandError
 
 
@@ -36,10 +39,13 @@ class ResumableFeedExporter(FeedExporter):
     def open_spider(self, spider: Spider) -> None:
         try:
             super().open_spider(spider)
-            self._check_ledger()
             for slot in self.slots:
-                if isinstance(slot.storage, FileFeedStorage) and slot.storage.write_mode == "ab":
+                if not isinstance(slot.storage, FileFeedStorage):
+                    continue
+                if slot.storage.write_mode == "ab":
                     self._rewind(Path(slot.storage.path), _has_identifiable_rows(slot))
+                else:
+                    self._keep_copy(Path(slot.storage.path))
         except Exception as error:
             self.slots = []
             self._run.abort(error)
@@ -91,14 +97,22 @@ class ResumableFeedExporter(FeedExporter):
         if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
             self._fail("it could not be stored")
 
-    def _check_ledger(self) -> None:
-        """Read every row before a feed is emptied: a damaged ledger could not fill it again."""
-        storages = [slot.storage for slot in self.slots]
-        if (batch := self._run.exported) and any(
-            not isinstance(each, FileFeedStorage) or Path(each.path).is_file() for each in storages
-        ):
-            for stored in self._run.ledger.rows.in_completion_order(batch.stored):
-                check_whole(stored.row)
+    def _keep_copy(self, path: Path) -> None:
+        """Put a replaced feed back if the ledger proves damaged, as it could not fill it again."""
+        if not path.is_file():
+            return
+        run = self._run
+        copy = run.resources.enter_context(TemporaryFile(dir=run.ledger.folder))  # noqa: SIM115
+        with path.open("rb") as feed:
+            shutil.copyfileobj(feed, copy)
+
+        def restore(_: object, error: BaseException | None, __: object) -> None:
+            if any(each and is_damage(each) for each in (error, run.error)):
+                copy.seek(0)
+                with path.open("wb") as feed:
+                    shutil.copyfileobj(copy, feed)
+
+        run.resources.push(restore)
 
     def _rewind(self, path: Path, has_identifiable_rows: bool) -> None:
         """Remove this batch's rows from an appended feed, as a resumed run sends all again."""
@@ -108,6 +122,8 @@ class ResumableFeedExporter(FeedExporter):
         # Scrapyd names the feed after the job, so what is there is this job's own.
         belongs_to_job = path.stem == self._run.job_id
         start = 0 if belongs_to_job else stored.feeds.get(str(path.absolute()), size)
+        if start < size:  # a damaged ledger fails here, before rows that it cannot give are removed
+            deque(self._run.ledger.rows.in_completion_order(stored), maxlen=0)
         if start < size and has_identifiable_rows and not belongs_to_job:
             start = self._remove_own_rows(path, start)
         elif start < size:
