@@ -2,6 +2,7 @@
 
 from batchscraper.contracts.builtin import BUILT_IN, base_of
 from batchscraper.contracts.declaration import Declaration, DeclarationError, FieldDeclaration
+from batchscraper.contracts.declared_actions import fills
 from batchscraper.contracts.declared_fields import add_column, site_fields, site_host, stored_field
 from batchscraper.contracts.declared_rules import add_rules
 from batchscraper.contracts.definition import Definition, Field, Function, Schema
@@ -30,6 +31,8 @@ def build_definition(
     groups = {key: base.group_field(key) for key in inherited if base and key in base.groups}
     definition["fields"] = groups | _add_fields(declared, definition, types, shapes)
     definition["sites"] = site_fields(declared, definition, types)
+    if fills(declared.actions.get("", [])):
+        raise DeclarationError("actions: put fill_input under its site, or every site would get it")
     if actions := declared.actions.items():
         definition["actions"] = {site and site_host(site): steps for site, steps in actions}
     if own:

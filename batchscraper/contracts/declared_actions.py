@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from batchscraper.model.actions import ACTIONS, FillInput
+from batchscraper.model.actions import ACTIONS, VARIABLE, FillInput
 
 
 def split_actions(table: Any) -> Any:
@@ -34,9 +34,13 @@ def stored_actions(steps: Any) -> list[dict[str, Any]]:
             f"step {int(place[0]) + 1}{''.join(f', {key}' for key in place[2:])}: " if place else ""
         )
         raise ValueError(step + message.removeprefix("Value error, ")) from None
-    if any(isinstance(step, FillInput) for step in actions):
+    if any(isinstance(step, FillInput) and not VARIABLE.fullmatch(step.value) for step in actions):
         raise ValueError(
-            "a contract is stored and a filled value is a secret, so give steps with fill_input "
-            "in the option actions"
+            "a contract is stored and a filled value is a secret, so name an environment variable "
+            'in its place: value = "$BATCHSCRAPER_FILL_NAME"'
         )
     return [step.model_dump(exclude_defaults=True) for step in actions]
+
+
+def fills(steps: list[dict[str, Any]]) -> bool:
+    return any(step["type"] == "fill_input" for step in steps)

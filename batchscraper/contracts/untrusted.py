@@ -7,6 +7,7 @@ from typing import Any
 
 from batchscraper.contracts.assembly import build_definition
 from batchscraper.contracts.declaration import Declaration, DeclarationError, FieldDeclaration
+from batchscraper.contracts.declared_actions import fills
 from batchscraper.contracts.definition import Definition
 from batchscraper.contracts.patterns import matcher
 from batchscraper.model.errors import InputError
@@ -31,6 +32,8 @@ def build_untrusted_definition(table: Any) -> Definition:
     try:
         _check_table(table)
         declared = Declaration.parse(table)
+        if any(map(fills, declared.actions.values())):
+            raise DeclarationError("actions: give steps with fill_input in the request's actions")
         fields = [
             pair for t in (declared.fields, *declared.sites.values()) for pair in _with_members(t)
         ]

@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from batchscraper.contracts import restore_contract
 from batchscraper.crawl.browser.escalation import RenderHistory
-from batchscraper.model.actions import ACTIONS, Action
+from batchscraper.model.actions import ACTIONS, Action, with_values
 from batchscraper.model.batch import Batch
 from batchscraper.model.options import Options
 from batchscraper.model.reading import ReadSpec
@@ -24,10 +25,7 @@ class ActiveBatch:
         self.contract = restore_contract(stored.contract)
         # The stored ones lack their filled values, which whoever has them puts in.
         self.actions = options.actions
-        self._site_actions = {
-            site: ACTIONS.validate_python(steps)
-            for site, steps in self.contract.definition.get("actions", {}).items()
-        }
+        self.take_values({})
         self.read_spec = ReadSpec(stored.contract, options.reading)
         self.read_only = read_only  # it is being reprocessed, so nothing is fetched
         self.wants_files = False  # a command began it, and the service is to write its folder
@@ -46,6 +44,13 @@ class ActiveBatch:
         self.compared_host = ""
         self.is_decided = False  # every row is final
         self.owes_feeds = False  # rows of an earlier run are kept from the feeds until then
+
+    def take_values(self, variables: Mapping[str, str]) -> None:
+        """Give the contract's actions the values that they name."""
+        self._site_actions = {
+            site: with_values(ACTIONS.validate_python(steps), variables)
+            for site, steps in self.contract.definition.get("actions", {}).items()
+        }
 
     def actions_for(self, url: str) -> tuple[Action, ...]:
         """The option's, else those of the contract's closest site; the site "" is every site."""

@@ -30,7 +30,7 @@ class Echoes:
         )
 
     def scrubber_for(self, fetch: Fetch) -> Scrubber:
-        filled = filled_values(fetch.batch.actions)
+        filled = filled_values(fetch.batch.actions_for(fetch.first_url))
         return _scrubber((*self._from_headers, *filled, *self._logins(fetch.first_url)))
 
     def _logins(self, url: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The plan: what a command has opened for the crawler to work on."""
 
+import os
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -21,5 +22,7 @@ class Plan:
     resources: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
 
     def __post_init__(self) -> None:
+        if self.batch:  # never a service's, whose callers must not spend its owner's secrets
+            self.batch.take_values(os.environ)
         if self.batch and self.options.actions:
             self.batch.actions = self.options.actions  # with the values that are not stored

@@ -1,7 +1,8 @@
 """Actions: the steps that the browser takes on a page before it is read, in Olostep's shapes."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -19,6 +20,8 @@ MAX_REPEAT = 100
 MAX_WAIT_MILLISECONDS = 60_000
 WITHHELD = "***"  # stored in place of a filled value
 SECRET_LABEL = "actions with their values"
+# How a contract names a value. The prefix keeps a stranger's contract from all other variables.
+VARIABLE = re.compile(r"\$(BATCHSCRAPER_FILL_\w+)")
 
 _Selector = Annotated[str, Field(min_length=1, max_length=1000)]
 _Repeat = Annotated[int, Field(ge=1, le=MAX_REPEAT)]
@@ -127,6 +130,19 @@ ACTIONS: TypeAdapter[tuple[Action, ...]] = TypeAdapter(Actions)
 
 def filled_values(steps: Iterable[Action]) -> list[str]:
     return [step.value for step in steps if isinstance(step, FillInput) and step.value]
+
+
+def with_values(steps: Iterable[Action], variables: Mapping[str, str]) -> tuple[Action, ...]:
+    """A contract's steps, with the values that they name. One that is not set is WITHHELD."""
+
+    def value_of(step: FillInput) -> str:
+        found = VARIABLE.fullmatch(step.value)
+        return (found and variables.get(found[1])) or WITHHELD
+
+    return tuple(
+        step.model_copy(update={"value": value_of(step)}) if isinstance(step, FillInput) else step
+        for step in steps
+    )
 
 
 def redact_actions(steps: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[str]]:

@@ -1,6 +1,6 @@
 import pytest
 
-from batchscraper.contracts import contract_from_declaration
+from batchscraper.contracts import contract_from_declaration, load_contract
 from batchscraper.model.errors import CommandError, InputError
 from batchscraper.model.options import Options
 from batchscraper.model.secrets import require_secrets, storable
@@ -37,5 +37,26 @@ def test_a_batch_that_filled_values_needs_them_again():
 
 
 def test_a_contract_holds_no_filled_value():
-    with pytest.raises(CommandError, match="option actions"):
+    with pytest.raises(CommandError, match="a filled value is a secret"):
         contract_from_declaration({"extends": "article", "actions": [FILL]})
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ('sites."a.test".', "hunter2", "name an environment variable"),
+        ('sites."a.test".', "$HOME", "name an environment variable"),
+        ("", "$BATCHSCRAPER_FILL_A", "under its site"),
+    ],
+)
+def test_a_contract_fills_only_its_own_variables_on_a_named_site(tmp_path, place, value, message):
+    step = f'{{type = "fill_input", selector = "#q", value = "{value}"}}'
+    (tmp_path / "a.toml").write_text(f'fields.heading = "h1"\n{place}actions = [{step}]')
+    with pytest.raises(InputError, match=message):
+        load_contract(str(tmp_path / "a.toml"))
+
+
+def test_a_callers_contract_names_no_variable():
+    sites = {"a.test": {"actions": [FILL | {"value": "$BATCHSCRAPER_FILL_A"}]}}
+    with pytest.raises(InputError, match="request's actions"):
+        contract_from_declaration({"fields": {"heading": "h1"}, "sites": sites})

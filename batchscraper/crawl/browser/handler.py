@@ -128,7 +128,7 @@ class Handler:
             provider.remove_profile()
 
     async def _download(self, url: str, **meta: Any) -> None:
-        meta |= {"playwright": True, "playwright_include_page": True}
+        meta |= {"playwright": True, "playwright_include_page": True, "verbatim_url": True}
         await self._handler.download_request(Request(url, meta=meta))
 
 

@@ -129,6 +129,8 @@ def _actions(fetch: Fetch) -> tuple[Action, ...]:
     actions = fetch.batch.actions_for(fetch.first_url)
     if WITHHELD in filled_values(actions):
         detail = "The values to fill in are never stored, and are gone; submit the page again."
+        if not fetch.batch.actions:
+            detail = "The contract fills in a variable that is unset, as all are in a service."
         raise RenderError(failed("action_failed", detail))
     return actions
 

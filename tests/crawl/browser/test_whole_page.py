@@ -107,6 +107,22 @@ def test_a_contract_has_actions_for_each_site(crawl, new_site, tmp_path):
     assert out.rows[2]["detail"].startswith("Step 2 (click #more) failed: no visible element")
 
 
+def test_a_contract_fills_in_a_variable(crawl, site, tmp_path, monkeypatch):
+    monkeypatch.setenv("BATCHSCRAPER_FILL_USER", "ada@kettle.test")
+    site.routes["/p0"] = article(extra="<form action=/in><input name=user></form>")
+    site.default = lambda hit: article("Orders", f"<p>You have sent us {hit.path} today.</p>")
+    (tmp_path / "login.toml").write_text(f"""
+        fields.heading = "h1"
+        sites."{site.address}".actions = [
+            {{type = "fill_input", selector = "input", value = "$BATCHSCRAPER_FILL_USER"}},
+            {{type = "press", key = "Enter"}},
+        ]
+    """)
+    out = crawl(site.urls(1), contract=str(tmp_path / "login.toml"))
+    assert (out.row["title"], site.paths[-1]) == ("Orders", "/in?user=ada%40kettle.test")
+    assert out.contains("kettle.test") == []
+
+
 def test_a_form_is_filled_and_its_values_are_kept_nowhere(crawl, site, caplog):
     form = "<form action=/in><input name=user><input name=pass type=password><select name=size>"
     form += "<option>Small<option>Large</select><button>Go</button></form>"
