@@ -8,7 +8,7 @@ from typing import Any
 from batchscraper.extract.dom.structured_data import first_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.identity.names import Name
-from batchscraper.extract.identity.tiles import count_tiles
+from batchscraper.extract.identity.tiles import count_tiles, names_product_list
 from batchscraper.extract.identity.words import Text, fold, telling_words
 from batchscraper.extract.page import Page
 
@@ -89,8 +89,12 @@ class Subject:
         tiles = count_tiles(dom.outline)
         if tiles.number >= _MANY_TILES and tiles.share >= _LARGE_SHARE and not self.products:
             return True
-        has_some = tiles.number > 1 and tiles.share >= _SOME_SHARE
-        return (has_some or any(map(_LISTING_TYPE.search, dom.linked_data))) and self.is_listing
+        may_be = (
+            (tiles.number > 1 and tiles.share >= _SOME_SHARE)
+            or names_product_list(dom.outline)
+            or any(map(_LISTING_TYPE.search, dom.linked_data))
+        )
+        return may_be and self.is_listing
 
     @cached_property
     def products(self) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ from batchscraper.extract.dom.outline import Outline
 
 # A sign in a text that has a digit, or nearly alone: the number may be in a tag of its own.
 _PRICE = re.compile(rf"(?=\D*+\d|.{{1,5}}$).*?{SIGN}", re.DOTALL)
+_LIST_NAME = re.compile(r"products?[-_]*+(?:grid|list|card|tile|item)")
 _MAX_PIECES = 60  # of text in one tile
 _LONGEST_PRICE = 40  # characters
 
@@ -33,3 +34,8 @@ def count_tiles(outline: Outline) -> Tiles:
     }
     inside = sum(outline.piece_count[tile] for tile in tiles)
     return Tiles(len(tiles), inside / max(1, len(outline.strings)))
+
+
+def names_product_list(outline: Outline) -> bool:
+    """Whether a class is named for a list of products. Some show no prices, or load them later."""
+    return bool(_LIST_NAME.search(" ".join([classes for _, classes in outline.shapes]).lower()))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.shop_pages import category, home, product, story
@@ -40,3 +42,8 @@ def test_an_article_names_its_own_page_unless_the_url_names_another(reading, pat
     text = "<p>Turn the sock inside out, and stretch the heel over a wooden egg.</p>" * 5
     body = f"<title>Darning | Wool Notes</title><article><h1>Darning</h1>{text}</article>"
     assert bool(reading(body, path).likeness) == waits
+
+
+def test_a_category_without_prices_is_doubtful_too(reading):
+    page = category("Kitchen", canonical="/kitchen").replace('"tile"', '"product-card"')
+    assert reading(re.sub("€[0-9.]+", "", page), "/p/8812-hand-blender").likeness
