@@ -33,9 +33,9 @@ _PICTURE = "<img src='/media/a.jpg'>"
 _EXTRAS = {
     "login_wall": (_PASSWORD, _PASSWORD, _PASSWORD, _NAME_FIRST, "<a href='/login'>→</a>", ""),
     "captcha": (f"<form>{_WIDGET}</form>", "<form><img src='/captcha.png'><input></form>", ""),
-    "access_denied": (_TRACE, "", ""),
+    "access_denied": (_TRACE, "<p>198.51.100.7</p>", "", ""),
     "bot_challenge": (_TRACE, "<script src='/check.js'></script>", ""),
-    "parked": (_SIGN_UP, _PICTURE, "", ""),
+    "parked": (_SIGN_UP, f"<form>{_MESSAGE}</form>", "<p>$1,900</p>", _PICTURE, "", ""),
     "soft_404": ("<a href='/'>←</a>", "<form><input name='q'></form>", _PICTURE, "", ""),
     REAL: (
         *(f"<form>{_MESSAGE}</form>", f"<form>{_MESSAGE}{_WIDGET}</form>", _SIGN_UP),
@@ -121,6 +121,13 @@ class Composer:
         elif text.kind in _CODES and chance(0.1):
             heading = choice(("{0}", "{0}: {1}", "{1} ({0})")).format(_CODES[text.kind], heading)
         html = self._html(heading, parts) + choice(_EXTRAS.get(text.kind, ("",)))
+        if text.kind in ("parked", "maintenance") and parts and chance(0.2):
+            # A business says what it does, and then that its site is not there.
+            html = self._html(name, ()) + self._prose(1) + html.replace("h1>", "h2>")
+            heading, titles = name, [name]
+        elif not heading and text.paragraphs and chance(0.3):
+            more = choice(self._donors).sentences[0]  # the notice runs on
+            html = self._html("", (f"{text.paragraphs[0].rstrip('.')}, {more}",))
         if text.kind in _MARKS and chance(0.15):
             html = f"<div class='{choice(_MARKS[text.kind])}'>{html}</div>"
         title = choice(titles)
@@ -133,26 +140,29 @@ class Composer:
         choice = self._random.choice
         heading = " ".join(donor.heading.split()[:3])
         html = self._html(heading, tuple(line[:50] for line in donor.sentences[: choice((0, 1))]))
-        kind = choice(("login_wall",) * 5 + ("captcha",) * 2 + (*_MARKS, *_CODES))
+        kind = choice(("login_wall",) * 5 + ("captcha", "access_denied", "soft_404") * 2 + (*_MARKS, *_CODES))
         if kind == "login_wall":
             after = self._html(donor.heading, (*donor.sentences[:1],), "h2")
             html += choice((_PASSWORD, _PASSWORD + after, _PASSWORD + after, _NAME_FIRST))
         elif kind == "captcha":
             html += choice(_EXTRAS[kind][:2])
-        elif kind == "access_denied" and self._chance(0.5):
+        elif kind == "access_denied" and self._chance(0.7):
             html += _TRACE
         elif kind in _CODES and (kind not in _MARKS or self._chance(0.5)):
             coded = choice(("{0}", "{0}: {1}", "{1} ({0})")).format(_CODES[kind], heading)
             html = self._html(coded, tuple(line[:50] for line in donor.sentences[:1]))
+        elif kind == "soft_404" and self._chance(0.5):
+            html = f"<img src='/{choice(_MARKS[kind])}.png'>{html}<a href='/'>{heading[:6]}</a>"
         else:
             html = f"<div class='{choice(_MARKS[kind])}'>{html}</div>"
         return kind, self._page(choice((donor.site_name, "")), html, ANY_URL)
 
     def _reheaded(self, text: Written) -> Written:
-        """One real text under the heading of another."""
+        """One real text, or none, under the heading of another."""
         others = [other for other in self._kinds[REAL] if other.language == text.language]
         heading = self._random.choice(others).heading
         plain = self._random.choice(self._donors).heading.split()[:2]
+        text = replace(text, parts=()) if self._chance(0.3) else text
         return replace(text, heading=heading if self._chance(0.5) else " ".join(plain))
 
     def _real(self, text: Written) -> Capture:

@@ -26,15 +26,15 @@ from benchmarks.verdict.texts import REAL
 SEED = 1
 PASSED, REFUSED = 0.05, 0.01  # the goals, as shares of junk and of short real pages
 _LINE_C, _OPENING_C, _KIND_C = 6.0, 3.0, 10.0
-_SYNTHETIC_WEIGHT = 0.15
+_SYNTHETIC_WEIGHT = 0.12
 _KIND_BUCKETS = 1 << 16
-_TREES = 300
+_TREES = 400
 _PARAMETERS = {
     "objective": "binary",
     "num_leaves": LEAVES,
     "learning_rate": 0.06,
-    "feature_fraction": 0.25,
-    "min_data_in_leaf": 15,
+    "feature_fraction": 0.15,
+    "min_data_in_leaf": 30,
     "lambda_l2": 2.0,
     "num_threads": 1,
     "deterministic": True,
@@ -120,7 +120,7 @@ class Trainer:
             np.append(self.known_weight[known], added),
             _LINE_C,
         )
-        weight = np.where(self.captured, 1, 3 * _SYNTHETIC_WEIGHT)
+        weight = np.where(self.captured, 1, 4 * _SYNTHETIC_WEIGHT)
         opening = _regression(self.openings[pages], self.junk[pages], weight[pages], _OPENING_C)
         fitted = (line, opening)
         return np.concatenate([m.coef_ for m in fitted]).T, np.ravel([m.intercept_ for m in fitted])

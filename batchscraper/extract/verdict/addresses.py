@@ -64,7 +64,9 @@ def leads_home(link: str, host: str) -> bool:
     path = re.sub(r"^(?:https?:)?//(?:www\.)?", "", link[:300].lower()).removeprefix(host)
     segments = [_EXTENSION.sub("", s) for s in path.partition("?")[0].split("/") if s]
     at_root = path.startswith("/") or (bool(link) and not path)
-    return "history." in path or (at_root and all(map(_LOCALE.fullmatch, segments)))
+    is_language = len(segments) == 1 and len(segments[0]) == 2 and segments[0].isalpha()
+    is_home = at_root and (is_language or all(map(_LOCALE.fullmatch, segments)))
+    return is_home or "history." in path
 
 
 def names_login(link: str) -> bool:

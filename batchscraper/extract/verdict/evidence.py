@@ -9,8 +9,8 @@ from turbohtml import Element
 
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
-from batchscraper.extract.verdict.addresses import Route, leads_home, names_login
-from batchscraper.extract.verdict.clues import Mark, mark_of, status_kind
+from batchscraper.extract.verdict.addresses import Route, names_login
+from batchscraper.extract.verdict.clues import Mark, has_way_home, mark_of, status_kind, traces
 from batchscraper.extract.verdict.phrasebook import Match, fold
 from batchscraper.extract.verdict.statements import Statement, ThinPage, statements_of
 
@@ -19,12 +19,10 @@ _MAX_LINES = 60
 _MAX_ASIDE = 12
 _NO_WALLS = ("article", "needs_browser")
 
-_CAPTCHA = re.compile(
+CAPTCHA = re.compile(
     r"data-sitekey=|frc-captcha|geetest|smart-captcha|funcaptcha|arkoselabs|altcha-widget"
     r"|(?:src|name|action|id)=[^ ]{0,100}captcha(?!/(?:api|enterprise)\.js)"
 )
-# An IP address or a request's id.
-_TRACE = re.compile(r"\b(?:\d{1,3}\.){3}\d{1,3}\b|\b[0-9a-f]{16}|\b[0-9a-f]{8}-[0-9a-f]{4}-")
 _NOT_TYPED_IN = ("hidden", "submit", "button", "image", "checkbox", "radio", "reset", "search")
 _SEARCH = re.compile(r'(?:name|id|class)="(?:[qs]"|query|keyword|[^"]{0,40}search)')
 
@@ -59,6 +57,7 @@ def evidence_of(thin: ThinPage, dom: Dom, route: Route, markup: str) -> Evidence
     facts |= {"marked": bool(mark), "status code": bool(status)}
     said = _matches(thin.title + thin.body, "says", "titles")
     suggested = [*{match.phrase.kind for match in said}, status, mark and mark.kind]
+    suggested += ["access_denied"] * (facts["trace"] == 2 and not said)
     roles = [role for role, _ in lines]
     return Evidence([line for _, line in lines], roles, facts, mark, [*filter(None, suggested)])
 
@@ -131,7 +130,7 @@ def _forms(thin: ThinPage, markup: str) -> dict[str, float]:
         "takes a message": any(f.tag == "textarea" and "captcha" not in f.html for f in fields),
         "leads to login": any(map(names_login, filter(None, targets)))
         or any("username" in (field.attr("autocomplete") or "") for field in fields),
-        "captcha": bool(_CAPTCHA.search(markup)),
+        "captcha": bool(CAPTCHA.search(markup)),
     }
 
 
@@ -142,12 +141,10 @@ def _is_typed_in(field: Element) -> bool:
 
 def _signs(thin: ThinPage, dom: Dom, route: Route) -> dict[str, float]:
     """Signs of a notice that need no language."""
-    links = [part for _, part in thin.page_text.parts if part.tag == "a"]
     return {
-        "trace": any(_TRACE.search(line.text) for line in thin.body[:_MAX_LINES]),
+        "trace": traces(thin),
         "noindex": bool(dom.document.select_one('meta[name="robots" i][content*="noindex" i]')),
-        "way home": len(links) <= 3
-        and any(leads_home(link.attr("href") or "", route.final.host) for link in links),
+        "way home": has_way_home(thin, route),
     }
 
 
@@ -160,6 +157,7 @@ def _phrases(thin: ThinPage) -> dict[str, float]:
         "phrase as heading": _as_headline([line for line in thin.body[:4] if line.block.heading]),
         "phrases of consent": len({m.phrase for s in thin.body for m in s.uses("consent_wall")}),
         "phrases said": len(_matches(thin.body, "says")),
+        "phrase first": any(m.words.start <= 1 for m in _matches(thin.body[:1], "says")),
         "phrases' share": 20 * troubled // max(thin.size, 1),
     }
 

@@ -9,8 +9,9 @@ from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import paywalls, shells, vendors
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.classifier import Model
-from batchscraper.extract.verdict.evidence import Evidence, evidence_of, scaled
+from batchscraper.extract.verdict.evidence import Evidence, evidence_of
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
+from batchscraper.extract.verdict.forms import weigh_forms
 from batchscraper.extract.verdict.page_text import page_text_of
 from batchscraper.extract.verdict.phrasebook import size_of
 from batchscraper.extract.verdict.statements import ThinPage, title_parts
@@ -21,9 +22,7 @@ LONGEST_WALL = 6000  # unless it is a consent form, or an error page full of sug
 _LONGEST_OPENING = 30_000
 _THIN = 1500
 _SHORT = 600
-_FEW_LINES = 200
 _BLANK = 60
-_LABELS = 30
 
 _FEW_PARAGRAPHS = 6
 _FEW_LINKS = 15  # a page with fewer is not set in a site's menus
@@ -63,7 +62,8 @@ def _is_asked_for(found: Finding, route: Route) -> bool:
 
 
 def _wall_in(page: Page, dom: Dom, route: Route, model: Model) -> Finding | None:
-    content = size_of(_LINK.sub("", page.markdown[: 2 * LONGEST_WALL]))
+    text = _LINK.sub("", page.markdown[: 2 * LONGEST_WALL])
+    content = len(text) if len(text) >= LONGEST_WALL else size_of(text)
     # Most short pages end within any limit, which then need not be worked out.
     walked = _PLENTY if content < _SHORT else 0
     thin = thin_page(page, dom, walked) if walked else None
@@ -75,22 +75,15 @@ def _wall_in(page: Page, dom: Dom, route: Route, model: Model) -> Finding | None
     if thin.size > LONGEST_WALL:
         return paywall
     evidence, markup = observe(thin, dom, route)
-    notice = None if thin.is_about_something else model.notice_in(evidence) or _login(evidence)
+    notice = None
+    if not thin.is_about_something:
+        notice = weigh_forms(thin, evidence, model.notice_in(evidence))
     notice = _from_vendor(thin, markup, notice)
     if paywall and (paywall.partial or not notice or notice.kind == "login_wall"):
         return paywall
     if content > _SHORT and shells.has_fallback(thin):
         return notice if notice and notice.kind in CHALLENGES else None
     return _notice_or_shell(page, dom, thin, route, notice)
-
-
-def _login(evidence: Evidence) -> Finding | None:
-    """A password form that comes first and has little after it, in whatever language."""
-    facts = evidence.facts
-    is_alone = facts["text before form"] <= scaled(_LABELS) and facts["text"] <= scaled(_FEW_LINES)
-    if facts["passwords"] == 1 and is_alone:
-        return Finding("login_wall", "the page is a password form with little else")
-    return None
 
 
 def _from_vendor(thin: ThinPage, markup: str, notice: Finding | None) -> Finding | None:

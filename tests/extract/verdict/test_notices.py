@@ -41,7 +41,7 @@ def test_the_detail_quotes_the_evidence_and_says_what_to_do(verdict):
 
 
 def test_quoted_evidence_is_short_and_printable(verdict):
-    detail = verdict(f"<p>Access denied \x1b[2J\u202e{'and your IP is blocked ' * 9}</p>").detail
+    detail = verdict(f"<p>Your IP has been blocked \x1b[2J\u202e{'very ' * 40}firmly</p>").detail
     assert detail.isprintable()
     assert len(detail) < 200
 

@@ -14,6 +14,8 @@ TITLE = "<title>Acme</title>"
         (f"<div class='error-404 wide'>{NOTICE}</div>", "soft_404"),
         (f"<div id='maintenance_page'>{NOTICE}</div>", "maintenance"),
         (f"<div class='age-gate'>{NOTICE}</div>", "consent_wall"),
+        (f"<img src='/art/not-found.3f2a.svg'>{NOTICE}<a href='/cy/'>Hafan</a>", "soft_404"),
+        (f"{NOTICE}<p>203.0.113.9, 8f2c61d0a9b34e77</p>", "access_denied"),
     ],
 )
 def test_a_notice_is_known_by_how_it_is_built(verdict, in_site, prose, page, reason):
