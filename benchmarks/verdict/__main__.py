@@ -4,16 +4,16 @@ Every page is served as a bare 200, to a model that was trained without its site
 """
 
 from argparse import ArgumentParser
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from time import process_time
 
 from batchscraper.extract.loader import load_page
 from batchscraper.extract.verdict import classify
-from batchscraper.extract.verdict.classifier import Model
+from batchscraper.extract.verdict.classifier import Model, packaged_model
 from batchscraper.model.outcomes import WITH_CONTENT, Outcome, PageError
 from benchmarks.verdict import peers
-from benchmarks.verdict.examples import KIND_OF_LABEL, examples_of
+from benchmarks.verdict.examples import CACHE_HELP, KIND_OF_LABEL, development_examples
 from benchmarks.verdict.samples import FOLDS, ORDINARY, SHORT, Sample, load
 from benchmarks.verdict.train import Trainer
 
@@ -33,16 +33,15 @@ def main() -> None:
     parser.add_argument("--set-aside", action="store_true", help="score the sites set aside")
     parser.add_argument("--peers", action="store_true", help="add Crawl4AI and trafilatura")
     parser.add_argument("--released", type=Path, help="add the rules of this checkout of 0.1.0")
+    parser.add_argument("--cache", type=Path, help=CACHE_HELP)
     options = parser.parse_args()
 
     samples = load(options.data)
-    development = [sample for sample in samples if not sample.is_set_aside]
-    examples = examples_of(development)
+    scored = [sample for sample in samples if sample.is_set_aside == options.set_aside]
     if options.set_aside:
-        scored = [sample for sample in samples if sample.is_set_aside]
-        models = [Trainer(examples).fit()] * FOLDS
+        models = [packaged_model()] * FOLDS
     else:
-        scored = development
+        examples = development_examples(samples, options.cache)
         models = [Trainer(examples.without(fold)).fit() for fold in range(FOLDS)]
     results = [classified(sample, models[sample.fold]) for sample in scored]
     outcomes = [outcome for outcome, _ in results]
@@ -89,8 +88,11 @@ def report(samples: list[Sample], outcomes: list[Outcome], statuses: dict[str, l
     named = [(KIND_OF_LABEL.get(label, label), reason) for label, reason in caught]
     right = sum(reason in _RIGHT.get(kind, {kind}) for kind, reason in named)
     print(f"Caught with the reason that the label gives: {right} of {len(caught)}")
+    refused = Counter(o.reason for s, o in pairs if not s.is_junk and _is_wrong(s, o.status))
+    print("Real pages refused as:", ", ".join(f"{why} {count}" for why, count in refused.items()))
     for sample, outcome in pairs:
-        if sample.kind in (SHORT, ORDINARY) and outcome.reason:
+        # Whoever reads the errors on the sites set aside can no longer measure on them.
+        if sample.kind in (SHORT, ORDINARY) and outcome.reason and not sample.is_set_aside:
             print(f"  {sample.name}: {outcome.status}, {outcome.detail}")
 
 

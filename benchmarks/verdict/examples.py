@@ -1,7 +1,9 @@
 """Turns captured and synthetic pages into training examples."""
 
+import pickle
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -21,6 +23,7 @@ from benchmarks.verdict.samples import FOLDS, ORDINARY, SHORT, Sample
 from benchmarks.verdict.synthetic import Composer, Donor, frame_of
 from benchmarks.verdict.texts import REAL, written
 
+CACHE_HELP = "a file that keeps the examples; delete it when texts or evidence change"
 ROUNDS = 3  # pages made of each written text
 # How many lines of a real page are taken as lines that give no notice.
 _LINES = {SHORT: 60, ORDINARY: 5}
@@ -50,6 +53,16 @@ class Examples:
             [page for page in self.pages if page.fold != fold],
             [line for line in self.plain_lines if line[0] != fold],
         )
+
+
+def development_examples(samples: list[Sample], cache: Path | None) -> Examples:
+    """The examples of the sites that are not set aside."""
+    if cache and cache.exists():
+        return pickle.loads(cache.read_bytes())
+    examples = examples_of([sample for sample in samples if not sample.is_set_aside])
+    if cache:
+        cache.write_bytes(pickle.dumps(examples))
+    return examples
 
 
 def examples_of(samples: list[Sample]) -> Examples:

@@ -140,7 +140,9 @@ class Composer:
         choice = self._random.choice
         heading = " ".join(donor.heading.split()[:3])
         html = self._html(heading, tuple(line[:50] for line in donor.sentences[: choice((0, 1))]))
-        kind = choice(("login_wall",) * 5 + ("captcha", "access_denied", "soft_404") * 2 + (*_MARKS, *_CODES))
+        kind = choice(
+            ("login_wall",) * 5 + ("captcha", "access_denied", "soft_404") * 2 + (*_MARKS, *_CODES)
+        )
         if kind == "login_wall":
             after = self._html(donor.heading, (*donor.sentences[:1],), "h2")
             html += choice((_PASSWORD, _PASSWORD + after, _PASSWORD + after, _NAME_FIRST))

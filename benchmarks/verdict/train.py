@@ -1,7 +1,7 @@
 """Builds the verdict's model: python -m benchmarks.verdict.train DATA. It is seeded."""
 
-import sys
 import warnings
+from argparse import ArgumentParser
 from pathlib import Path
 
 import lightgbm
@@ -18,23 +18,31 @@ from batchscraper.extract.verdict.classifier import KINDS, Model
 from batchscraper.extract.verdict.evidence import Role
 from batchscraper.extract.verdict.ngrams import Ngrams
 from benchmarks.boosting import as_forest
-from benchmarks.verdict.examples import Example, Examples, by_page, examples_of, matrix_of, summing
+from benchmarks.verdict.examples import (
+    CACHE_HELP,
+    Example,
+    Examples,
+    by_page,
+    development_examples,
+    matrix_of,
+    summing,
+)
 from benchmarks.verdict.lines import ALWAYS, Line, labelled_lines
 from benchmarks.verdict.samples import SHORT, load
 from benchmarks.verdict.texts import REAL
 
 SEED = 1
-PASSED, REFUSED = 0.05, 0.01  # the goals, as shares of junk and of short real pages
+_REFUSAL_COST = 3  # in walls passed, since the data has fewer short real pages than the web
 _LINE_C, _OPENING_C, _KIND_C = 6.0, 3.0, 10.0
-_SYNTHETIC_WEIGHT = 0.12
+_SYNTHETIC_WEIGHT, _SYNTHETIC_OPENING_WEIGHT = 0.06, 0.48
 _KIND_BUCKETS = 1 << 16
-_TREES = 400
+_TREES = 300
 _PARAMETERS = {
     "objective": "binary",
     "num_leaves": LEAVES,
     "learning_rate": 0.06,
-    "feature_fraction": 0.15,
-    "min_data_in_leaf": 30,
+    "feature_fraction": 0.25,
+    "min_data_in_leaf": 15,
     "lambda_l2": 2.0,
     "num_threads": 1,
     "deterministic": True,
@@ -95,12 +103,12 @@ class Trainer:
         return scores - [page.lines.benefit_of_doubt() for page in self.pages]
 
     def cutoff(self, scores: Array) -> Array:
-        """The cheapest, with each kind of error weighed by its goal. Near misses count in part."""
+        """The one whose errors cost least. Near misses count in part."""
         short = [bool(page.sample and page.sample.kind == SHORT) for page in self.pages]
         cutoffs = np.arange(-1, 3, 0.05)
         refused = expit((scores[:, None] - cutoffs) * 4)
-        passed = 1 - refused[self.junk & self.captured].mean(axis=0)
-        return np.array(cutoffs[(passed / PASSED + refused[short].mean(axis=0) / REFUSED).argmin()])
+        passed = (1 - refused[self.junk & self.captured]).sum(axis=0)
+        return np.array(cutoffs[(passed + _REFUSAL_COST * refused[short].sum(axis=0)).argmin()])
 
     def _rough_scores(self) -> list[Array]:
         """The scores of each page's lines, from a model that saw no page."""
@@ -120,7 +128,7 @@ class Trainer:
             np.append(self.known_weight[known], added),
             _LINE_C,
         )
-        weight = np.where(self.captured, 1, 4 * _SYNTHETIC_WEIGHT)
+        weight = np.where(self.captured, 1, _SYNTHETIC_OPENING_WEIGHT)
         opening = _regression(self.openings[pages], self.junk[pages], weight[pages], _OPENING_C)
         fitted = (line, opening)
         return np.concatenate([m.coef_ for m in fitted]).T, np.ravel([m.intercept_ for m in fitted])
@@ -180,9 +188,15 @@ def _rounded(weights: Array) -> Array:
     return np.ascontiguousarray(rounded, np.float32)
 
 
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds junk/, walls/, wcxb/, articles/, products/")
+    parser.add_argument("--cache", type=Path, help=CACHE_HELP)
+    options = parser.parse_args()
+    model = Trainer(development_examples(load(options.data), options.cache)).fit()
+    model.save(target := Path(classifier.__file__).with_name(classifier.FILE_NAME))
+    print(f"Wrote {target}, {target.stat().st_size / 1e6:.1f} MB, cut-off {model.cutoff:.2f}")
+
+
 if __name__ == "__main__":
-    target = Path(classifier.__file__).with_name(classifier.FILE_NAME)
-    # The model that is shipped is the one that the sites set aside measure.
-    samples = [sample for sample in load(Path(sys.argv[1])) if not sample.is_set_aside]
-    Trainer(examples_of(samples)).fit().save(target)
-    print(f"Wrote {target}, {target.stat().st_size / 1e6:.1f} MB")
+    main()

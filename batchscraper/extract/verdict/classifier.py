@@ -14,7 +14,7 @@ import numpy as np
 from batchscraper.extract.content.forest import Forest
 from batchscraper.extract.dom.outline import Array
 from batchscraper.extract.verdict.evidence import Evidence, Role
-from batchscraper.extract.verdict.features import Lines
+from batchscraper.extract.verdict.features import OUTSPOKEN, Lines
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding, quoted
 from batchscraper.extract.verdict.ngrams import Ngrams
 from batchscraper.extract.verdict.vendors import DATA
@@ -25,7 +25,6 @@ KINDS = (
     *("access_denied", "rate_limit", "region_block", "bot_challenge", "captcha"),
     *("login_wall", "consent_wall", "paywall"),
 )
-_OUTSPOKEN = 1.0  # the score of a line that plainly gives a notice
 _SUGGESTION = 4.0  # what a phrase or a clue adds to the log-odds of its kind
 
 
@@ -61,6 +60,8 @@ class Model:
         if score <= self.cutoff:
             return None
         lines = Lines(evidence)
+        if lines.is_plain_note(scores):
+            return None
         telling = lines.telling(scores)
         by_line = lines.ngrams.scores(self.kind_wording) * telling[:, None]
         by_facts = (lines.kind_facts()[:, None] * self.kind_facts).sum(axis=0)
@@ -69,7 +70,7 @@ class Model:
         if _is_part_of_page(KINDS[kind], evidence.facts):
             return None
         line = evidence.lines[(by_line[:, kind] + telling).argmax()]
-        outspoken = bool((scores[lines.role <= Role.BODY] > _OUTSPOKEN).any())
+        outspoken = bool((scores[lines.role <= Role.BODY] > OUTSPOKEN).any())
         how = "it is headed" if line.block.heading else "it says"
         marked = f", and is marked {quoted(evidence.mark.name)}" if evidence.mark else ""
         return Finding(KINDS[kind], f"{how} {quoted(line.text)}{marked}", outspoken=outspoken)

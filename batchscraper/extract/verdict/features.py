@@ -6,7 +6,9 @@ from batchscraper.extract.dom.outline import Array
 from batchscraper.extract.verdict.evidence import Evidence, Role, scaled
 from batchscraper.extract.verdict.ngrams import Ngrams
 
+OUTSPOKEN = 1.0  # the score of a line that plainly gives a notice
 _OPENING = 600  # characters
+_FEW_WORDS = 40
 _PROSE = 60  # shorter lines are mostly menus, captions and prices
 _ABSENT = -12.0  # the score of a line that is not there
 _DOUBT = 1.2  # in log-odds
@@ -72,6 +74,14 @@ class Lines:
         is_plain = facts["title agrees"] and facts["phrase as lead"] < 2
         is_plain = is_plain and facts["phrases of consent"] < 3
         return _DOUBT * (is_plain and not any(facts[name] for name in _BUILD))
+
+    def is_plain_note(self, scores: Array) -> bool:
+        """Whether it is a heading and a few words, with no notice in them and no part of a wall."""
+        facts = self.evidence.facts
+        if self.evidence.suggested or any(facts[name] for name in (*_BUILD, "links", "fields")):
+            return False
+        is_tiny = facts["headings"] and facts["text"] <= scaled(_FEW_WORDS)
+        return bool(is_tiny and (scores[self.in_body] < 0).all() and scores.max() < OUTSPOKEN)
 
     def kind_facts(self) -> Array:
         """A one for the bias, and the facts that tell kinds of wall apart."""

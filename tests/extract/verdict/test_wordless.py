@@ -44,3 +44,17 @@ def test_a_notice_that_fills_the_main_element_outweighs_the_text_around_it(verdi
     page = f"{TITLE}<main><h1>{{}}</h1></main><div>{prose(40)}</div>"
     assert verdict(in_site(page.format("Page not found"))).reason == "soft_404"
     assert verdict(in_site(page.format("The flood"))) == SUCCESS
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<title>Oak stool</title><h1>Oak stool</h1><img src='/not-found.png'><a href='/'>Home</a>",
+        f"{TITLE}<h1>Llythyr</h1><p>Un bob mis.</p><form><input type='email'>"
+        "<div class='g-recaptcha' data-sitekey='k'></div></form>",
+        f"{TITLE}<h1>Llynnoedd</h1><p>Mae tri llyn yma. <a href='/login'>Mewn</a></p>",
+    ],
+    ids=["missing photo", "newsletter's captcha", "link to a login"],
+)
+def test_a_real_page_may_have_one_part_of_a_wall(verdict, page):
+    assert verdict(page) == SUCCESS
