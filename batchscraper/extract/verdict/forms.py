@@ -11,7 +11,9 @@ _LABELS = 30
 
 
 def weigh_forms(thin: ThinPage, evidence: Evidence, notice: Finding | None) -> Finding | None:
-    """The model's `notice`, unless the page is a bare login or captcha, or only has a login box."""
+    """The model's `notice`, unless the page is a bare login or captcha, or merely has one."""
+    if notice and notice.kind == "captcha" and not notice.outspoken and _is_newsletter(thin):
+        return None
     if notice and notice.kind != "login_wall":
         return notice
     if evidence.facts["passwords"] == 1 and _has_box_above_content(thin):
@@ -43,6 +45,12 @@ def _bare_captcha(thin: ThinPage, facts: dict[str, float]) -> Finding | None:
     if len(forms) == 1 and CAPTCHA.search(html := forms[0].html.lower()) and "mail" not in html:
         return Finding("captcha", "the page is a captcha with little else")
     return None
+
+
+def _is_newsletter(thin: ThinPage) -> bool:
+    """Whether a headed page asks for an email address, and for no password."""
+    types = [field.attr("type") for field in thin.page_text.fields]
+    return bool(thin.heading) and "email" in types and "password" not in types
 
 
 def _has_box_above_content(thin: ThinPage) -> bool:
