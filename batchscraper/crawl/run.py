@@ -58,9 +58,7 @@ class Run:
     def add(self, batch: ActiveBatch) -> None:
         """Take a batch on. Its pages may be in any state, so each stage has a look."""
         self.batches[batch.id] = batch
-        for tally in self.ledger.tallies.outcomes(batch.id):
-            batch.counts[tally.status] += tally.rows
-        del batch.counts["pending"]
+        batch.counts.update(self.ledger.tallies.by_status(batch.id))
         self.wake_hosts(batch, None)
         for stage in (StageName.ADMIT, StageName.READ, StageName.LLM, StageName.EMIT):
             self.wake(stage, batch)

@@ -3,11 +3,11 @@
 import secrets
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from batchscraper.ledger.database import Queries
-from batchscraper.ledger.values import from_json, to_json, to_json_or_null
+from batchscraper.ledger.values import from_json, to_json
 from batchscraper.model.batch import Batch, Ramp
 from batchscraper.model.entry import Entry
 
@@ -21,6 +21,9 @@ _SETTINGS = _TEXT_SETTINGS + _JSON_SETTINGS
 _COLUMNS = _BATCH_COLUMNS + _SETTINGS
 _SETTING_MARKS = ", ".join("?" * len(_SETTINGS))
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM batches JOIN batch_settings ON batch = id"
+_VALUES_PER_LINE = 5
+_VALUES_PER_INSERT = 64 * _VALUES_PER_LINE
+_CHARACTERS_PER_INSERT = 2**20
 
 
 class Batches(Queries):
@@ -46,20 +49,30 @@ class Batches(Queries):
 
     def add_entries(self, batch: Batch, entries: Iterable[Entry]) -> None:
         columns = dict.fromkeys(batch.columns, "")
-
-        def lines() -> Iterator[tuple[Any, ...]]:
-            for line, url, custom_id, eligible, other in entries:
-                batch.total += 1
-                if other:
-                    columns.update(other)
-                yield batch.id, line, url, custom_id, eligible, to_json_or_null(other)
-
-        self._db.executemany(
-            "INSERT INTO lines (batch, line, url, custom_id, eligible, input)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            lines(),
-        )
+        values: list[Any] = []
+        size = 0
+        for line, url, custom_id, eligible, other in entries:
+            text = ""
+            if other:
+                columns.update(other)
+                text = to_json(other)
+            values += line, url, custom_id, eligible, text or None
+            size += len(url) + len(custom_id or "") + len(text)
+            if len(values) == _VALUES_PER_INSERT or size > _CHARACTERS_PER_INSERT:
+                self._insert_lines(batch, values)
+                values, size = [], 0
+        self._insert_lines(batch, values)
         batch.columns = list(columns)
+
+    def _insert_lines(self, batch: Batch, values: list[Any]) -> None:
+        """Many in one statement, as one for each takes nearly twice as long."""
+        if count := len(values) // _VALUES_PER_LINE:
+            self._db.execute(
+                "INSERT INTO lines (batch, line, url, custom_id, eligible, input) VALUES "
+                + ", ".join(["(?1, ?, ?, ?, ?, ?)"] * count),
+                (batch.id, *values),
+            )
+            batch.total += count
 
     def publish(self, batch: Batch, granted: Iterable[str] = ()) -> None:
         batch.active_at = time.time()

@@ -33,6 +33,11 @@ class Tallies(Queries):
         )
         return [Tally(*tally) for tally in found]
 
+    def by_status(self, batch_id: int) -> dict[str, int]:
+        """The committed rows. Unlike `outcomes`, it does not sort a long list's pending ones."""
+        query = "SELECT status, count(*) FROM lines WHERE batch = ? AND status NOTNULL GROUP BY 1"
+        return dict(self._db.execute(query, (batch_id,)))
+
     def gated(self, batch_id: int, stage: int | None = None) -> list[Tally]:
         """The rows that a valid-row gate counts, of one stage or of the batch."""
         found = self._db.execute(

@@ -6,7 +6,7 @@ import re
 import shutil
 import threading
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from tempfile import TemporaryFile
 from typing import IO, Self
 
@@ -22,6 +22,7 @@ from batchscraper.model.urls import parse_target
 from batchscraper.net.addresses import grants_for
 
 _BLOCK = 1 << 18
+_MAX_SEEN = 50_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NAMED = re.compile(r"https?://[a-z0-9.-]*\.[a-z]+/")
 # Up to the end of the host and port.
@@ -29,6 +30,7 @@ _SITE = re.compile(r"(?:[^/?#]*//)?[^/?#]*[/?#]?")
 # Cheap and generous: an IP literal ends in a number, where a name ends in letters.
 _MAYBE_PRIVATE = re.compile(r"\[|localhost|0x|\d\.?(?::\d*)?\W*$", re.IGNORECASE)
 _PORT = re.compile(r":\d+\W*$")
+_as_entry = partial(tuple.__new__, Entry)  # Entry._make, with no Python call for each
 
 
 class UrlList:
@@ -46,7 +48,7 @@ class UrlList:
         self, entries: Iterable[Entry], *, is_local: bool, layout: Layout | None = None
     ) -> None:
         self.layout = layout or Layout()
-        self._file = TemporaryFile()  # noqa: SIM115
+        self._file = TemporaryFile(buffering=_BLOCK)  # noqa: SIM115
         self._lock = threading.Lock()
         hosts = _Hosts(is_local)
         try:
@@ -69,7 +71,7 @@ class UrlList:
                 position = self._file.tell()
             if not lines:
                 return
-            entries = map(Entry._make, map(orjson.loads, lines))
+            entries = map(_as_entry, orjson.loads(b"[%b]" % b",".join(lines)))
             if shard := self.shard:
                 yield from (entry for entry in entries if shard.holds(entry.url))
             else:
@@ -126,24 +128,24 @@ class _Hosts:
         self.first_two: set[str] = set()
         self.granted: set[str] = set()
         self._grants = grants
-        self._known_prefix = "\n"  # the start of URLs whose host is known
+        self._seen: set[str] = set()  # sites, which need no second look
 
     def note(self, url: str) -> None:
+        if url[: url.find("/", 8) + 1] in self._seen:
+            return
         several = len(self.first_two) > 1
-        if url.startswith(self._known_prefix) or (
-            several and (not self._grants or _NAMED.match(url))
-        ):
+        if several and (not self._grants or _NAMED.match(url)):
             return
         site = _SITE.match(url)[0]  # type: ignore[index]
+        is_cut = site != url
+        if is_cut and len(self._seen) < _MAX_SEEN and len(site) < 300:
+            self._seen.add(site)
         if several and not _MAYBE_PRIVATE.search(_PORT.sub("", site[-300:])):
             return
-        is_cut = site != url
         # Without a path, the site is the whole entry, quotes included.
         host = _host_of(site.lstrip(" \t\"'<“‘„«`") if is_cut else site)
         if not host:
             return
-        if is_cut:
-            self._known_prefix = site
         if not several:
             self.first_two.add(host)
         if self._grants:
