@@ -5,6 +5,7 @@ docstring is its help. Only the one that is asked for is imported.
 """
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -51,6 +52,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # the imports make many objects, and hardly any garbage
     try:
         code = _execute(sys.argv[1:])
         sys.stdout.flush()

@@ -1,6 +1,5 @@
 """The add-on: every setting that the batch spider depends on."""
 
-import gc
 import logging
 import os
 import sys
@@ -12,6 +11,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
 from batchscraper.crawl.console import say
 from batchscraper.crawl.spiders.batch import BatchSpider
+from batchscraper.crawl.tuning import tune_process
 from batchscraper.extract.frames import SECONDS_PER_PAGE
 from batchscraper.model.limits import MAX_BODY_BYTES
 
@@ -29,6 +29,7 @@ _DEFAULTS = {
     "LOGSTATS_INTERVAL": 0,
     "REMOTE_CONTROL_ENABLED": False,
     "ROBOTSTXT_OBEY": True,
+    "STATS_CLASS": f"{_CRAWL}.tuning.PlainStatsCollector",
     "TELNETCONSOLE_ENABLED": False,
 }
 # The promise rests on these, so nothing wins over them.
@@ -112,8 +113,9 @@ class Addon:
     def update_settings(self, settings: Settings) -> None:
         settings.setdict(_DEFAULTS | {"LOG_LEVEL": _log_level(settings)}, "addon")
         if not settings.getbool("REMOTE_CONTROL_ENABLED"):
-            # Merely importing it, with its web server, takes a tenth of the start-up.
-            settings["EXTENSIONS"]["scrapy.extensions.remote_control.RemoteControl"] = None
+            # Importing its web server takes a tenth of the start-up, and Scrapy would do so
+            # for a None in EXTENSIONS too.
+            settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl", None)
         if not self._spider.has_run:
             settings["EXTENSIONS"]["scrapy.extensions.feedexport.FeedExporter"] = None
             settings.set("JOBDIR", None, _ABOVE_COMMAND_LINE)
@@ -140,9 +142,7 @@ class Addon:
         for name, components in _COMPONENTS.items():
             settings[name].update(components, "addon" if name == "FEED_EXPORTERS" else "cmdline")
         if self._spider.is_command:
-            # The process is ours. Its modules are no garbage, and need not be searched for any.
-            gc.freeze()
-            gc.set_threshold(20_000)
+            tune_process(settings)
 
 
 def _name_replaced_settings(settings: Settings) -> None:

@@ -9,6 +9,8 @@ from batchscraper.model.compression import zstd
 from batchscraper.model.outcomes import Outcome
 from batchscraper.model.reasons import Queue, Status
 
+_COMPRESSOR = zstd.ZstdCompressor(level=1)
+
 
 def to_json(value: Any) -> str:
     return orjson.dumps(value).decode()
@@ -38,7 +40,7 @@ def outcome_from_json(text: str) -> Outcome:
 
 
 def compress(text: str | None) -> bytes | None:
-    return zstd.compress(text.encode(), 1) if text else None
+    return _COMPRESSOR.compress(text.encode(), _COMPRESSOR.FLUSH_FRAME) if text else None
 
 
 def decompress(data: bytes | None) -> str | None:

@@ -31,6 +31,8 @@ _CODINGS = frozenset({"gzip", "x-gzip", "deflate", "br", "zstd"})
 _FIRST_SLICE = 1 << 14
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+# Setting one up costs more than packing a small page. Threads may share it.
+_PACKER = zstd.ZstdCompressor()
 
 _DAMAGE: tuple[Any, ...] = (zlib.error, zstd.ZstdError, brotli.error)
 
@@ -52,7 +54,9 @@ def is_packed(compression: str) -> bool:
 
 def pack(body: bytes, compression: str) -> tuple[bytes, str]:
     """Compress a body that the server sent plain."""
-    return (body, compression) if is_packed(compression) else (zstd.compress(body), "zstd")
+    if is_packed(compression):
+        return body, compression
+    return _PACKER.compress(body, _PACKER.FLUSH_FRAME), "zstd"
 
 
 def unpack(body: bytes, compression: str, limit: int = MAX_BODY_BYTES) -> bytes:

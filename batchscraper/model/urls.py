@@ -1,6 +1,7 @@
 """URL parsing: the URL to fetch for an entry, and the normalized form that finds duplicates."""
 
 import re
+from functools import lru_cache
 from hashlib import sha256
 from ipaddress import ip_address
 from socket import inet_aton, inet_ntoa
@@ -100,6 +101,7 @@ def unwrap(written: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)  # each URL in flight is asked about several times
 def origin_of(url: str) -> str:
     """Scheme, host and port of a Target's URL."""
     parts = urlsplit(url)

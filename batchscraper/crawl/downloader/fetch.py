@@ -125,6 +125,16 @@ class Fetch:
         if not self.answer.done():
             self.answer.set_result(answer)
 
+    def close(self) -> None:
+        """Call it off if it is under way, and let go of its response.
+
+        That leads back here through its request, and so would wait for the garbage collector.
+        """
+        if not self.answer.cancel():
+            self.chain.response = None
+            self.answer = asyncio.Future()
+            self.answer.cancel()
+
 
 class _Tie:
     """Ties one request to its fetch. A request with a copy of its meta is not tied."""

@@ -1,5 +1,6 @@
 """The fetch stage: a queued page is taken from the cache, or downloaded."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -63,6 +64,7 @@ class FetchStage(Stage):
         self._cache_key = cache_key(run.options)
         self._echoes = Echoes(run)
         self._under_way: set[bytes] = set()  # hashes of URLs
+        self._answered: list[tuple[asyncio.Task[None], QueuedPage, Fetch, Answer]] = []
 
     def work(self, batch: ActiveBatch) -> None:
         hosts, batch.new_hosts = batch.new_hosts, set()
@@ -81,7 +83,7 @@ class FetchStage(Stage):
         batch.attempts.add(attempt)
 
         def end(_: object) -> None:
-            fetch.answer.cancel()
+            fetch.close()
             batch.attempts.discard(attempt)
             self._under_way.discard(page.hash)
             ended()
@@ -121,7 +123,21 @@ class FetchStage(Stage):
             # Where neither works, a bad certificate says more than a closed port.
             if not (_lacks_https(plain, plain_answer) and _reason(answer) == "tls_error"):
                 fetch, answer = plain, plain_answer
-        self._report(page, fetch, answer)
+        task = asyncio.current_task()
+        assert task
+        self._answered.append((task, page, fetch, answer))
+        await asyncio.sleep(0)  # for the others that were answered in this turn of the loop
+        self._report_answered()
+
+    def _report_answered(self) -> None:
+        """All in one transaction, which costs far less than one each."""
+        answered, self._answered = self._answered, []
+        if not answered:
+            return
+        with self._ledger.transaction():
+            for task, page, fetch, answer in answered:
+                if not task.cancelling():
+                    self._report(page, fetch, answer)
 
     async def _answer_to(self, fetch: Fetch) -> tuple[Fetch, Answer]:
         fetch, answer = await self._outage.answer_to(fetch)
