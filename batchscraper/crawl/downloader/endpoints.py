@@ -68,7 +68,7 @@ class _GuardedEndpoint:
 
     def connect(self, protocolFactory: Any) -> Deferred[Any]:
         routing = self._endpoints.router.route(self._uri.host.decode("ascii"), self._uri.port)
-        routed = Deferred.fromFuture(asyncio.ensure_future(routing))
+        routed = _as_deferred(asyncio.ensure_future(routing))
         return routed.addCallback(self._connect, protocolFactory)
 
     def _connect(self, route: Route, protocolFactory: Any) -> Deferred[Any]:
@@ -85,6 +85,26 @@ class _GuardedEndpoint:
             endpoint = wrapClientTLS(shared.tls.creatorForNetloc(uri.host, uri.port), endpoint)
         connected: Deferred[Any] = endpoint.connect(protocolFactory)
         return connected
+
+
+def _as_deferred(task: asyncio.Future[Route]) -> Deferred[Route]:
+    """Deferred.fromFuture would ignore a timeout that comes just as the task has ended."""
+
+    def cancel(_: object) -> None:
+        task.cancel()
+
+    def pass_on(_: object) -> None:
+        result: Route | Failure
+        try:
+            result = task.result()
+        except BaseException:
+            result = Failure()
+        if not deferred.called:
+            deferred.callback(result)
+
+    deferred: Deferred[Route] = Deferred(cancel)
+    task.add_done_callback(pass_on)
+    return deferred
 
 
 @implementer(IReactorPluggableNameResolver)
