@@ -48,7 +48,7 @@ class UrlList:
         self, entries: Iterable[Entry], *, is_local: bool, layout: Layout | None = None
     ) -> None:
         self.layout = layout or Layout()
-        self._file = TemporaryFile(buffering=_BLOCK)  # noqa: SIM115
+        self._file = TemporaryFile()  # noqa: SIM115
         self._lock = threading.Lock()
         hosts = _Hosts(is_local)
         try:
