@@ -1,7 +1,7 @@
-"""Every use of a private Scrapy or Twisted name, and nothing else.
+"""Every use of a private Scrapy, Twisted or Playwright name, and nothing else.
 
 Each is here for want of a public way. tests/crawl/test_compat.py fails when one of the names moves,
-or when another module uses one. They are why pyproject.toml gives both libraries upper bounds.
+or when another module uses one. They are why pyproject.toml gives the libraries upper bounds.
 """
 
 from collections.abc import Callable, Hashable
@@ -42,6 +42,11 @@ def finish_closing_scraper(engine: ExecutionEngine) -> None:
     slot = engine.scraper.slot
     if slot is not None and slot.closing is not None and not slot.closing.called:
         engine.scraper._check_if_closing()
+
+
+def kill_playwright_driver(context_manager: Any) -> None:
+    """Playwright only asks its driver to end, which a hung one never does."""
+    context_manager._client._transport._proc.kill()
 
 
 def accept_all_host_names() -> None:

@@ -1,4 +1,4 @@
-"""The private Scrapy and Twisted names that we use still exist, and only compat.py uses them."""
+"""The private names of libraries that we use still exist, and only compat.py uses them."""
 
 import ast
 import inspect
@@ -50,6 +50,9 @@ PRIVATE = [
     (POOL, "_timeouts", None),
     (POOL, "_putConnection", "self key connection"),
     (POOL, "_removeConnection", "self key connection"),
+    ("playwright.async_api._context_manager:PlaywrightContextManager", "_client", None),
+    ("playwright._impl.out_of_process:PlaywrightClient", "_transport", None),
+    ("playwright._impl.transport:PipeTransport", "_proc", None),
 ]
 
 

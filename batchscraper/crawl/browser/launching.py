@@ -14,6 +14,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from batchscraper.crawl.browser.discovery import find_browser, how_to_get_one
 from batchscraper.crawl.browser.profile import Profile
+from batchscraper.crawl.compat import kill_playwright_driver
 from batchscraper.crawl.threads import in_daemon_thread
 
 _DISABLED_FEATURES = (
@@ -99,9 +100,8 @@ class Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
                     os.kill(self._browser_pid, signal.SIGTERM)
                 else:  # Playwright starts it as the leader of a process group
                     os.killpg(self._browser_pid, signal.SIGKILL)
-        # Playwright only asks its driver to end, which a hung one never does.
-        with suppress(AttributeError, ProcessLookupError):
-            self.playwright_context_manager._client._transport._proc.kill()
+        with suppress(AttributeError, ProcessLookupError):  # it never started, or has ended
+            kill_playwright_driver(self.playwright_context_manager)
 
     def remove_profile(self) -> None:
         if self._profile:
