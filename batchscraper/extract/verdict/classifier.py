@@ -69,6 +69,8 @@ class Model:
         kind = (by_line.sum(axis=0) + by_facts + suggested).argmax()
         if _is_part_of_page(KINDS[kind], evidence.facts):
             return None
+        if KINDS[kind] == "needs_browser" and lines.has_own_prose(scores):
+            return None
         line = evidence.lines[(by_line[:, kind] + telling).argmax()]
         outspoken = bool((scores[lines.role <= Role.BODY] > OUTSPOKEN).any())
         how = "it is headed" if line.block.heading else "it says"

@@ -83,6 +83,11 @@ class Lines:
         is_tiny = facts["headings"] and facts["text"] <= scaled(_FEW_WORDS)
         return bool(is_tiny and (scores[self.in_body] < 0).all() and scores.max() < OUTSPOKEN)
 
+    def has_own_prose(self, scores: Array) -> bool:
+        """Whether it has a subject, and paragraphs under it that sound like no notice."""
+        prose = (self.role == Role.BODY) & (self.size >= _PROSE) & (scores < 0)
+        return bool(self.evidence.facts["title agrees"] and self.size[prose].sum() > 4 * _PROSE)
+
     def kind_facts(self) -> Array:
         """A one for the bias, and the facts that tell kinds of wall apart."""
         return np.array([1, *(bool(self.evidence.facts[name]) for name in _KIND_FACTS)], float)

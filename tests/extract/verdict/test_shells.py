@@ -119,3 +119,9 @@ def test_a_script_that_adds_no_content_makes_no_shell(verdict, code):
 
 def test_a_footer_alone_is_empty_in_the_browser(verdict):
     assert verdict(FOOTER, lane="browser").reason == "empty_content"
+
+
+def test_a_heading_that_sounds_like_a_shell_does_not_outweigh_prose(verdict):
+    title = "Kettle redirected"
+    note = f"<p>{title}: it holds almost two litres, and suits gas and induction hobs alike.</p>"
+    assert verdict(f"<title>{title}</title><h1>{title}</h1>{note * 4}") == SUCCESS
