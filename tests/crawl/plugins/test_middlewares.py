@@ -97,7 +97,7 @@ def test_a_middlewares_retry_gets_its_own_time_and_obeys_retry_after(site, crawl
 def test_secrets_do_not_follow_a_copied_request_to_another_origin(site, new_site, crawl):
     other = new_site()
     site.routes["/here"] = redirect("/still-here", **{"Set-Cookie": "seen=1"})
-    site.routes["/away"] = redirect(other.url("/other"))
+    site.routes["/away"] = redirect(other.url("/redirected"))
 
     def process_request(request):
         if request.url.endswith(("/here", "/away", "/copied")):
@@ -120,7 +120,7 @@ def test_secrets_do_not_follow_a_copied_request_to_another_origin(site, new_site
         "Bearer own-77",
     )
     assert site.hits("/plain")[0].headers["Cookie"] is None
-    assert sorted(other.paths) == ["/other", "/replaced"]
+    assert sorted(other.paths) == ["/redirected", "/replaced"]
     assert not any("-77" in str(hit.headers) for hit in other.log)
     assert not any(out.contains(secret) for secret in ("crumb-77", "own-77", "given-77"))
 
