@@ -111,6 +111,15 @@ def test_cancel_ends_every_row_and_retry_carries_on(service, site):
     assert (nothing["retried_rows"], nothing["status"]) == (0, "completed")
 
 
+def test_a_retry_ends_though_its_host_is_still_paused(service, site):
+    site.routes["/a"] = in_turn(Reply("", 429, {"Retry-After": "2"}), article())
+    batch = service.submit([site.url("/a")])
+    assert service.outcomes(batch) == ["rate_limit"]
+
+    service.post(f"batches/{batch}/retry")
+    assert service.outcomes(batch) == ["success"]
+
+
 def test_reprocess_and_other_formats_need_no_request(service, site):
     table = "<table><tr><th>Size</th><th>Litres</th></tr><tr><td>Large</td><td>2</td></tr></table>"
     site.routes["/a"] = page = article("Copper pan", f'{table}<a href="/next">Next</a>')

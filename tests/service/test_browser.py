@@ -52,7 +52,7 @@ def test_olosteps_sdk_acts_on_a_page_and_gets_its_picture(service, site, monkeyp
 
 def test_filled_values_do_not_outlast_the_crawler(new_service, site, tmp_path):
     service = new_service()
-    site.routes["/a"] = Gate(FORM)
+    site.routes["/a"] = Gate(lambda hit: FORM)
     batch = service.submit([site.url("/a")], actions=[FILL])
     wait_for(lambda: site.hits("/a"))
     assert Folder(tmp_path / "out").contains(SECRET) == []

@@ -170,9 +170,9 @@ class LedgerScheduler(Component, BaseScheduler):
         """Begin an attempt, which adds its request to the work; or note when to look again."""
         batch, clock = work.batch, time.time()
         pages = self._run.ledger.pages
-        page = (
-            pages.next_queued(batch.id, host.name, work.taken, clock) if batch.may_fetch else None
-        )
+        # A paused host can outlast its batch, whose pages a retry may have queued again since.
+        may_fetch = batch.may_fetch and self._run.is_active(batch)
+        page = pages.next_queued(batch.id, host.name, work.taken, clock) if may_fetch else None
         if not page:
             work.pages_at = inf
         elif self._outage.holds_back(batch):
