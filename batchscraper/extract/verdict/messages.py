@@ -67,7 +67,7 @@ def _json_error(page: Page, model: Model) -> Finding | None:
     evidence = f"the JSON says {quoted(source)}"
     notice = _notice([_CAMEL_HUMP.sub(" ", leaf) for leaf in leaves], page, model)
     if notice and not (notice.kind == "server_error" and (code or failed)):
-        return Finding(notice.kind, evidence)
+        return notice._replace(evidence=evidence)
     if code and (failed or fields.keys() - {"title", "type", "code", "description"}):
         return Finding(STATUS_KINDS.get(code, "http_error"), evidence)
     return Finding("http_error", evidence) if failed else None
