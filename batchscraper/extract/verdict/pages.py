@@ -100,8 +100,9 @@ def _from_vendor(thin: ThinPage, markup: str, notice: Finding | None) -> Finding
 def _notice_or_shell(
     page: Page, dom: Dom, thin: ThinPage, route: Route, notice: Finding | None
 ) -> Finding | None:
-    # A shell often shows nothing but a cookie banner.
-    if notice and notice.outspoken and notice.kind not in ("needs_browser", "consent_wall"):
+    # A shell often shows nothing but a cookie banner, or says that the page has moved.
+    is_wall = notice and notice.outspoken and notice.kind not in ("needs_browser", "consent_wall")
+    if notice and is_wall and not (notice.guessed and shells.is_forwarded(dom)):
         return notice
     detour = route.detour
     if detour and (notice or thin.size <= (_BLANK if detour.kind == "maintenance" else _SHORT)):

@@ -70,6 +70,11 @@ def has_fallback(thin: ThinPage) -> bool:
     return thin.size < _FEW_LINES and text > _INTRODUCTION
 
 
+def is_forwarded(dom: Dom) -> bool:
+    """Whether a script sends every visitor on to another address."""
+    return any(map(_forwards, _inline_scripts(dom)))
+
+
 def cookie_test(thin: ThinPage, markup: str) -> Finding | None:
     """A home-made check: a blank page whose script sets a cookie and loads the page again."""
     tiny = not thin.heading and thin.size <= _FEW_LINES and len(thin.page_text.blocks) <= _FEW_LINKS
@@ -141,7 +146,7 @@ def _sign_in_markup(thin: ThinPage, dom: Dom, links: int) -> str | None:
 def _sign_in_scripts(thin: ThinPage, dom: Dom) -> str | None:
     if thin.size > _INTRODUCTION:
         return None
-    scripts = [s.text[:_MAX_SCRIPT] for s in dom.metadata["script"][:_MENU] if _is_inline_code(s)]
+    scripts = _inline_scripts(dom)
     if any(map(_forwards, scripts)):
         return "a script forwards to another address"
     writers = [code for code in scripts if _WRITES.search(code) and not _ON_DEMAND.search(code)]
@@ -154,6 +159,10 @@ def _sign_in_scripts(thin: ThinPage, dom: Dom) -> str | None:
         if any(f"{name}'" in fetchers or f'{name}"' in fetchers for name in names if name):
             return "a script fetches its content"
     return None
+
+
+def _inline_scripts(dom: Dom) -> list[str]:
+    return [s.text[:_MAX_SCRIPT] for s in dom.metadata["script"][:_MENU] if _is_inline_code(s)]
 
 
 def _forwards(code: str) -> bool:

@@ -125,3 +125,16 @@ def test_a_heading_that_sounds_like_a_shell_does_not_outweigh_prose(verdict):
     title = "Kettle redirected"
     note = f"<p>{title}: it holds almost two litres, and suits gas and induction hobs alike.</p>"
     assert verdict(f"<title>{title}</title><h1>{title}</h1>{note * 4}") == SUCCESS
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "<h1>This page has a new home</h1><p>You are being sent there. <a href=/new>Go on</a></p>",
+        "<h1>We have moved this article</h1><p>Please update your bookmarks.</p>",
+        "<h1>Diese Seite ist umgezogen</h1><p>Sie werden gleich weitergeleitet.</p>",
+    ],
+)
+def test_a_forwarding_script_outweighs_a_note_about_the_move(verdict, words):
+    page = f"<title>Tide tables</title>{words}<script>location.href = '/new'</script>"
+    assert verdict(page).reason == "needs_browser"
