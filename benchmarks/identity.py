@@ -17,7 +17,7 @@ from time import process_time
 from urllib.parse import urljoin, urlsplit
 
 from batchscraper.contracts import load_contract
-from batchscraper.extract.identity import Subject, likeness_of, redirected_away
+from batchscraper.extract.identity import Subject, fingerprint_of, redirected_away
 from batchscraper.extract.loader import load_page
 from batchscraper.extract.page import Page
 from batchscraper.model.identity import Known, paragraph_checksums
@@ -86,7 +86,7 @@ def report(data: Path, held_out: bool, show: bool) -> None:
         except PageError:
             continue
         start = process_time()
-        is_doubtful = likeness_of(Subject(page, {}))
+        is_doubtful = fingerprint_of(Subject(page, {}))
         seconds += process_time() - start
         count("Waits as doubtful", bool(is_doubtful), True, sample.url, page.title)
         for move, asked in old_addresses(sample, page):

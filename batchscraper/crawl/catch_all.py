@@ -1,15 +1,17 @@
 """Catch-alls: the page that a site sends, as a success, for any path that it does not know."""
 
+import re
 import time
 from itertools import islice
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.ledger import Ledger
-from batchscraper.model.identity import Likeness
+from batchscraper.model.identity import Fingerprint
 from batchscraper.model.outcomes import Outcome, failed
 
-# Two paths with one text are often a page and its alias.
-_PATHS = 3
+_ENOUGH_PATHS = 3
+_HOME = ""
+_SPECIFIC = re.compile(r"\d|[^\W_]{3}[\W_].*[^\W_]{3}")  # a number, or several words
 _OUTCOME = failed(
     "catch_all",
     "The site sent the same page for several unrelated paths, and nothing in it fits this one; "
@@ -29,20 +31,20 @@ class CatchAlls:
         self._lookalikes = ledger.lookalikes
 
     def compare(
-        self, batch: ActiveBatch, page_id: int, outcome: Outcome, likeness: Likeness
+        self, batch: ActiveBatch, page_id: int, outcome: Outcome, fingerprint: Fingerprint
     ) -> None:
         """Have the page wait, or fail it with all like it. The caller holds a transaction."""
-        needed = _PATHS - likeness.claims_home  # the home page is then one of them
-        paths = self._lookalikes.paths(batch.id, likeness.text_key, needed)
-        self._lookalikes.note(page_id, likeness)
-        if likeness.path_key:
+        text_key, path_key, claims_home = fingerprint
+        paths = {*self._lookalikes.paths(batch.id, text_key, _ENOUGH_PATHS)}
+        self._lookalikes.note(page_id, fingerprint)
+        if path_key:
             self._lookalikes.wait(page_id, outcome)
         else:
             self._ledger.pages.settle(page_id, outcome)
-        if len(paths) == needed:
-            refused = [page_id] if likeness.path_key else []
-        elif len({*paths, likeness.path_key}) == needed:
-            refused = self._lookalikes.with_text(batch.id, likeness.text_key)
+        if _is_catch_all(paths, claims_home):
+            refused = [page_id] if path_key else []
+        elif _is_catch_all({*paths, path_key}, claims_home):
+            refused = self._lookalikes.with_text(batch.id, text_key)
         else:
             return
         batch.counts.subtract(self._lookalikes.refuse(refused, _OUTCOME))
@@ -76,3 +78,13 @@ class CatchAlls:
                 for page_id in page_ids:
                     self._ledger.pages.settle(page_id, None)
         return bool(page_ids)
+
+
+def _is_catch_all(paths: set[str], claims_home: bool) -> bool:
+    """Whether these paths, which gave one text, cannot be a page and its alias.
+
+    /about and /company can. The home page, whose key is empty, counts as a third if it is claimed.
+    """
+    if len({*paths, _HOME} if claims_home else paths) >= _ENOUGH_PATHS:
+        return True
+    return len(paths) > 1 and all(map(_SPECIFIC.search, paths - {_HOME}))

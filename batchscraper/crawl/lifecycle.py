@@ -215,8 +215,8 @@ class Lifecycle:
             self._settle(batch, page.id, None if keeps_own else outcome)
 
     def _conclude(self, batch: ActiveBatch, page_id: int, reading: Reading) -> None:
-        if reading.likeness and reading.outcome.status in WITH_CONTENT:
-            self._catch_alls.compare(batch, page_id, reading.outcome, reading.likeness)
+        if reading.fingerprint and reading.outcome.status in WITH_CONTENT:
+            self._catch_alls.compare(batch, page_id, reading.outcome, reading.fingerprint)
             self._wake(StageName.EMIT, batch)
             return
         self._ledger.lookalikes.note(page_id, None)

@@ -7,7 +7,7 @@ from batchscraper.extract.body import whole_body
 from batchscraper.extract.content.classifier import Model
 from batchscraper.extract.fields import parse
 from batchscraper.extract.formats import other_formats
-from batchscraper.extract.identity import Subject, likeness_of, redirected_away
+from batchscraper.extract.identity import Subject, fingerprint_of, redirected_away
 from batchscraper.extract.loader import MAX_TEXT_CHARACTERS, LoadedPage, load_page
 from batchscraper.extract.markdown import to_markdown
 from batchscraper.extract.more import note_more
@@ -88,9 +88,9 @@ def _add_fields(reading: Reading, page: Page, spec: ReadSpec) -> None:
 
 
 def _check_identity(reading: Reading, page: Page, spec: ReadSpec) -> Outcome | None:
-    """The failure of a page that is not the listed one. A doubtful one is given its likeness."""
+    """The failure of a page that is not the listed one. A doubtful one is given its fingerprint."""
     subject = Subject(page, reading.data or {})
-    reading.likeness = likeness_of(subject)
+    reading.fingerprint = fingerprint_of(subject)
     return redirected_away(subject, spec)
 
 

@@ -16,7 +16,7 @@ from batchscraper.ledger.values import (
     outcome_to_json,
     to_json,
 )
-from batchscraper.model.identity import Likeness
+from batchscraper.model.identity import Fingerprint
 from batchscraper.model.outcomes import Outcome
 from batchscraper.model.reading import Reading
 
@@ -31,8 +31,8 @@ _MAX_UNREAD = 2000
 class Lookalikes(Queries):
     """Keeps the keys of doubtful pages, and settles those pages."""
 
-    def note(self, page_id: int, likeness: Likeness | None) -> None:
-        text_key, path_key = likeness[:2] if likeness else (None, None)
+    def note(self, page_id: int, fingerprint: Fingerprint | None) -> None:
+        text_key, path_key = fingerprint[:2] if fingerprint else (None, None)
         self._db.execute(
             "UPDATE pages SET text_key = ?2, path_key = ?3 WHERE id = ?1"
             " AND coalesce(text_key, ?2) IS NOT NULL",

@@ -18,7 +18,7 @@ class Known(NamedTuple):
     paragraphs: list[int]  # checksums of its longest ones
 
 
-class Likeness(NamedTuple):
+class Fingerprint(NamedTuple):
     """The keys by which a page is compared with its host's others, to find a catch-all."""
 
     text_key: bytes  # equal for pages of one host with the same title and text

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from batchscraper.model.identity import Known, Likeness
+from batchscraper.model.identity import Fingerprint, Known
 from batchscraper.model.outcomes import Outcome
 
 
@@ -72,5 +72,5 @@ class Reading:
     files: dict[str, str] = field(default_factory=dict)
     wants_browser: bool = False  # rendering the page may give a better reading
     question: Question | None = None  # about the fields that are still empty
-    likeness: Likeness | None = None  # if it is to be compared with its host's other pages
+    fingerprint: Fingerprint | None = None  # if it is to be compared with its host's other pages
     by_line: dict[int, OwnReading] = field(default_factory=dict)

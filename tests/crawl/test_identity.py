@@ -7,7 +7,7 @@ import pytest
 
 from batchscraper.ledger import Ledger
 from tests.support.runs import BATCHSCRAPER, Folder, read_jsonl, start, wait_for, write_list
-from tests.support.shop_pages import category, home, product, story
+from tests.support.shop_pages import category, home, news_index, product, story
 from tests.support.site import HANG, in_turn, redirect
 
 UNKNOWN = ["/guides/whittling", "/guides/darning-socks", "/p/5531", "/index.php?id=7"]
@@ -42,6 +42,32 @@ def test_paths_that_give_one_page_are_a_catch_all_and_aliases_are_not(crawl, new
     first = out.rows[0]
     assert (first["status"], first["data"], first["markdown_sha256"]) == ("failed", None, None)
     assert first["markdown_file"].startswith("evidence/")
+
+
+def test_two_paths_show_a_catch_all_unless_they_may_be_a_page_and_its_alias(crawl, new_site):
+    def echoing(page):
+        return lambda hit: page(canonical=hit.path)
+
+    cases = [
+        (home(), "/guides/darning-socks /p/5531", "catch_all catch_all"),
+        (home(), "/ /p/5531", "success catch_all"),
+        (home(canonical="/"), "/p/5531 /", "catch_all success"),
+        (echoing(home), "/ /guides/darning-socks", "success catch_all"),
+        (echoing(home), "/p/5531 /p/5532", "catch_all catch_all"),
+        (echoing(news_index), "/news/ferry-strike /news/harbour-fair", "catch_all catch_all"),
+        (news_index(canonical="/island"), "/news/4410 /news/mill-burns", "catch_all catch_all"),
+        (category("Kitchen", canonical="/kitchen"), "/wok /sieve /ladle", "catch_all " * 3),
+        (home(canonical="/"), "/ /shop", "success success"),
+        (story("Who we are"), "/about /node/17", "success success"),
+        (story("Tides", canonical="/tides"), "/post/5531 /post/5532", "success success"),
+        (category("Pans", canonical="/c/pans"), "/c/cast-iron /c/old-woks", "success success"),
+    ]
+    expected = {}
+    for page, paths, outcomes in cases:
+        site = new_site()
+        site.default = page
+        expected |= zip(map(site.url, paths.split()), outcomes.split(), strict=True)
+    assert dict(zip(expected, crawl(list(expected)).outcomes, strict=True)) == expected
 
 
 def test_a_catch_all_is_found_across_the_stages_of_a_ramp(crawl, site):

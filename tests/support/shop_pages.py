@@ -44,3 +44,14 @@ def category(title, **page):
 
 def home(**page):
     return _page("Good things, well made", _paragraphs("us") + '<a href="terms">Terms</a>', **page)
+
+
+def news_index(**page):
+    """A list without prices or pictures."""
+    topics = ["ferry strike", "library hours", "harbour fair", "new school", "road works"]
+    teasers = "".join(
+        f'<li><h2><a href="/news/{topic.replace(" ", "-")}">What we know of the {topic}</a></h2>'
+        f"<p>Our reporters have followed the {topic} all week, and tell what comes next.</p></li>"
+        for topic in topics
+    )
+    return _page("From the island", f"<ul>{teasers}</ul>", **page)

@@ -3,7 +3,6 @@
 import re
 from enum import Enum, auto
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from batchscraper.extract.identity import vocabulary
 from batchscraper.extract.identity.words import fold, telling_words
@@ -42,11 +41,10 @@ class Name:
 
     def __init__(self, url: str) -> None:
         self.address = address = Address(url)
-        self.has_anchor = bool(urlsplit(url).fragment)
+        self.has_anchor = bool(url.partition("#")[2])
         segments = [fold(s[:_MAX_SEGMENT]) for s in address.segments if "=" not in s]
         segments[-1:] = [_EXTENSION.sub("", segment) for segment in segments[-1:]]
-        locales = (s[:2] for s in segments[:2] if is_locale(s) and s not in vocabulary.VIEW)
-        self.languages = set(locales) - vocabulary.ENGLISH  # which often goes without saying
+        self._first_segments = segments[:2]
         while segments and is_locale(segments[0]):
             del segments[0]
         segments = [segment for segment in segments if not _VERSION.fullmatch(segment)]
@@ -62,6 +60,12 @@ class Name:
             for key, value in self._query.items()
             if value and (vocabulary.ID_PARAMETER.fullmatch(key) or (is_thread and key == "t"))
         ]
+
+    @property
+    def languages(self) -> set[str]:
+        """Those that it names, but for English, which often goes without saying."""
+        locales = (s for s in self._first_segments if is_locale(s) and s not in vocabulary.VIEW)
+        return {locale[:2] for locale in locales} - vocabulary.ENGLISH
 
     @property
     def is_home(self) -> bool:
@@ -153,7 +157,7 @@ _MARKERS = vocabulary.PRODUCT | vocabulary.ARTICLE | vocabulary.GROUP
 
 
 def _joined(segment: str) -> str:
-    return _SEPARATORS.sub("", segment)
+    return segment if segment.isalnum() else _SEPARATORS.sub("", segment)
 
 
 def _ids_in(part: str) -> list[str]:

@@ -8,19 +8,19 @@ from typing import Any
 from batchscraper.extract.dom.structured_data import first_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.identity.names import Name
-from batchscraper.extract.identity.tiles import count_tiles, names_product_list
 from batchscraper.extract.identity.words import Text, fold, telling_words
 from batchscraper.extract.page import Page
 
-_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_LINK_TARGET = re.compile(r"\]\([^)]*+\)")
 _TITLE_SEPARATOR = re.compile(r"\s[|:·•»/–—-]+\s|\s?[|｜]\s?")
 _CODES = ("sku", "productID", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin14")
 _MAX_HEADLINE = 300
 _OPENING = 3000
+_SHORTEST_SHOWN_ID = 4
 _MAX_TEXT = 20_000
-_LISTING_TYPE = re.compile(r'"(?:Collection|SearchResults)Page"')
-_MANY_TILES = 10
-_LARGE_SHARE, _SOME_SHARE = 0.3, 0.15  # of the page's text that is in tiles
+_LIST_CLASSES = [f"product{joint}{noun}" for joint in "-_" for noun in ("grid", "list", "card")]
+_LIST_TYPES = ('"CollectionPage"', '"SearchResultsPage"')
+_CHARACTERS_PER_LINK = 300  # at most, in the main content of a list
 
 
 class Subject:
@@ -56,22 +56,38 @@ class Subject:
         """A long article has most words somewhere, but begins with those of its subject."""
         return Text(self.prose[:_OPENING])
 
+    @property
+    def canonical_url(self) -> str:
+        found = self._context.canonical_url
+        return found[0] if found else ""
+
     @cached_property
     def canonical(self) -> Name | None:
-        found = self._context.canonical_url
-        return Name(found[0]) if found else None
+        if not (url := self.canonical_url):
+            return None
+        return self.name if url == self.page.capture.final_url else Name(url)
 
     @property
     def is_titled_as_site(self) -> bool:
-        site = self._context.first_meta("og:site_name")
-        return bool(site and fold(site[0]) == fold(self.title))
+        site = self._open_graph("og:site_name")
+        return bool(site and fold(site) == fold(self.title))
+
+    @property
+    def _is_dated(self) -> bool:
+        return bool(self._open_graph("article:published_time"))
+
+    def _open_graph(self, name: str) -> str:
+        tags = self.page.dom.metadata["meta"] if self.page.dom else []
+        found = (tag.attr("content") for tag in tags if tag.attr("property") == name)
+        return (next(found, None) or "").strip()
 
     @property
     def is_article(self) -> bool:
         """Whether it is one article, with a headline that the title sets beside the site's name."""
         parts = _TITLE_SEPARATOR.split(self.title)
-        headings = self._context.select("article h1")
-        return len(parts) > 1 and len(headings) == 1 and self.heading in parts
+        if len(parts) < 2 or self.heading not in parts:
+            return False
+        return self._is_dated or len(self._context.select("article h1")) == 1
 
     @cached_property
     def is_listing(self) -> bool:
@@ -81,24 +97,22 @@ class Subject:
         return is_listing(self._context)
 
     @property
-    def is_category(self) -> bool:
-        """Like `is_listing`, which takes longer than all the reading, so it decides only doubts."""
-        dom = self.page.dom
-        if not dom:
+    def may_be_list(self) -> bool:
+        """A quick guess at `is_listing`, which also takes in lists of articles."""
+        dom, markdown = self.page.dom, self.page.markdown
+        if not dom or self._is_dated:
             return False
-        tiles = count_tiles(dom.outline)
-        if tiles.number >= _MANY_TILES and tiles.share >= _LARGE_SHARE and not self.products:
-            return True
-        may_be = (
-            (tiles.number > 1 and tiles.share >= _SOME_SHARE)
-            or names_product_list(dom.outline)
-            or any(map(_LISTING_TYPE.search, dom.linked_data))
+        return (
+            markdown.count("](") * _CHARACTERS_PER_LINK > len(markdown)
+            or any(map(dom.outline.has_name, _LIST_CLASSES))
+            or any(kind in script for script in dom.linked_data for kind in _LIST_TYPES)
         )
-        return may_be and self.is_listing
 
     @cached_property
     def products(self) -> list[dict[str, Any]]:
         """The markup of the product that the headline names, and of its variants."""
+        if not self._may_have_products:
+            return []
         return [
             item.properties
             for item in self._context.items
@@ -106,6 +120,15 @@ class Subject:
             and self.headline.share_of(telling_words(first_text(item.properties.get("name")) or ""))
             > 0.5
         ]
+
+    @property
+    def _may_have_products(self) -> bool:
+        """Saves reading the markup of most pages."""
+        dom = self.page.dom
+        return dom is not None and (
+            any('Product"' in script or "ProductGroup" in script for script in dom.linked_data)
+            or bool(dom.document.select_one('[itemtype*="Product"], [typeof*="Product"]'))
+        )
 
     @cached_property
     def codes(self) -> Text:
@@ -116,8 +139,15 @@ class Subject:
 
     def shows_id(self, name: Name) -> bool:
         """Whether the page has the id of an address. A short number could be anything."""
-        ids = [code for code in name.ids if len(code) > 3]
+        ids = [code for code in name.ids if len(code) >= _SHORTEST_SHOWN_ID]
         return any(map(self.text.has_code, ids)) or any(map(self.codes.has_code, name.ids))
+
+    def may_show_id(self) -> bool:
+        """A quick test for `shows_id` of its own address, where that id is a number."""
+        scripts = self.page.dom.linked_data if self.page.dom else []
+        texts = [self.page.markdown, str(self.data.get("sku")), *scripts]
+        ids = [code for code in self.name.ids if len(code) >= _SHORTEST_SHOWN_ID]
+        return any(not code.isdigit() or code in text for code in ids for text in texts)
 
     def is_translation_of(self, name: Name) -> bool:
         links = self._context.select('link[rel~="alternate" i][hreflang][href]')

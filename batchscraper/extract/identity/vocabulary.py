@@ -46,7 +46,7 @@ SEARCH_PARAMETERS = set_of(
 VIEW = set_of(
     "index default print printable printview drucken druckansicht imprimer imprimir stampa amp"
     " mobile embed view show full fulltext abstract overview intro introduction readme welcome"
-    " gettingstarted home main start"
+    " gettingstarted home main start homepage mainpage frontpage startseite accueil inicio"
 )
 # Segments of addresses that exist to lead somewhere else, and may lead elsewhere tomorrow.
 POINTER = set_of(

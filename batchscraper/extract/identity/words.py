@@ -1,6 +1,7 @@
 """Comparing the words of an address with those of a page, whatever their accents and endings."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|\d+|[^\W\d_{_UNSPACED}]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "a", "œ": "o"}
+_DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_lowercase)
+_BOTH = _DIGITS | _LETTERS
 _STEM = 5
 _SHORTEST_PART = 4  # of a compound
 
@@ -45,18 +48,28 @@ class Text:
     def has(self, word: str) -> bool:
         word = _without_umlauts(word)
         if word.isdigit():
-            return word in self._text and bool(re.search(rf"(?<!\d){word}(?!\d)", self._text))
+            return _stands_apart(word, self._text, _DIGITS, _DIGITS)
         if len(word) >= _SHORTEST_PART or not word.isascii():
             return word[: max(_STEM, len(word) - 3)] in self._text
-        return word in self._text and bool(re.search(rf"(?<![a-z]){word}", self._text))
+        return _stands_apart(word, self._text, _LETTERS, frozenset())
 
     def has_code(self, code: str) -> bool:
         """Whether an id stands in it whole."""
-        pattern = rf"(?<![a-z\d]){re.escape(_without_umlauts(code))}(?![a-z\d])"
-        return _without_umlauts(code) in self._text and bool(re.search(pattern, self._text))
+        return _stands_apart(_without_umlauts(code), self._text, _BOTH, _BOTH)
 
     def share_of(self, words: Sequence[str]) -> float:
         return sum(map(self.has, words)) / len(words) if words else 0.0
+
+
+def _stands_apart(part: str, text: str, before: frozenset[str], after: frozenset[str]) -> bool:
+    """Whether it occurs without these neighbours. A pattern would be compiled for every id."""
+    start = text.find(part)
+    while start >= 0:
+        end = start + len(part)
+        if text[start - 1 : start] not in before and text[end : end + 1] not in after:
+            return True
+        start = text.find(part, start + 1)
+    return False
 
 
 def _without_umlauts(text: str) -> str:

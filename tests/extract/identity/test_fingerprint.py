@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.shop_pages import category, home, product, story
 
+DATED = '<meta property="article:published_time" content="2024-05-01">'
+
 
 @pytest.mark.parametrize(
     ("path", "body"),
@@ -12,13 +14,14 @@ from tests.support.shop_pages import category, home, product, story
         ("/rezepte/gruene-sosse", story("Grüne Soße")),
         ("/товар/погружной-блендер", product("Погружной блендер")),
         ("/p/8812", product("Hand blender", sku="8812")),
-        ("/view/77", story("Mending", canonical="/view/77")),
+        ("/view/77", story("Mending", canonical="/guides/mending")),
+        ("/view/78", story("Mending", canonical="/view/78", head=DATED)),
         ("/spring-offers", story("Deals", canonical="/promotions")),
     ],
     ids=lambda value: value[:1].replace("<", "") and value,
 )
 def test_a_page_that_is_tied_to_its_url_does_not_wait(reading, path, body):
-    assert reading(body, path).likeness is None
+    assert reading(body, path).fingerprint is None
 
 
 @pytest.mark.parametrize("canonical", ["/c/kitchen", "/kitchen", "/kitchen-tools-2041"])
@@ -27,12 +30,12 @@ def test_a_category_in_answer_to_a_products_url_is_doubtful(reading, canonical, 
     page = category("Kitchen", canonical=canonical)
     tiles = page[page.index('<li class="tile') : page.rindex("</li>")]
     page = page.replace(tiles, tiles * times)
-    assert reading(page, "/p/8812-hand-blender").likeness
+    assert reading(page, "/p/8812-hand-blender").fingerprint
 
 
 def test_a_catch_alls_relative_links_do_not_hide_it(reading):
     paths = ("/a/wax", "/b/c/soap", "/viewtopic.php?t=1", "/viewtopic.php?t=2")
-    found = [reading(home(), path).likeness for path in paths]
+    found = [reading(home(), path).fingerprint for path in paths]
     assert len({each.text_key for each in found}) == 1
     assert len({each.path_key for each in found}) == 4
 
@@ -41,9 +44,9 @@ def test_a_catch_alls_relative_links_do_not_hide_it(reading):
 def test_an_article_names_its_own_page_unless_the_url_names_another(reading, path, waits):
     text = "<p>Turn the sock inside out, and stretch the heel over a wooden egg.</p>" * 5
     body = f"<title>Darning | Wool Notes</title><article><h1>Darning</h1>{text}</article>"
-    assert bool(reading(body, path).likeness) == waits
+    assert bool(reading(body, path).fingerprint) == waits
 
 
 def test_a_category_without_prices_is_doubtful_too(reading):
     page = category("Kitchen", canonical="/kitchen").replace('"tile"', '"product-card"')
-    assert reading(re.sub("€[0-9.]+", "", page), "/p/8812-hand-blender").likeness
+    assert reading(re.sub("€[0-9.]+", "", page), "/p/8812-hand-blender").fingerprint

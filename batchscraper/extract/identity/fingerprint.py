@@ -1,0 +1,77 @@
+"""The fingerprint of a doubtful page: one that may be its site's answer to any path.
+
+This runs on every page, so the cheap tests come first, and none looks for a page's items. A page
+that is doubted in vain only waits.
+"""
+
+from hashlib import blake2b
+
+from batchscraper.extract.identity.names import SINGLE, Kind, Name
+from batchscraper.extract.identity.subject import Subject
+from batchscraper.extract.identity.words import Text
+from batchscraper.model.identity import Fingerprint
+
+_MOST = 0.5
+_CATEGORY_WORDS = 4  # at most, in its slug
+_LISTS = (Kind.GROUP, Kind.SEARCH)
+
+
+def fingerprint_of(page: Subject) -> Fingerprint | None:
+    """The keys of a doubtful page, or of a home page to compare those with. None for the rest."""
+    name = page.name
+    if not name.is_home and (_has_headline_address(page) or _headline_agrees(page)):
+        return None
+    claims_home = bool(page.canonical and page.canonical.is_home)
+    if not (name.is_home or claims_home) and _names_own_page(page):
+        return None
+    if page.may_show_id() and page.shows_id(name):
+        return None
+    head = name.address.host, page.title, page.data.get("sku"), page.data.get("gtin")
+    text = f"{head}{page.prose}".encode(errors="replace")
+    return Fingerprint(blake2b(text, digest_size=12).digest(), name.key, claims_home)
+
+
+def _has_headline_address(page: Subject) -> bool:
+    """Whether an id is answered by a page whose canonical slug is too long for a category's."""
+    if page.name.words:
+        return False
+    slug = page.canonical_url.partition("?")[0].rstrip("/").split("/")[3:][-1:]
+    return any(part.count("-") > _CATEGORY_WORDS for part in slug)
+
+
+def _headline_agrees(page: Subject) -> bool:
+    name = page.name
+    if not name.words:
+        ids = [code for code in name.ids if code in page.title.lower()]
+        return any(Text(page.title).has_code(code) for code in ids)
+    title = Text(page.title)  # it settles most pages, so the tree is seldom looked at
+    if title.share_of(name.words) > _MOST or any(map(title.has_code, name.ids)):
+        return True
+    return page.headline.share_of(name.words) > _MOST
+
+
+def _names_own_page(page: Subject) -> bool:
+    name, canonical = page.name, page.canonical
+    if canonical and canonical.key != name.key:
+        is_own = not _is_list_for_one_thing(page, canonical)
+    elif name.words:
+        # Many templates repeat any requested path as the canonical one.
+        is_own = (
+            bool(canonical) and not page.may_be_list and page.text.share_of(name.words) >= _MOST
+        )
+    else:
+        # The ids of one product's variants, or short links to one article.
+        is_own = bool(page.products) or (bool(canonical or not name.ids) and page.is_article)
+    return is_own and not page.is_titled_as_site
+
+
+def _is_list_for_one_thing(page: Subject, canonical: Name) -> bool:
+    """Whether a category or an index came in answer to an address that may name one thing."""
+    if len(canonical.words) > _CATEGORY_WORDS or canonical.kind is Kind.PRODUCT:
+        return False
+    name = page.name
+    return (
+        (canonical.kind in _LISTS or page.may_be_list)
+        and name.kind not in _LISTS
+        and (name.kind in SINGLE or bool(name.words))
+    )
