@@ -20,6 +20,10 @@ _ID = re.compile(r"[a-z]{0,3}\d{4,}|(?=(?:[a-z]*\d){3})(?!\d+[a-z]{1,4}$)[a-z\d]
 _LEADING_ID = re.compile(r"\d{2,}")
 _CODE = re.compile(r"[a-z]{0,3}[-_]?\d+|(?=.*\d[a-z])(?=.*[a-z]\d)[a-z\d]+")
 _HEADLINE_WORDS = 3
+_LONG_SLUG_HYPHENS = 4
+_SHORT_CODE = re.compile(
+    r"[A-Za-z\d]*(?:\d[A-Za-z]|[a-z][A-Z]|[A-Z]{2})[A-Za-z\d]*|[^aeiouy\W]{,8}", re.ASCII
+)
 
 
 class Kind(Enum):
@@ -41,6 +45,7 @@ class Name:
 
     def __init__(self, url: str) -> None:
         self.address = address = Address(url)
+        self._url = url
         self.has_anchor = bool(url.partition("#")[2])
         segments = [fold(s[:_MAX_SEGMENT]) for s in address.segments if "=" not in s]
         segments[-1:] = [_EXTENSION.sub("", segment) for segment in segments[-1:]]
@@ -95,14 +100,21 @@ class Name:
         return [found for part in self._own for found in _ids_in(part)]
 
     @cached_property
-    def words(self) -> list[str]:
-        """The words and small numbers of its slug."""
+    def tokens(self) -> list[str]:
+        """Its slug, split, without the ids."""
         text = " ".join(self._own)
         if text.startswith("copy-of-"):  # a shop's duplicate of another product's page
             return []
+        if _CODE.fullmatch(text):  # the slug may stand further up: /SLUG/articleshow/4411
+            slugs = (s for s in self.segments[-3:] if s.count("-") >= _LONG_SLUG_HYPHENS)
+            text = next(slugs, text)
         tokens = _SEPARATORS.split(_UUID.sub("", text))
-        slug = [token for token in tokens if token not in self.ids]
-        words = telling_words(" ".join(slug))
+        return [token for token in tokens if token not in self.ids]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The words and small numbers of its slug."""
+        words = telling_words(" ".join(self.tokens))
         return words if not all(map(str.isdigit, words)) else []
 
     @cached_property
@@ -126,6 +138,16 @@ class Name:
         ends = [*self.segments[:1], *self.segments[-1:]]
         return any(_joined(segment) in vocabulary.POINTER for segment in ends)
 
+    @property
+    def is_code(self) -> bool:
+        """Whether it ends in letters that are no word, as a short link does: /x9Tq."""
+        written = self._url.partition("?")[0].rstrip("/").rpartition("/")[2]
+        return len(self.tokens) == 1 and bool(_SHORT_CODE.fullmatch(written))
+
+    @property
+    def is_reference(self) -> bool:
+        return any(_joined(segment) in vocabulary.REFERENCE for segment in self.segments[:2])
+
     @cached_property
     def kind(self) -> Kind:
         parts = [_joined(segment) for segment in self.segments]
@@ -137,7 +159,7 @@ class Name:
             return Kind.PRODUCT if vocabulary.PRODUCT & {*keys, *parts[-1:]} else Kind.ARTICLE
         if self.is_section:
             return Kind.GROUP
-        if vocabulary.REFERENCE.intersection(parts[:2]):
+        if self.is_reference:
             return Kind.UNKNOWN
         for part in reversed(parts[:-1]):  # the nearest decides: /collections/pans/products/wok
             if part in vocabulary.PRODUCT:

@@ -1,9 +1,9 @@
 """Tells a page that has moved from one that was withdrawn, whose address now leads elsewhere."""
 
 from batchscraper.contracts import restore_contract
-from batchscraper.extract.colours import BY_LANGUAGE
 from batchscraper.extract.identity.history import History
 from batchscraper.extract.identity.names import SINGLE, Kind, Name
+from batchscraper.extract.identity.slugs import Slug
 from batchscraper.extract.identity.subject import Subject
 from batchscraper.extract.identity.words import Text
 from batchscraper.extract.verdict.finding import Finding, quoted
@@ -14,7 +14,7 @@ from batchscraper.model.reading import ReadSpec
 _MOST = 0.5
 _CATEGORY_WORDS = 4  # at most, in its slug
 _SENTENCE_WORDS = 4  # a slug with this many is no name of a project
-_LONG_ID = 5
+_LONG_ID, _UNIQUE_ID = 5, 8  # characters
 
 
 def redirected_away(page: Subject, spec: ReadSpec) -> Outcome | None:
@@ -105,12 +105,16 @@ class _Redirect:
             return False
         return not self._page.shows_id(asked)
 
+    @property
+    def _is_above(self) -> bool:
+        segments, chosen = self._final.place
+        is_start = self._asked.segments[: len(segments)] == segments
+        return is_start and bool(segments) and not chosen and self._is_same_site
+
     def _group(self) -> str | None:
         """The evidence of a section or category in the place of one of its pages."""
         asked, final, page = self._asked, self._final, self._page
-        depth = len(final.segments)
-        is_above = asked.segments[:depth] == final.segments and not final.place[1]
-        if is_above and self._is_same_site and final.segments and not final.has_anchor:
+        if self._is_above and not final.has_anchor:
             is_variant = final.kind is Kind.PRODUCT and not page.is_listing
             if not is_variant and not self._is_headed_as_asked:
                 return "the section above it"
@@ -147,37 +151,49 @@ class _Redirect:
         if self._history:
             if evidence := self._history.other_title(is_product):
                 return evidence
-            if not is_product:
+            if not is_product and not page.products:
                 return None
-        if self._kind not in SINGLE or (asked.ids and page.shows_id(asked)):
+        if asked.ids and page.shows_id(asked):
             return None
-        if self._has_other_id and not self._keeps_slug:
-            named = page.headline.share_of(asked.words)
-            if named < 1 if is_product else named <= _MOST:
-                return f"which has the id {quoted(final.ids[0])}, not {quoted(asked.ids[0])}"
-        is_section = len(final.segments) < len(asked.segments) and len(final.words) < 2
-        is_one = self._kind is not Kind.SLUG or len(asked.words) >= _SENTENCE_WORDS
-        if (is_one or is_section or page.products) and self._has_other_words(is_product):
+        if (
+            self._kind in SINGLE
+            and not self._keeps_slug
+            and (evidence := self._other_id(is_product))
+        ):
+            return evidence
+        if self._has_other_words(is_product):
             return f"titled {quoted(page.title)}, which is not what the URL names"
         return None
 
+    def _other_id(self, is_product: bool) -> str | None:
+        asked, final, page = self._asked, self._final, self._page
+        named = page.headline.share_of(asked.words)
+        if not asked.ids or (named == 1 if is_product else named > _MOST):
+            return None
+        # A site that changes its addresses keeps a long id somewhere, if only for its scripts.
+        code = asked.ids[0]
+        is_gone = is_product and len(code) >= _UNIQUE_ID and code not in page.page.source.lower()
+        if self._has_other_id or (is_gone and final.ids):
+            return f"which has the id {quoted(final.ids[0])}, not {quoted(code)}"
+        return f"which lacks the id {quoted(code)}" if is_gone and not asked.words else None
+
     def _has_other_words(self, is_product: bool) -> bool:
-        words, final, page = self._asked.words, self._final, self._page
-        # Unless the new slug agrees with the page, the site's slugs may be in another language.
-        if len(words) < 2 or not (final.words or page.title.isascii()):
+        """The fewer words the listed URL has, the plainer the page's own subject has to be."""
+        asked, final, page = self._asked, self._final, self._page
+        if not asked.words or asked.is_reference or (asked.is_code and not is_product):
             return False
-        slug = Text(*final.words)
-        lost = [word for word in words if not (slug.has(word) or page.headline.has(word))]
-        if not is_product:
-            if len(final.words) > 1 and Text(*words).share_of(final.words) == 1:
-                return False  # the slug was only shortened
-            text = page.opening if final.words else page.text
-            kept = len(words) - len([word for word in lost if not text.has(word)])
-            return len(lost) > _MOST * len(words) and kept <= _MOST * len(words)
-        if any(map(str.isdigit, lost)) and any(map(str.isdigit, {*final.words} - {*words})):
-            return True  # the next model
-        gained = {*final.words} - {*words}
-        if any(each.intersection(lost) and each & gained for each in BY_LANGUAGE):
-            return True  # another colour
-        unseen = [word for word in lost if not page.text.has(word)]
-        return len(lost) >= _MOST * len(words) and len(unseen) >= _MOST * len(lost)
+        if self._is_above or (self._kind not in SINGLE and not self._is_same_site):
+            return False
+        slug = Slug(asked, page)
+        if is_product:
+            return slug.names_other_product
+        if slug.names_other_product and page.is_product:
+            return True
+        is_section = len(final.segments) < len(asked.segments) and len(final.words) < 2
+        is_one = self._kind in (Kind.PRODUCT, Kind.ARTICLE) or len(asked.words) >= _SENTENCE_WORDS
+        if is_one or (is_section and self._kind in SINGLE):
+            return slug.names_other_article
+        if final.kind in SINGLE or page.is_article:
+            return slug.names_other_article
+        is_list = final.kind is Kind.GROUP or page.may_be_list
+        return self._kind is not Kind.GROUP and is_list and slug.is_absent

@@ -89,12 +89,20 @@ class Subject:
             return False
         return self._is_dated or len(self._context.select("article h1")) == 1
 
-    @cached_property
+    @property
     def is_listing(self) -> bool:
-        # Not at the top: its patterns take a while to compile, and few pages need it.
-        from batchscraper.extract.listing.detection import is_listing
+        return self._page_type == "LISTING"
 
-        return is_listing(self._context)
+    @property
+    def is_product(self) -> bool:
+        return bool(self.products) or self._page_type == "PRODUCT"
+
+    @cached_property
+    def _page_type(self) -> str:
+        # Not at the top: its patterns take a while to compile, and few pages need it.
+        from batchscraper.extract.listing.detection import page_type
+
+        return page_type(self._context).name
 
     @property
     def may_be_list(self) -> bool:

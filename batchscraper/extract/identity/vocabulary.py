@@ -60,6 +60,31 @@ FILLER = set_of(
     " des une pour avec del los las con para por per una della van het een buy new online kaufen"
     " acheter comprar html product produkt item article page copy"
 )
+# Words that fit any page, or name a link, a campaign or a page that every site has.
+NO_SUBJECT = set_of(
+    "best top guide guides tips old older legacy previous moved redirect redirected permanent"
+    " temporary temp short link alias name slug url path test draft sale sales deal deals offer"
+    " offers promo campaign special featured spring summer autumn fall winter christmas friday"
+    " newsletter instagram facebook youtube faq shop store order get try about contact"
+    " angebot angebote aktion soldes offre offres oferta ofertas rebajas"
+)
+# Words that make a product's name another product's: a model of its range, or an accessory.
+MODEL = re.compile(
+    r"pro|max|plus|mini|ultra|lite|air|se|xl|xxl|neo|evo|deluxe|premium|junior|ii|iii|iv"
+    r"|(?:v|mk|gen|mark)\d|mkii+|gen|2nd|3rd|[4-9]th|refurbished|bundle|refills?|replacement|spare"
+    r"|parts|accessories|case|cover|charger|adapter|ersatzteile?|zubehor|nachfullpack|recharge"
+)
+# A slug that has one word of a set in the place of another names another product.
+ALTERNATIVES = (
+    set_of("xs s m l xl small medium large single double twin queen king klein gross petit grand"),
+    set_of("men mens women womens kids boys girls baby herren damen kinder homme femme enfant"),
+    set_of(
+        "oak pine walnut beech birch teak ash bamboo wood wooden steel iron copper brass aluminium"
+        " aluminum glass ceramic marble plastic leather suede cotton linen wool silk velvet denim"
+        " eiche buche kiefer nussbaum holz edelstahl glas leder baumwolle leinen wolle"
+    ),
+    set_of("wired wireless corded cordless electric manual gas"),
+)
 # Query parameters that say which page is meant.
 ID_PARAMETER = re.compile(
     r"id|p|v|pid|sku|asin|ean|gtin|slug|(?:page|node|doc|content)id|id(?:product|article)"

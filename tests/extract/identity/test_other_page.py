@@ -65,6 +65,21 @@ WITHDRAWN = table("""
 /jobs/48213-night-porter /careers story Work with us
 /docs/plugins/legacy-exporter /docs/plugins story Plugins
 /c/kitchen/blenders /c/kitchen category Kitchen
+/wok /frying-pan product Frying pan
+/products/wok /products/frying-pan product Frying pan
+/wok /c/pans category Pans
+/aero-blender /aero-blender-pro product Aero Blender Pro
+/products/aero-blender-pro /products/aero-blender product Aero Blender
+/products/aero-blender /products/aero-blender-2 product Aero Blender 2
+/aero-hand-blender /aero-hand-blender-mk2 product Aero hand blender MK2
+/p/aero-blender /p/aero-blender-replacement-jug product Aero Blender replacement jug
+/round-oak-dining-table /round-pine-dining-table product Round pine dining table
+/p/mens-trail-running-shoe /p/womens-trail-running-shoe product Women's trail running shoe
+/itm/204417733910 /products/linen-apron product Linen apron
+/hand-blender-guide /blog/library-reopens-in-june story Library reopens in June
+/sourdough-starter /2024/03/library-reopens story Library reopens
+/software/notion /blog/library-reopens-in-june story Library reopens in June
+/products/hand-blender /item/9130 product Linen apron – Fernway’s own
 """)
 
 MOVED = table("""
@@ -135,6 +150,22 @@ https://click.mail.example/ls/click?upn=a81Kz /c/offers category Offers
 /docs/api/retries /docs/api#retries story Reference
 /docs/set-up-your-account /docs/onboarding story Onboarding
 /guide/index.html /guide/ story Handbook
+/wok /carbon-steel-wok product Carbon steel wok
+/wok /p/8812 product Carbon steel wok
+/woks /c/pans/woks-and-skillets category Pans for high heat
+/aero-blender /aero-blender-8812 product Aero Blender
+/aero-blender /products/aero-blender-2 product Aero Blender
+/aero-blender /aero-blender-2-litre product Aero Blender, 2 litre
+/aero-blender /aero-blender-white product Aero Blender, white
+/aero-blender-pro /products/aero-pro-blender product Aero Pro Blender
+/aero-blender-pro /products/aero-blender product Aero Blender Pro
+/aeroblender /aero-blender product Aero Blender
+/products/mens-socks /products/men-s-socks product Men's socks
+/oak-table /solid-oak-and-steel-table product Solid oak and steel table
+/old /products/hand-blender product Hand blender
+/summer-sale /products/hand-blender product Hand blender
+/kXbTa /products/hand-blender product Hand blender
+/survey /blog/tell-us-what-you-think story Tell us what you think
 /about-us /company story Who we are
 /old-team/widget /new-team/widget story Widget
 /old-team/fast-json-parser /new-team/quickparse story quickparse
