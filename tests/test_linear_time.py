@@ -19,7 +19,7 @@ from batchscraper.lists.limits import ListError
 from batchscraper.model.compression import MAX_MEMBERS, unpack, zstd
 from batchscraper.model.endings import is_cut_document
 from batchscraper.model.outcomes import PageError
-from batchscraper.net.http1 import ChunkReader, HeadReader
+from batchscraper.net.http1 import BodyReader, HeadReader
 from batchscraper.net.robots import Rules
 from tests.extract.readings import reading
 
@@ -97,7 +97,8 @@ def test_reading_a_response():
         too_slow(lambda data: in_packets(HeadReader(), data), fragments, 12_000, start, end) == []
     )
     chunks = [b"1\r\na\r\n", b"2;a=b\nab\n", b"000001 \r\n\n\r\n"]
-    assert too_slow(lambda data: ChunkReader().feed(data), chunks, 8000) == []
+    head, _ = HeadReader().feed(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+    assert too_slow(lambda data: BodyReader(head).feed(data), chunks, 8000) == []
 
 
 @pytest.mark.parametrize(("coding", "compress"), [("gzip", gzip.compress), ("zstd", zstd.compress)])

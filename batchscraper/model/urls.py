@@ -21,6 +21,7 @@ _ANY_SITE = "http://site"
 _WRAPPING = " \t\r\n\xa0\u200b\u200e\u200f\u2028\u202f\u3000\ufeff"
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_BEFORE_PATH = re.compile(r"[^/]*//[^/?]*/?")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _NUMERIC_HOST = re.compile(r"(?:.*\.)?(?:\d+|0x[0-9a-f]*)\.?")
@@ -89,8 +90,8 @@ def resolve(base: str, reference: str | bytes) -> Target:
 
 
 def request_target(url: str) -> str:
-    """The path and query of a Target's URL, as they are sent."""
-    return "/" + url.partition("#")[0].split("/", 3)[3]
+    """The path and query of a URL, as they are sent: a last ? or ; stays."""
+    return "/" + _BEFORE_PATH.sub("", url.partition("#")[0], count=1)
 
 
 def unwrap(written: str) -> str:

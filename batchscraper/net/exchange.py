@@ -7,7 +7,7 @@ from batchscraper.model.compression import is_packed, peek, unpack
 from batchscraper.model.endings import UNFINISHED, is_cut_document
 from batchscraper.model.outcomes import PageError
 from batchscraper.net.failures import CUT_SHORT
-from batchscraper.net.http1 import ChunkReader, Head, HeadReader
+from batchscraper.net.http1 import BodyReader, Head, HeadReader
 from batchscraper.net.streams import Stream
 
 _LINE_BREAK = re.compile(r"[\r\n\0]")
@@ -29,6 +29,7 @@ class Exchange:
         stream.send("\r\n".join([*lines, "", ""]).encode() + (body or b""))
         self._stream = stream
         self.head, self._first_block = self._read_head()
+        self._body = BodyReader(self.head)
         values: dict[str, list[str]] = {}
         for raw_name, value in self.head.fields:
             values.setdefault(raw_name.decode(), []).append(value.decode("latin-1"))
@@ -50,8 +51,7 @@ class Exchange:
         sent = bytes(received)
         if len(start := peek(sent, coding, limit + 1)) > limit:
             return start
-        is_unframed = self.head.length is None and not self.head.is_chunked
-        if is_unframed and not is_packed(coding) and is_cut_document(sent):
+        if self._body.is_unframed and not is_packed(coding) and is_cut_document(sent):
             raise PageError(UNFINISHED)
         return unpack(sent, coding, wanted)
 
@@ -63,19 +63,14 @@ class Exchange:
         raise EOFError
 
     def _blocks(self) -> Iterator[bytes]:
-        left, chunks = self.head.length, ChunkReader() if self.head.is_chunked else None
-        data = self._first_block
-        while True:
-            yield chunks.feed(data) if chunks else data[:left]
-            if left is not None:
-                left -= min(left, len(data))
-            if left == 0 or (chunks and chunks.has_all_data):
-                return
+        yield self._body.feed(self._first_block)
+        while not self._body.has_all_data:
             try:
                 data = self._stream.receive()
             except ConnectionError:
                 raise PageError(CUT_SHORT) from None
-            if not data and (chunks or left):
-                raise PageError(CUT_SHORT)
-            if not data:
+            if not data and self._body.is_unframed:
                 return
+            if not data:
+                raise PageError(CUT_SHORT)
+            yield self._body.feed(data)

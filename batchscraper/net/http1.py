@@ -64,19 +64,32 @@ class HeadReader:
             self._start = self._searched = end.end()
 
 
-class ChunkReader:
-    """Decodes a chunked body."""
+class BodyReader:
+    """Finds the end of a body, and decodes a chunked one."""
 
-    def __init__(self) -> None:
-        self.has_all_data = False  # the last chunk has come; trailers may still follow
-        self.is_finished = False
+    def __init__(self, head: Head) -> None:
+        # Such a body ends when the connection does.
+        self.is_unframed = head.length is None and not head.is_chunked
+        self.has_all_data = self.is_finished = head.length == 0  # trailers may come in between
+        self.has_excess = False  # bytes followed the end
+        self._is_chunked = head.is_chunked
         self._line = b""
-        self._left = 0  # of the current chunk
+        self._left = head.length or 0  # of the body, or of the current chunk
         self._ends_chunk = False  # the next line is the empty one after a chunk
         self._trailer_bytes = 0
 
     def feed(self, data: bytes) -> bytes:
         """The part of the body that these bytes hold."""
+        if self.is_unframed:
+            return data
+        if self._is_chunked:
+            return self._feed_chunks(data)
+        part, self.has_excess = data[: self._left], len(data) > self._left
+        self._left -= len(part)
+        self.has_all_data = self.is_finished = not self._left
+        return part
+
+    def _feed_chunks(self, data: bytes) -> bytes:
         parts, position = [], 0
         while position < len(data) and not self.is_finished:
             if self._left:
@@ -92,6 +105,7 @@ class ChunkReader:
             if self._line.endswith(b"\n"):
                 line, self._line = self._line.rstrip(b"\r\n"), b""
                 self._read_line(line)
+        self.has_excess = position < len(data)
         return b"".join(parts)
 
     def _read_line(self, line: bytes) -> None:

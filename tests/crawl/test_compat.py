@@ -16,40 +16,21 @@ COMPAT = PACKAGE / "crawl" / "compat.py"
 LIBRARIES = ("scrapy", "twisted", "scrapy_playwright", "playwright")
 STANDARD = {"_asdict", "_exit", "_fields", "_make", "_replace"}  # of NamedTuple and os
 
-HTTP11 = "scrapy.core.downloader.handlers.http11"
-POOL = "twisted.web.client:HTTPConnectionPool"
+HANDLERS = "scrapy.utils._download_handlers"
 # Each name's owner. A method or function has its parameters, and an attribute None.
 PRIVATE = [
     ("scrapy.core.downloader._idna_patch", "_install_twisted_idna_fallbacks", ""),
     ("scrapy.core.downloader.contextfactory", "_load_context_factory_from_settings", "crawler"),
-    (HTTP11, "_LenientHTTP11ClientFactory", None),
-    (HTTP11, "_LenientHTTP11ClientProtocol", None),
-    (HTTP11, "_LenientHTTPClientParser", None),
-    (HTTP11, "_ScrapyAgent", None),
-    (f"{HTTP11}:_ScrapyAgent", "_get_agent", "self request timeout"),
-    (f"{HTTP11}:_ScrapyAgent", "_cb_bodyready", "self txresponse request"),
-    (f"{HTTP11}:_LenientHTTP11ClientProtocol", "_parser", None),
-    (f"{HTTP11}:_LenientHTTP11ClientFactory", "_quiescentCallback", None),
     ("scrapy.core.engine:ExecutionEngine", "_slot", None),
     ("scrapy.core.scraper:Scraper", "_check_if_closing", "self"),
-    (f"{HTTP11}:_ScrapyAgent", "_cb_bodydone", "self result url"),
-    (f"{HTTP11}:_LenientHTTPClientParser", "_transferDecoders", None),
-    (f"{HTTP11}:_LenientHTTPClientParser", "_everReceivedData", None),
-    (f"{HTTP11}:_ScrapyAgent", "_fail_on_dataloss", None),
-    ("twisted.web.http", "_DataLoss", None),
+    (HANDLERS, "check_stop_download", "signal crawler request kwargs"),
     (
-        "twisted.web.client:Agent",
-        "_requestWithEndpoint",
-        "self key endpoint method parsedURI headers bodyProducer requestPath",
+        HANDLERS,
+        "make_response",
+        "url status headers body flags certificate ip_address protocol stop_download",
     ),
     ("twisted.protocols.tls:TLSMemoryBIOProtocol", "_lostTLSConnection", None),
     ("twisted.protocols.tls:TLSMemoryBIOProtocol", "_reason", None),
-    (POOL, "_newConnection", "self key endpoint"),
-    (POOL, "_factory", None),
-    (POOL, "_connections", None),
-    (POOL, "_timeouts", None),
-    (POOL, "_putConnection", "self key connection"),
-    (POOL, "_removeConnection", "self key connection"),
     ("playwright.async_api._context_manager:PlaywrightContextManager", "_client", None),
     ("playwright._impl.out_of_process:PlaywrightClient", "_transport", None),
     ("playwright._impl.transport:PipeTransport", "_proc", None),

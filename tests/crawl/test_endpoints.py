@@ -5,11 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from twisted.internet.protocol import Factory
 from twisted.internet.testing import MemoryReactorClock
-from twisted.web.client import URI
 
-from batchscraper.crawl.downloader.endpoints import GuardedEndpoints
+from batchscraper.crawl.downloader.connection import Connection
+from batchscraper.crawl.downloader.endpoints import Connector, Destination, Server
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -17,19 +16,21 @@ def test_a_timeout_ends_it_even_as_its_route_arrives(turns):
     reactor, results = MemoryReactorClock(), []
 
     async def route(host, port):
+        await asyncio.sleep(0)
         return SimpleNamespace(addresses=[host], port=port)
 
     async def connect_and_cancel():
-        endpoints = GuardedEndpoints(reactor, SimpleNamespace(route=route), None, 5, None)
-        endpoint = endpoints.endpointForURI(URI.fromBytes(b"http://127.0.0.1/"))
-        connecting = endpoint.connect(Factory()).addErrback(results.append)
+        connector = Connector(reactor, SimpleNamespace(route=route), None, 5)
+        destination = Destination(Server.of("http://127.0.0.1"), None, None, None)
+        connecting = asyncio.create_task(connector.connect(Connection(print), destination))
         for _ in range(turns):
             await asyncio.sleep(0)
         connecting.cancel()
         for _ in range(4):
             await asyncio.sleep(0)
+        results.append(connecting.cancelled())
 
     with ThreadPoolExecutor() as threads:  # this one has the reactor's loop
         threads.submit(asyncio.run, connect_and_cancel()).result()
-    assert len(results) == 1
+    assert results == [True]
     assert all(connector.stoppedConnecting for connector in reactor.connectors)

@@ -1,31 +1,97 @@
-"""Twisted connections that go where the Router allows, and verify certificates."""
+"""Makes connections: to the addresses that the Router allows or to a proxy, and with TLS."""
 
 import asyncio
 import weakref
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from twisted.internet.address import IPv4Address, IPv6Address
-from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import (
     HostnameEndpoint,
     TCP4ClientEndpoint,
     TCP6ClientEndpoint,
+    connectProtocol,
     wrapClientTLS,
 )
 from twisted.internet.interfaces import (
     IOpenSSLClientConnectionCreator,
     IReactorPluggableNameResolver,
-    IStreamClientEndpoint,
 )
 from twisted.python.failure import Failure
-from twisted.web.client import URI
-from twisted.web.iweb import IAgentEndpointFactory, IPolicyForHTTPS
+from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
-from batchscraper.crawl.downloader.pooling import BindAddress
-from batchscraper.net.router import Route, Router
+from batchscraper.crawl.downloader.connection import Connection
+from batchscraper.crawl.downloader.tunnel import Tunnel
+from batchscraper.model.urls import DEFAULT_PORTS
+from batchscraper.net.router import Router
 from batchscraper.net.tls import trust
+
+
+class Server(NamedTuple):
+    """A site or a proxy."""
+
+    scheme: str
+    host: str
+    port: int
+
+    @staticmethod
+    @lru_cache(maxsize=1024)
+    def of(origin: str) -> "Server":
+        parts = urlsplit(origin)
+        return Server(parts.scheme, parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme])
+
+    @property
+    def address(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+class Destination(NamedTuple):
+    """Where a connection leads. Requests with the same one can share connections."""
+
+    site: Server | None  # None for plain HTTP through a proxy, which takes requests for any site
+    proxy: Server | None
+    tunnel_login: bytes | None
+    bind_address: tuple[str, int] | None
+
+
+class Connector:
+    """Connects to a destination. It raises PageError, TunnelError and Twisted's own errors."""
+
+    def __init__(self, reactor: Any, router: Router, tls: Any, timeout: float) -> None:
+        self._reactor, self._router, self._tls, self._timeout = reactor, router, tls, timeout
+
+    async def connect(self, connection: Connection, destination: Destination) -> None:
+        """If this is cancelled or fails, the caller aborts the connection."""
+        site, proxy, login, bind_address = destination
+        server = proxy or site
+        assert server
+        options = (server.port, self._timeout, bind_address)
+        endpoint: Any
+        if proxy:
+            endpoint = HostnameEndpoint(self._reactor, proxy.host, *options)
+        else:
+            route = await self._router.route(server.host, server.port)
+            endpoint = self._endpoint_at(route.addresses, options)
+        if server.scheme == "https":
+            if site and proxy:
+                raise NotImplementedError("An https proxy cannot carry https requests.")
+            endpoint = wrapClientTLS(self._creator(server), endpoint)
+        await connectProtocol(endpoint, connection).asFuture(asyncio.get_running_loop())
+        if site and proxy:
+            await Tunnel(connection, site.address, login).opened
+            connection.start_tls(self._creator(site))
+
+    def _endpoint_at(self, addresses: list[str], options: tuple[Any, ...]) -> Any:
+        if len(addresses) > 1:
+            return HostnameEndpoint(_PinnedReactor(self._reactor, addresses), "checked", *options)
+        # Setting up a race costs more than the connection.
+        direct = TCP6ClientEndpoint if ":" in addresses[0] else TCP4ClientEndpoint
+        return direct(self._reactor, addresses[0], *options)
+
+    def _creator(self, server: Server) -> Any:
+        return self._tls.creatorForNetloc(server.host.encode("ascii"), server.port)
 
 
 @implementer(IPolicyForHTTPS)
@@ -44,67 +110,6 @@ class _Verified:
     def clientConnectionForTLS(self, tlsProtocol: Any) -> Any:
         protocol = weakref.proxy(tlsProtocol)  # it owns the connection
         return trust().connection(self._host, lambda why: protocol.failVerification(Failure(why)))
-
-
-@implementer(IAgentEndpointFactory)
-@dataclass(frozen=True)
-class GuardedEndpoints:
-    """An agent's endpoint factory, whose endpoints connect only to the Router's addresses."""
-
-    reactor: Any
-    router: Router
-    tls: Any
-    timeout: float
-    bind_address: BindAddress
-
-    def endpointForURI(self, uri: URI) -> "_GuardedEndpoint":
-        return _GuardedEndpoint(self, uri)
-
-
-@implementer(IStreamClientEndpoint)
-class _GuardedEndpoint:
-    def __init__(self, endpoints: GuardedEndpoints, uri: URI) -> None:
-        self._endpoints, self._uri = endpoints, uri
-
-    def connect(self, protocolFactory: Any) -> Deferred[Any]:
-        routing = self._endpoints.router.route(self._uri.host.decode("ascii"), self._uri.port)
-        routed = _as_deferred(asyncio.ensure_future(routing))
-        return routed.addCallback(self._connect, protocolFactory)
-
-    def _connect(self, route: Route, protocolFactory: Any) -> Deferred[Any]:
-        shared, uri, addresses = self._endpoints, self._uri, route.addresses
-        options = (route.port, shared.timeout, shared.bind_address)
-        endpoint: Any
-        if len(addresses) == 1:  # setting up a race costs more than the connection
-            direct = TCP6ClientEndpoint if ":" in addresses[0] else TCP4ClientEndpoint
-            endpoint = direct(shared.reactor, addresses[0], *options)
-        else:
-            reactor = _PinnedReactor(shared.reactor, addresses)
-            endpoint = HostnameEndpoint(reactor, "checked", *options)
-        if uri.scheme == b"https":
-            endpoint = wrapClientTLS(shared.tls.creatorForNetloc(uri.host, uri.port), endpoint)
-        connected: Deferred[Any] = endpoint.connect(protocolFactory)
-        return connected
-
-
-def _as_deferred(task: asyncio.Future[Route]) -> Deferred[Route]:
-    """Deferred.fromFuture would ignore a timeout that comes just as the task has ended."""
-
-    def cancel(_: object) -> None:
-        task.cancel()
-
-    def pass_on(_: object) -> None:
-        result: Route | Failure
-        try:
-            result = task.result()
-        except BaseException:
-            result = Failure()
-        if not deferred.called:
-            deferred.callback(result)
-
-    deferred: Deferred[Route] = Deferred(cancel)
-    task.add_done_callback(pass_on)
-    return deferred
 
 
 @implementer(IReactorPluggableNameResolver)

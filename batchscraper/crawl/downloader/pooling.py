@@ -1,49 +1,80 @@
-"""Which connections are used again, and what happens when a server has dropped one."""
+"""The idle connections, which later requests use again."""
 
+import asyncio
 import time
+from collections import OrderedDict
 from collections.abc import Hashable
-from typing import Any
 
-from batchscraper.crawl import compat
-
-BindAddress = tuple[str, int] | None
+from batchscraper.crawl.downloader.connection import Connection
+from batchscraper.crawl.scheduler.alarm import Alarm
 
 _MAX_DROPPING_SERVERS = 512
 _IDLE_SECONDS = 30
 _NO_REUSE_SECONDS = 60
+_CLOSE_SECONDS = 1
 
 
-class Pool(compat.BoundedPool):
-    """The idle connections, and the servers that have lately dropped one as it was used again."""
+class ConnectionPool:
+    """Keeps at most `per_key` idle connections for a destination, and `max_idle` in all."""
 
-    def __init__(self, reactor: Any, per_host: int, most_idle: int) -> None:
-        super().__init__(reactor, most_idle)
-        self.maxPersistentPerHost, self.cachedConnectionTimeout = per_host, _IDLE_SECONDS
-        self.no_reuse_until: dict[Hashable, float] = {}
+    def __init__(self, per_key: int, max_idle: int) -> None:
+        self._per_key, self._max_idle = per_key, max_idle
+        self._by_key: dict[Hashable, list[Connection]] = {}
+        self._idle: OrderedDict[Connection, tuple[Hashable, float]] = OrderedDict()  # oldest first
+        self._no_reuse_until: dict[Hashable, float] = {}
+        self._alarm = Alarm(self._close_expired)
 
+    def take(self, key: Hashable) -> Connection | None:
+        if self._no_reuse_until.get(key, 0.0) > time.monotonic():
+            return None
+        while idle := self._by_key.get(key):
+            self.forget(connection := idle[-1])
+            if connection.is_open:
+                return connection
+        return None
 
-class PoolView:
-    """The pool as one request sees it. Each local address has connections of its own."""
+    def put(self, key: Hashable, connection: Connection) -> None:
+        idle = self._by_key.setdefault(key, [])
+        idle.append(connection)
+        expires = time.monotonic() + _IDLE_SECONDS
+        self._idle[connection] = key, expires
+        self._alarm.ring_at(expires)
+        if len(idle) > self._per_key:
+            self._close(idle[0])
+        elif len(self._idle) > self._max_idle:
+            self._close(next(iter(self._idle)))
 
-    persistent = True
+    def forget(self, connection: Connection) -> None:
+        if found := self._idle.pop(connection, None):
+            idle = self._by_key[found[0]]
+            idle.remove(connection)
+            if not idle:
+                del self._by_key[found[0]]
 
-    def __init__(self, pool: Pool, bind_address: BindAddress, may_reuse: bool) -> None:
-        self._pool, self._bind_address, self._may_reuse = pool, bind_address, may_reuse
-        self._key: Hashable = None
-        self.has_reused = False
-
-    def getConnection(self, key: Hashable, endpoint: Any) -> Any:
-        self._key = key = (key, self._bind_address)
-        if not self._may_reuse or self._pool.no_reuse_until.get(key, 0.0) > time.monotonic():
-            return self._pool.connect_anew(key, endpoint)
-        connection = self._pool.getConnection(key, endpoint)
-        self.has_reused = connection.called  # a new one takes time
-        return connection
-
-    def stop_reusing(self) -> None:
+    def stop_reusing(self, key: Hashable) -> None:
         """For a while, so that a server that drops them all does not get each request twice."""
-        until = self._pool.no_reuse_until
-        until.pop(self._key, None)
-        until[self._key] = time.monotonic() + _NO_REUSE_SECONDS
+        until = self._no_reuse_until
+        until.pop(key, None)
+        until[key] = time.monotonic() + _NO_REUSE_SECONDS
         if len(until) > _MAX_DROPPING_SERVERS:
             del until[next(iter(until))]
+
+    async def close(self) -> None:
+        """It does not wait long for a server that does not answer."""
+        self._alarm.cancel()
+        closing = list(self._idle)
+        for connection in closing:
+            self._close(connection)
+        if closing:
+            await asyncio.wait([connection.lost for connection in closing], timeout=_CLOSE_SECONDS)
+
+    def _close(self, connection: Connection) -> None:
+        self.forget(connection)
+        connection.close()
+
+    def _close_expired(self) -> None:
+        for connection, (_, expires) in list(self._idle.items()):
+            if expires > time.monotonic():
+                self._alarm.ring_at(expires)
+                return
+            self._close(connection)

@@ -19,11 +19,15 @@ class Alarm:
 
     def ring_at(self, when: float) -> None:
         if when < self._at:
-            if self._timer:
-                self._timer.cancel()
+            self.cancel()
             delay = max(0.0, when - time.monotonic())
             self._timer = asyncio.get_running_loop().call_later(delay, self._fire)
             self._at = when
+
+    def cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer, self._at = None, inf
 
     def _fire(self) -> None:
         self._timer, self._at = None, inf

@@ -4,6 +4,7 @@ import asyncio
 
 from scrapy import Request
 
+from tests.support.middlewares import WithCrawler
 from tests.support.site import article, redirect
 
 CLOSED = {"/robots.txt": "User-agent: *\nDisallow: /closed"}
@@ -12,13 +13,7 @@ CLOSED = {"/robots.txt": "User-agent: *\nDisallow: /closed"}
 def using(process):
     """Settings for a middleware at 550 that awaits `process(request, download)`."""
 
-    class Own:
-        @classmethod
-        def from_crawler(cls, crawler):
-            middleware = cls()
-            middleware.crawler = crawler
-            return middleware
-
+    class Own(WithCrawler):
         async def process_request(self, request):
             return await process(request, self.crawler.engine.download_async)
 
@@ -91,13 +86,7 @@ def test_a_changed_callback_or_a_stuck_middleware_leaves_no_row_pending(site, cr
 def test_stopping_does_not_wait_for_a_stuck_middleware(site, crawl):
     cancelled = []
 
-    class Stuck:
-        @classmethod
-        def from_crawler(cls, crawler):
-            middleware = cls()
-            middleware.crawler = crawler
-            return middleware
-
+    class Stuck(WithCrawler):
         async def process_request(self, request):
             if request.url.endswith("/p0"):
                 self.stopping = asyncio.ensure_future(self.crawler.stop_async())

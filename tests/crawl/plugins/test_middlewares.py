@@ -15,6 +15,7 @@ from batchscraper import BatchSpider
 from batchscraper.crawl.downloader.hops import MAX_REPLACEMENTS
 from batchscraper.ledger import LEDGER_NAME
 from tests.support.browsers import fill, needs_browser, shell
+from tests.support.middlewares import WithCrawler
 from tests.support.site import HANG, Reply, article, in_turn, redirect
 
 
@@ -221,13 +222,7 @@ def test_a_hop_that_a_signal_handler_drops_is_rejected(site, crawl):
 def test_a_middlewares_side_request_does_not_answer_for_the_row(site, crawl):
     site.routes["/token"] = Reply("t-1", 401)
 
-    class Token:
-        @classmethod
-        def from_crawler(cls, crawler):
-            middleware = cls()
-            middleware.crawler = crawler
-            return middleware
-
+    class Token(WithCrawler):
         async def process_request(self, request):
             if request.url.endswith("/p0"):
                 side = request.replace(url=site.url("/token"))  # with all our meta
