@@ -21,9 +21,8 @@ _LEADING_ID = re.compile(r"\d{2,}")
 _CODE = re.compile(r"[a-z]{0,3}[-_]?\d+|(?=.*\d[a-z])(?=.*[a-z]\d)[a-z\d]+")
 _HEADLINE_WORDS = 3
 _LONG_SLUG_HYPHENS = 4
-_SHORT_CODE = re.compile(
-    r"[A-Za-z\d]*(?:\d[A-Za-z]|[a-z][A-Z]|[A-Z]{2})[A-Za-z\d]*|[^aeiouy\W]{,8}", re.ASCII
-)
+# A digit or a capital inside it, or no vowel.
+_SHORT_CODE = re.compile(r"(?a)(?=.{,12}$)(?:\w*(?:\d[A-Za-z]|\w[A-Z])\w*|[^aeiouy\W]+)")
 
 
 class Kind(Enum):
