@@ -21,7 +21,8 @@ class Runs:
         """`revealed` has the numbers of hidden elements that are to be read all the same."""
         self._dom = dom
         outline = dom.outline
-        self._hidden = set(outline.hidden).difference(revealed)
+        self._unread = set(outline.hidden).difference(revealed)
+        self._unread.update(outline.tagged(("noscript",)).nonzero()[0].tolist())
         self._parent: list[int] = outline.parent.tolist()
         self._lines: list[int] = outline.piece_line.tolist()
         self._ranks: list[int] = outline.piece_rank.tolist()
@@ -65,36 +66,30 @@ class Runs:
         self, items: range, start: int, skip: Callable[[Element], bool]
     ) -> Iterator[tuple[str, Element]]:
         elements, texts = self._dom.elements, self._dom.outline.raw_strings
+        lines, ranks, parents, unread = self._lines, self._ranks, self._parent, self._unread
         shown = {0: True}
         while start:
-            shown[start], start = True, self._parent[start]
+            shown[start], start = True, parents[start]
         last = None
         for _, piece, number in map(self._items.__getitem__, items):
-            if not self._is_shown(number, shown, skip):
+            path, outer = [], number
+            while outer not in shown:
+                path.append(outer)
+                outer = parents[outer]
+            is_shown = shown[outer]
+            while path:
+                outer = path.pop()
+                is_shown = is_shown and outer not in unread and not skip(elements[outer])
+                shown[outer] = is_shown
+            if not is_shown:
                 continue
             element = elements[number]
             if piece < 0:
                 yield "", element
                 continue
-            if last is not None and self._lines[piece] != self._lines[last]:
+            if last is not None and lines[piece] != lines[last]:
                 yield BREAK, element
-            elif last is not None and abs(self._ranks[piece] - self._ranks[last]) > 1:
+            elif last is not None and abs(ranks[piece] - ranks[last]) > 1:
                 yield " ", element
-            yield texts[self._ranks[piece]], element
+            yield texts[ranks[piece]], element
             last = piece
-
-    def _is_shown(
-        self, number: int, known: dict[int, bool], skip: Callable[[Element], bool]
-    ) -> bool:
-        outline, path = self._dom.outline, []
-        while number not in known:
-            path.append(number)
-            number = self._parent[number]
-        shown = known[number]
-        for number in reversed(path):
-            known[number] = shown = shown and not (
-                number in self._hidden
-                or outline.tags[number] == "noscript"
-                or skip(self._dom.elements[number])
-            )
-        return shown

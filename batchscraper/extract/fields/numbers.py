@@ -23,6 +23,7 @@ NUMBER = re.compile(
     re.VERBOSE,
 )
 _SEPARATORS = str.maketrans({"٫": ".", "٬": ",", **dict.fromkeys(" \xa0\u202f'’")})
+_DIGIT = re.compile(r"\d")
 _NO_CENTS = re.compile(r"[.,] ?[-–—=]{1,2}(?!\d)")
 
 
@@ -70,7 +71,7 @@ def amounts(text: str) -> Iterator[Amount]:
     """Every number of the text, with the currency sign that belongs to it, if any."""
     before, after = _sign_patterns()
     taken = 0
-    for number in NUMBER.finditer(text):
+    for number in _numbers(text):
         start, end, digits = number.start(), number.end(), number[0]
         if start < taken:
             continue
@@ -89,6 +90,16 @@ def amounts(text: str) -> Iterator[Amount]:
             end, sign = suffix.end(), suffix[1]
         taken = end
         yield Amount(start, end, digits, sign)
+
+
+def _numbers(text: str) -> Iterator[re.Match[str]]:
+    """As NUMBER.finditer, which would try every letter of the text."""
+    position = 0
+    while (digit := _DIGIT.search(text, position)) and (
+        number := NUMBER.search(text, max(position, digit.start() - 1))
+    ):
+        yield number
+        position = number.end()
 
 
 def _cents_after_sign(text: str, suffix: re.Match[str]) -> re.Match[str] | None:

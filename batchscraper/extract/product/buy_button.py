@@ -9,7 +9,7 @@ from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.availability import availability_in_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.product import vocabulary, weights
-from batchscraper.extract.product.visible_text import VisibleText
+from batchscraper.extract.product.visible_text import VisibleText, once_per_text
 
 _CONTROLS = (
     'button, input:is([type="submit" i], [type="button" i], [type="image" i]), [role="button"], '
@@ -23,6 +23,7 @@ _CODE = ("class", "id", "name", "onclick", "href", "src", "data-button-action", 
 _NO_PURCHASE = re.compile("status|history|guide|track|again")
 
 
+@once_per_text
 def has_buy_button(visible: VisibleText, context: PageContext) -> bool:
     """Whether the page has an enabled, visible buy button for its main product."""
     for start, line in visible.lines:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import islice
 from urllib.parse import urlsplit
 
 from turbohtml import Element, Node
@@ -14,6 +15,7 @@ from batchscraper.extract.product.shown_text import nearest_elements
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "itemprop", "data-price-type")
+_RARE_NAMING = frozenset(_NAMING[2:])
 # It starts at a digit in every case, so that a search passes quickly over all other text.
 PRICE_LIKE = re.compile(
     rf"\d(?:[.,]\d\d|(?<=[{LEADING_SYMBOLS}]\d)|(?<=[{LEADING_SYMBOLS}]\s\d)"
@@ -26,14 +28,22 @@ _NO_PAGE = re.compile(r"\.(?:jpe?g|png|webp|gif)\b|cart|basket|review", re.IGNOR
 
 def names_of(element: Element) -> str:
     """What the page's code calls an element, as lower-case words joined by dashes."""
-    return _read_names(*map(element.attr, _NAMING))[0]
+    return _names(element)[0]
+
+
+def _names(element: Element) -> tuple[str, bool]:
+    attribute = element.attr
+    if _RARE_NAMING.isdisjoint(element.attrs):
+        return _read_names(attribute("class"), attribute("id"))
+    return _read_names(*map(attribute, _NAMING))
 
 
 @lru_cache(maxsize=4096)
 def _read_names(*attributes: str | None) -> tuple[str, bool]:
     """The names, and whether they mark something else. Pages repeat them endlessly."""
     read = list(map(_read_name, " ".join(filter(None, attributes))[:400].split()))
-    return " ".join([name for name, _ in read]), any(is_other for _, is_other in read)
+    names, are_other = zip(*read, strict=True) if read else ((), ())
+    return " ".join(names), any(are_other)
 
 
 @lru_cache(maxsize=16384)
@@ -68,7 +78,7 @@ class RelatedProducts:
         if element not in self._known:
             self._known[element] = (
                 element in self._sections
-                or bool(self.heading and _read_names(*map(element.attr, _NAMING))[1])
+                or bool(self.heading and _names(element)[1])
                 or self._is_card(element)
             )
         return self._known[element]
@@ -89,7 +99,8 @@ class RelatedProducts:
     def _sections(self) -> set[Element]:
         """What stands under a heading such as "You may also like", up to the next like it."""
         found: set[Element] = set()
-        for title in self._context.select("h2, h3, h4")[:300]:
+        dom = self._context.page.dom
+        for title in islice(dom.body.iter_elements(("h2", "h3", "h4")), 300) if dom else ():
             text = squeeze(title.text[:1000]).lower()
             if len(text) > weights.SECTION_HEADING or not vocabulary.OTHER_PRODUCTS_HEADING.search(
                 text

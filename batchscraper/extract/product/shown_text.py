@@ -15,7 +15,7 @@ from batchscraper.extract.dom.text import CENTS_MARK, is_cents
 MAX_ELEMENTS = 10_000  # looked at, and runs read, in each direction
 
 Run = tuple[str, Element]
-_SPACES = re.compile(r"[\s\u200b-\u200f]+")
+_INVISIBLE = re.compile("[\u200b-\u200f]")
 _HAS_CENTS = re.compile(rf"[.,{CENTS_MARK}]\d\d?$")
 _LONE_SIGN = re.compile(rf"\n[{LEADING_SYMBOLS}] ?\n\Z")
 _SENTENCE_END = re.compile(rf"(?:[^\W\d]|[.{TRAILING_SYMBOLS}])\.\Z")
@@ -138,7 +138,9 @@ def _continues_price(before: str, text: str) -> bool:
 
 def shorten(text: str) -> str:
     """The text with its middle cut if it is long, so that the price below it is within reach."""
-    text = _SPACES.sub(" ", text)
+    if not text.isascii():
+        text = _INVISIBLE.sub(" ", text)
+    text = " ".join(f".{text}.".split())[1:-1]  # the dots keep a space at either end
     if len(text) <= 250:
         return text
     # Cut at spaces, so that no half of a number is left.

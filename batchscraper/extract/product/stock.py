@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from turbohtml import Element
+
 from batchscraper.contracts.field_types import CAN_BE_ORDERED, CANNOT_BE_ORDERED
 from batchscraper.extract.fields.availability import availability_in_text
 from batchscraper.extract.fields.context import PageContext
@@ -11,7 +13,7 @@ from batchscraper.extract.product.buy_button import has_buy_button
 from batchscraper.extract.product.offers import Offer
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.variants import Selection
-from batchscraper.extract.product.visible_text import VisibleText
+from batchscraper.extract.product.visible_text import VisibleText, once_per_text
 
 _DELAYED = ("PreOrder", "BackOrder")
 
@@ -105,36 +107,46 @@ def _named_stock(visible: VisibleText, context: PageContext) -> list[_Statement]
     return [_Statement(found.pop())] if len(found) == 1 else []
 
 
+@once_per_text
 def _statements(visible: VisibleText) -> list[_Statement]:
     """What the lines near the heading say, nearest first."""
     found = []
     for start, line in visible.lines:
         offset = start - visible.heading_end
         is_near = -weights.NOTICE_BEFORE < offset < weights.NOTICE_AFTER
-        if not (is_near and (availability := _stated_in(line))):
+        if not is_near or len(line) > weights.LONGEST_STOCK_NOTICE:
             continue
         element = visible.element_at(start)
-        names = " ".join(
-            map(names_of, visible.nearest_elements(element, weights.DESCRIBING_LEVELS))
-        )
-        is_notice = bool(vocabulary.STOCK_NAME.search(names) or element.closest("[disabled]"))
+        is_close = -weights.STOCK_BEFORE < offset < weights.STOCK_AFTER
+        # The names rule out most lines, and are read sooner than the words.
+        may_count = (is_close and len(line) <= weights.STOCK_LINE) or _is_notice(element, visible)
+        if not (may_count and (availability := _stated_in(line))):
+            continue
+        names = _names_around(element, visible)
         is_choice = bool(
             vocabulary.CHOICE_NAME.search(names)
             or vocabulary.ASIDE_NAME.search(names)
             or element.closest("label")
         )
-        is_close = -weights.STOCK_BEFORE < offset < weights.STOCK_AFTER
-        if is_notice or (is_close and len(line) <= weights.STOCK_LINE):
-            distance = offset if offset >= 0 else -weights.STOCK_ABOVE_FACTOR * offset
-            is_under = 0 <= offset <= weights.UNDER_HEADING
-            kinds = (is_notice and not is_choice, is_under and not is_choice)
-            found.append((is_choice, distance, _Statement(availability, *kinds)))
+        distance = offset if offset >= 0 else -weights.STOCK_ABOVE_FACTOR * offset
+        is_under = 0 <= offset <= weights.UNDER_HEADING
+        kinds = (_is_notice(element, visible) and not is_choice, is_under and not is_choice)
+        found.append((is_choice, distance, _Statement(availability, *kinds)))
     return [statement for *_, statement in sorted(found)]
+
+
+def _is_notice(element: Element, visible: VisibleText) -> bool:
+    names = _names_around(element, visible)
+    return bool(vocabulary.STOCK_NAME.search(names) or element.closest("[disabled]"))
+
+
+def _names_around(element: Element, visible: VisibleText) -> str:
+    return " ".join(map(names_of, visible.nearest_elements(element, weights.DESCRIBING_LEVELS)))
 
 
 def _stated_in(line: str) -> str | None:
     """The availability that a line states of the product, unless it only asks or mentions it."""
-    if len(line) > weights.LONGEST_STOCK_NOTICE or line.endswith("?"):
+    if line.endswith("?"):
         return None
     availability, lowered = availability_in_text(line), line.lower()
     if not availability or vocabulary.STOCK_PROMPT.match(lowered):

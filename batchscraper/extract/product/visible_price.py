@@ -9,7 +9,7 @@ from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.price_tags import PriceTag, find_price_tags
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.shown_text import ShownText
-from batchscraper.extract.product.visible_text import VisibleText
+from batchscraper.extract.product.visible_text import VisibleText, once_per_text
 
 
 @dataclass(slots=True)
@@ -37,6 +37,7 @@ def _plainness(tag: PriceTag) -> int:
     return 0 if not tag.is_price_tag else 1 if tag.is_in_sentence else 2
 
 
+@once_per_text
 def read_visible_prices(
     visible: VisibleText, context: PageContext, currency: str | None
 ) -> VisiblePrices:

@@ -1,5 +1,9 @@
 """The visible text around a product's heading, without what belongs to other products."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
 from turbohtml import Element
 
 from batchscraper.extract.dom.hidden import is_hidden
@@ -12,6 +16,7 @@ from batchscraper.extract.product.shown_text import MAX_ELEMENTS, ShownText, sho
 
 _SKIPPED_TAGS = frozenset({"nav", "footer", "dialog", "pre"})
 _SKIPPED_ABOVE = _SKIPPED_TAGS | {"header", "aside"}
+_Reader = TypeVar("_Reader", bound=Callable[..., Any])
 
 
 class VisibleText(ShownText):
@@ -22,6 +27,7 @@ class VisibleText(ShownText):
         super().__init__(related.heading_path)
         self.related, self.reach = related, reach
         self.heading = related.heading
+        self.results: dict[tuple[object, ...], Any] = {}  # of functions marked `once_per_text`
         self._elements_left = 0
         if context.runs:
             if self.heading:
@@ -58,3 +64,16 @@ class VisibleText(ShownText):
     def _skips(self, element: Element, tags: frozenset[str]) -> bool:
         self._elements_left -= 1
         return self._elements_left < 0 or element.tag in tags or self.related.starts_at(element)
+
+
+def once_per_text(function: _Reader) -> _Reader:
+    """Cache a function of a VisibleText on that text. Telling a listing asks the same questions."""
+
+    @wraps(function)
+    def cached(visible: VisibleText, *arguments: object) -> Any:
+        key = (function, *arguments)
+        if key not in visible.results:
+            visible.results[key] = function(visible, *arguments)
+        return visible.results[key]
+
+    return cast(_Reader, cached)
