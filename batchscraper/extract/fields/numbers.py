@@ -12,6 +12,8 @@ DECIMAL_COMMA_LANGUAGES = set_of(
     "bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr uk "
     "vi"
 )
+# Currencies written with a decimal comma, whose unit is worth enough for a third decimal to matter.
+MAY_HAVE_THREE_DECIMALS = set_of("EUR BGN BRL PLN RON")
 NUMBER = re.compile(
     rf"""(?<![\d.,])(?:
         \d{{1,3}}(?:[ \xa0\u202f'’]\d{{3}}(?!\d)){{1,4}}(?:[.,]\d{{1,2}}(?!\d))?
@@ -34,6 +36,7 @@ class Amount(NamedTuple):
     end: int
     digits: str
     sign: str | None
+    is_sign_last: bool = False
 
 
 def to_number(digits: str, decimal: str | None) -> float | None:
@@ -89,7 +92,7 @@ def amounts(text: str) -> Iterator[Amount]:
         elif suffix and not _starts_next_amount(text, suffix.end()):
             end, sign = suffix.end(), suffix[1]
         taken = end
-        yield Amount(start, end, digits, sign)
+        yield Amount(start, end, digits, sign, bool(sign and not prefix))
 
 
 def _numbers(text: str) -> Iterator[re.Match[str]]:

@@ -44,6 +44,25 @@ def has_buy_button(visible: VisibleText, context: PageContext) -> bool:
     )
 
 
+def delay_on_button(visible: VisibleText) -> str | None:
+    """PreOrder or BackOrder, if the first working buy button below the heading is labelled so."""
+    for start, line in visible.lines:
+        if start < visible.heading_end or len(line) >= weights.BUY_LINE:
+            continue
+        is_delayed = vocabulary.DELAYED_BUY.fullmatch(line.lower())
+        if not (is_delayed or vocabulary.BUY.search(line.lower())):
+            continue
+        element = visible.element_at(start)
+        if _is_disabled(element, visible):
+            continue
+        if not is_delayed:
+            return None
+        control = element.closest(_CONTROLS)
+        if control and not visible.related.links_to_other_page(control):
+            return availability_in_text(line)
+    return None
+
+
 def _adds_to_cart(control: Element, visible: VisibleText) -> bool:
     texts = (control.text[:400], *map(control.attr, _LABELS))
     labels = [squeeze(text).lower() for text in texts if text]

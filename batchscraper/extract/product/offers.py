@@ -13,13 +13,15 @@ from batchscraper.extract.dom.structured_data import Item, first_text, types_of
 from batchscraper.extract.fields.availability import availability_in_markup
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
-from batchscraper.extract.fields.numbers import amounts, to_price
+from batchscraper.extract.fields.numbers import MAY_HAVE_THREE_DECIMALS, amounts, to_price
 from batchscraper.extract.product import weights
 
 MAX_OFFERS = 2000
 GTIN_PROPERTIES = ("gtin13", "gtin12", "gtin14", "gtin8", "gtin", "ean", "upc", "isbn")
+_PRICES = ("price", "lowPrice")
 _LIST_PRICE = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
 _PART_OF_PRICE = re.compile(r"instal|down|fee|delivery|payment|minimum", re.IGNORECASE)
+_THREE_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 Node = dict[str, Any]
 
 
@@ -39,6 +41,7 @@ class Offer:
     url: str | None = None
     is_used: bool = False
     name: str | None = None
+    may_be_decimal: bool = False  # its price is written "1.299", and was read as 1299
 
 
 def offers_of(item: Item, context: PageContext) -> list[Offer]:
@@ -73,7 +76,9 @@ def meta_offer(context: PageContext) -> list[Offer]:
     if not (sale or regular or stock):
         return []
     former = original or (regular if sale else None)
-    return [Offer("open graph", sale or regular, None, None, former, currency, stock)]
+    offer = Offer("open graph", sale or regular, None, None, former, currency, stock)
+    offer.may_be_decimal = _may_be_decimal(text("sale_price:amount", "price:amount"), offer)
+    return [offer]
 
 
 def selected_by_url(offers: list[Offer], context: PageContext) -> list[Offer]:
@@ -154,7 +159,15 @@ def _offer(node: Node, product: Node, syntax: str, context: PageContext) -> Offe
         offer.price = offer.low
     if offer.low and offer.high and offer.low < offer.high and "AggregateOffer" in types_of(node):
         offer.price = None
+    holders = (node, *specifications)
+    written = (next(flat(holder.get(key)), None) for holder in holders for key in _PRICES)
+    offer.may_be_decimal = _may_be_decimal(next(filter(None, written), None), offer)
     return offer
+
+
+def _may_be_decimal(written: Any, offer: Offer) -> bool:
+    is_unclear = isinstance(written, str) and bool(_THREE_DECIMALS.fullmatch(written.strip()))
+    return is_unclear and offer.currency in MAY_HAVE_THREE_DECIMALS
 
 
 def _availability(node: Node) -> str:

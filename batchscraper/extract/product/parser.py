@@ -10,8 +10,9 @@ from batchscraper.extract.listing.detection import PageType, page_type
 from batchscraper.extract.product import confidence, identifiers, weights
 from batchscraper.extract.product.main_product import main_products
 from batchscraper.extract.product.offers import Offer, meta_offer, offers_of
-from batchscraper.extract.product.pricing import Pricing, choose_price
+from batchscraper.extract.product.pricing import Pricing, choose_price, unclear_price
 from batchscraper.extract.product.related_products import RelatedProducts
+from batchscraper.extract.product.separators import settle_separators
 from batchscraper.extract.product.sku import skus
 from batchscraper.extract.product.stock import find_availability, has_stock_notice
 from batchscraper.extract.product.variants import list_variants, select_offers
@@ -31,6 +32,7 @@ def parse_product(context: PageContext, parsed: Parsed) -> None:
     has_one_price = len({offer.price for offer in marked if offer.price}) == 1
     visible = VisibleText(context, related, weights.NEAR if has_one_price else weights.FAR)
     shown = read_visible_prices(visible, context, currency)
+    unclear = settle_separators(marked, shown, currency, context)
     selection = select_offers(marked, shown, visible.text, context)
     offers = selection.offers
     for offer in offers:
@@ -54,7 +56,10 @@ def parse_product(context: PageContext, parsed: Parsed) -> None:
     needed_score = confidence.needed_score(
         offers, shown, visible, state, is_non_product=is_non_product
     )
-    _put_pricing(choose_price(selection, shown, context, needed_score), parsed)
+    if unclear:
+        _put_pricing(unclear_price(unclear, currency), parsed)
+    else:
+        _put_pricing(choose_price(selection, shown, context, needed_score), parsed)
     parsed.put("sku", next(skus(products, selection, visible, context), None))
     parsed.put("gtin", next(identifiers.gtins(products, selection, visible, context), None))
     parsed.put("brand", next(identifiers.brands(products, visible, context), None))

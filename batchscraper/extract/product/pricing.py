@@ -50,7 +50,7 @@ def choose_price(
     markup.currency = markup.currency or visible.currency
     if min(values) == max(values) and first.price:
         markup.price, markup.list_price = first.price, first.list_price
-    elif visible.price and min(values) <= visible.price <= max(values):
+    elif visible.price and any(_covers(offer, visible.price) for offer in offers):
         return visible
     else:
         markup.low, markup.note = min(values), _RANGE
@@ -63,6 +63,12 @@ def choose_price(
     if markup.price and visible.price == markup.price and sign not in SHARED:
         markup.currency = visible.currency or markup.currency
     return _agreed(markup, visible) or _settled(markup, visible, shown, values, selection.by_url)
+
+
+def unclear_price(thousands: float, currency: str | None) -> Pricing:
+    """No price, as its separator may be a decimal one."""
+    said = f"The price could be {_written(thousands / 1000)} or {_written(thousands)}."
+    return Pricing(currency=currency, note=("price_differs", said))
 
 
 def _visible_pricing(shown: VisiblePrices, context: PageContext, needed_score: float) -> Pricing:
@@ -81,6 +87,12 @@ def _visible_pricing(shown: VisiblePrices, context: PageContext, needed_score: f
     else:
         pricing.price, pricing.list_price = best.value, shown.struck.value if shown.struck else None
     return pricing
+
+
+def _covers(offer: Offer, price: float) -> bool:
+    if offer.price:
+        return offer.price == price
+    return (offer.low or offer.high or 0) <= price <= (offer.high or offer.low or 0)
 
 
 def _without_markup(offers: list[Offer], visible: Pricing) -> Pricing:

@@ -9,7 +9,7 @@ from batchscraper.extract.fields.availability import availability_in_text
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.product import vocabulary, weights
-from batchscraper.extract.product.buy_button import has_buy_button
+from batchscraper.extract.product.buy_button import delay_on_button, has_buy_button
 from batchscraper.extract.product.offers import Offer
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.variants import Selection
@@ -31,41 +31,50 @@ def find_availability(
     # Another syntax, like the page, may describe another variant.
     sources = [selection.offers, *(by_syntax if selection.is_shown else ())]
     stated = next(filter(None, ([o for o in each if o.availability] for each in sources)), None)
-    if not stated:
+    states = {each.availability for each in [*(stated or ()), *selection.others]} - {None}
+    if not stated or (selection.is_unmatched and len(states) > 1):
         return _from_page(visible, context) if selection.is_shown else None
     # One variant on sale is enough.
     offer = next((o for o in stated if o.availability in CAN_BE_ORDERED), stated[0])
     # Markup that tells its variants apart is kept up to date. A template says the same of all.
-    states = {each.availability for each in [*stated, *selection.others]} - {None}
     may_be_template = len(states) == 1 and not selection.shows_other_variant
-    is_on_sale = offer.availability in CAN_BE_ORDERED
-    if may_be_template and (said := _contradiction(is_on_sale, visible, context)):
+    # But platforms mark up all that can be ordered as in stock, and leave the wait to the page.
+    may_hide_wait = selection.is_shown and offer.availability == "InStock"
+    said = _delay(visible, offer) if may_be_template or may_hide_wait else None
+    if may_be_template and not said:
+        said = _contradiction(offer, visible, context)
+    if said and said != offer.availability:
         return (said, "page text") if selection.is_shown else None
-    is_plain = may_be_template and selection.is_shown and offer.availability == "InStock"
-    if is_plain and (said := _delay(visible)):
-        return said, "page text"
     return offer.availability, offer.source
 
 
-def _delay(visible: VisibleText) -> str | None:
-    """Templates mark up all that can be ordered as in stock, and leave the wait to a notice."""
+def _delay(visible: VisibleText, offer: Offer) -> str | None:
+    """A pre-order or a back order, by the buy button, or by a notice if the product is on sale."""
     said = _statements(visible)
-    states = {each.availability for each in said}
-    is_delayed = bool(said) and said[0].is_notice and said[0].availability in _DELAYED
-    return said[0].availability if is_delayed and "InStock" not in states else None
+    if any(each.availability == "InStock" for each in said):
+        return None
+    is_noted = bool(said) and said[0].is_notice and said[0].availability in _DELAYED
+    if is_noted and offer.availability == "InStock":
+        return said[0].availability
+    return delay_on_button(visible)
 
 
-def _contradiction(is_on_sale: bool, visible: VisibleText, context: PageContext) -> str | None:
+def _contradiction(offer: Offer, visible: VisibleText, context: PageContext) -> str | None:
     """What the page says against the markup, if its words and its buy button agree."""
     said = _statements(visible)
     if not said or not (said[0].is_notice or said[0].is_under_heading):
         return None
+    if offer.availability in _DELAYED and {each.availability for each in said} == {"InStock"}:
+        return "InStock" if has_buy_button(visible, context) else None
+    is_on_sale = offer.availability in CAN_BE_ORDERED
     if any((each.availability in CAN_BE_ORDERED) == is_on_sale for each in said):
         return None
     return said[0].availability if has_buy_button(visible, context) != is_on_sale else None
 
 
 def _from_page(visible: VisibleText, context: PageContext) -> Found | None:
+    if delay := delay_on_button(visible):
+        return delay, "page buy button"
     said = _statements(visible) or _named_stock(visible, context)
     has_button = has_buy_button(visible, context)
     for availability, is_notice, _ in said:

@@ -9,7 +9,6 @@ from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import may_mean
 from batchscraper.extract.fields.parsed import Found
-from batchscraper.extract.product import weights
 from batchscraper.extract.product.offers import Offer, is_gtin, selected_by_url
 from batchscraper.extract.product.visible_price import VisiblePrices
 
@@ -25,6 +24,7 @@ class Selection:
     shows_other_variant: bool = False
     is_shown: bool = True  # whether the page is known to show these offers
     is_withdrawn: bool = False  # the URL asks for a variant that the page does not have
+    is_unmatched: bool = False  # the page shows one price, which none of the variants has
 
     def foreign(self, field: str) -> set[str]:
         """The values of `sku` or `gtin` that belong to other variants, or to one of a range."""
@@ -44,6 +44,8 @@ def select_offers(
     offers = _presented(selected, shown, text)
     kept = set(map(id, offers))
     selection = Selection(offers, [offer for offer in marked if id(offer) not in kept])
+    prices = {offer.price for offer in selected}
+    selection.is_unmatched = len(prices) > 1 and shown.one_price not in (None, *prices)
     if len(selected) < len(marked):
         price = shown.best.value if shown.best else None
         is_ours, is_theirs = (
@@ -76,9 +78,9 @@ def _presented(offers: list[Offer], shown: VisiblePrices, text: str) -> list[Off
     offers = [offer for offer in priced if not offer.is_used] or priced
     best = shown.best
     offers = _in_one_currency(offers, (best and best.amount.sign) or "")
-    is_range = bool(best and (best.is_minimum or best.up_to))
-    if best and best.score >= weights.MIN_SCORE and not (is_range or shown.runner_up):
-        offers = [offer for offer in offers if offer.price == best.value] or offers
+    if shown.one_price is not None:
+        at_price = [offer for offer in offers if offer.price == shown.one_price]
+        offers = at_price or _printed(offers, text) or offers
     if len({offer.price for offer in offers}) == 1:
         offers = _printed(offers, text) or offers
     return [offer for offer in offers if offer.availability not in CANNOT_BE_ORDERED] or offers

@@ -21,6 +21,14 @@ class VisiblePrices:
     runner_up: PriceTag | None = None  # another price that is about as likely
     struck: PriceTag | None = None  # the higher, former price beside the best
 
+    @property
+    def one_price(self) -> float | None:
+        """The page's price, if it shows a clear one that is no range."""
+        best = self.best
+        if not best or best.is_minimum or best.up_to or self.runner_up:
+            return None
+        return best.value if best.score >= weights.MIN_SCORE else None
+
     def tags_of(self, values: list[float]) -> list[PriceTag]:
         """The places where the page shows one of these amounts."""
         distinct = set(values)

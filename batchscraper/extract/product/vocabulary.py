@@ -155,6 +155,11 @@ BUY = any_of(r"""
     [加放]入[购購]物[车車]|立即[购購][买買]|直接購買|我要[購買]|장바구니|구매하기|vào giỏ|mua ngay
     keranjang|beli sekarang|ตะกร้า|إلى السلة|للسلة|سبد خرید|הוספ?ה? לסל|הוסף לסל
 """)
+DELAYED_BUY = re.compile(
+    r"\W*(?:jetzt |buy on |add to )?(?:(?:pre|back)-? ?order|vorbestellen|précommander?|preordina"
+    r"|(?:comprar e[nm] )?(?:preventa|pré-venda)|(?:оформить )?предзаказ)"
+    r"(?: now| it| item| today| maintenant| ora)?(?:\W*|\W+\d[\d.,]*\W*)"
+)
 NOT_BUYING = any_of(r"""
     wish|favou?rit|compar|notif|remind|alert|waitlist|sold|stock|unavail|log-?in|sign.?in|quote
     enquir|inquir|\bclose|qty|quantity|plus|minus|coming soon|read more|find a

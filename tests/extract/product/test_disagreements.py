@@ -288,3 +288,66 @@ def test_the_url_selects_among_the_variants_of_a_cart_form(query, expected):
     whole = {"lowPrice": 20, "highPrice": 35, "priceCurrency": "EUR", "availability": "InStock"}
     result = kettle(f'<p class="price">€20.00 – €35.00</p>{form}', whole, query)
     assert (described(result), result.data["currency"]) == (expected, "EUR")
+
+
+@pytest.mark.parametrize(
+    ("language", "shown", "marked", "price"),
+    [
+        ("de", "1,299 €", "1.299", 1.299),
+        ("de", "1,299 €", 1.299, 1.299),
+        ("", "1,299 €", "1.299", 1.299),
+        ("nl", "€ 1,299", "1.299", 1.299),
+        ("de", "1,299 €/l", "1.299", 1.299),
+        ("de", "1,299 €</p><p>Versand 4,90 €", None, 1.299),
+        ("de", "19,00 €", "19.000", 19),
+        ("de", "1.299 €", "1.299", 1299),
+        ("de", "1,299 €", "1299", 1299),
+        ("de", "€1,299</p><p>Versand €4.90", None, 1299),
+        ("en", "€1,299", "1.299", 1299),
+        ("en", "1,299 €", None, 1299),
+        ("en", "1,299 €", "1.299", None),
+        ("de", "1,299 €", None, None),
+        ("de", "", "12.990", None),
+    ],
+)
+def test_three_digits_after_a_separator(language, shown, marked, price):
+    markup = json_ld({"@type": "Product", "name": "Kettle", "offers": offer(marked)})
+    head = f"<title>Kettle</title>{markup if marked else ''}"
+    body = f'<h1>Kettle</h1><p class="price">{shown}</p>{BUY}'
+    result = parsed(f'<html lang="{language}"><head>{head}</head><body>{body}', "product", URL)
+    assert result.data["price"] == price
+    assert (result.outcome and result.outcome.reason) == (None if price else "price_conflict")
+
+
+def test_variants_marked_up_with_three_decimals():
+    offers = sizes(prices=("18.000", "26.500", "34.000"))
+    data = kettle(f'<p class="price">€26.50</p>{BUY}', offers).data
+    assert (data["sku"], [each["price"] for each in data["variants"]]) == ("KT-2", [18, 26.5, 34])
+
+
+@pytest.mark.parametrize(
+    ("body", "marked", "expected"),
+    [
+        ("<button>Pre-order</button>", "InStock", "PreOrder"),
+        ("<button><b>Pre-order now</b></button><button>Buy it now</button>", "InStock", "PreOrder"),
+        ('<input type="submit" value="Jetzt vorbestellen">', "InStock", "PreOrder"),
+        ("<p>Sold out</p><button>Backorder</button>", "OutOfStock", "BackOrder"),
+        ("<button disabled>Pre-order</button>", "OutOfStock", "OutOfStock"),
+        (f"{BUY}<button>Pre-order</button>", "InStock", "InStock"),
+        (f'<a class="btn" href="/pre-order">Pre-order</a>{BUY}', "InStock", "InStock"),
+        (f"<button>Pre-order policy</button>{BUY}", "InStock", "InStock"),
+        (f'<p class="stock">In stock</p>{BUY}', "PreOrder", "InStock"),
+        (BUY, "PreOrder", "PreOrder"),
+    ],
+)
+def test_the_buy_button_says_whether_a_buyer_waits(body, marked, expected):
+    data = kettle(f'<p class="price">€40.00</p>{body}', offer(40, marked)).data
+    assert data["availability"] == expected
+
+
+def test_a_price_that_no_variant_has_is_not_taken_for_one_of_them():
+    offers = sizes("OutOfStock", "InStock", "InStock")
+    assert kettle(f"<div>€21.00</div>{BUY}", offers).outcome.reason == "price_conflict"
+    gone = '<p class="price">€21.00</p><p class="stock">Sold out</p>'
+    assert described(kettle(gone, offers)) == (21, None, "OutOfStock")
+    assert described(kettle(f"{gone}<p>SKU: KT-1</p>", offers)) == (21, "KT-1", "OutOfStock")
