@@ -92,8 +92,9 @@ class _Redirect:
     @property
     def _keeps_slug(self) -> bool:
         asked, final = self._asked, self._final
-        if asked.words and {*asked.words} == {*final.words}:
-            return True
+        if asked.words and {*asked.words} == {*final.words}:  # but for such as "ii" or "xs"
+            is_relative = Slug(asked, self._page).names_other_model and self._page.is_product
+            return not is_relative
         is_below = final.segments[: len(asked.segments)] == asked.segments and not asked.place[1]
         return is_below and bool(asked.segments)
 
@@ -180,7 +181,7 @@ class _Redirect:
     def _has_other_words(self, is_product: bool) -> bool:
         """The fewer words the listed URL has, the plainer the page's own subject has to be."""
         asked, final, page = self._asked, self._final, self._page
-        if not asked.words or asked.is_reference or (asked.is_code and not is_product):
+        if not asked.tokens or asked.is_reference or (asked.is_code and not is_product):
             return False
         if self._is_above or (self._kind not in SINGLE and not self._is_same_site):
             return False

@@ -12,6 +12,8 @@ _MOST = 0.5
 _WHOLE_NAME_WORDS = 4
 _LONGEST_WORD = 15  # anything longer is several, run together
 _MODEL_NUMBER = re.compile(r"\d\d?")  # a longer one is an id, a year or a size
+_MODEL_CODE = re.compile(r"(?!(?:19|20)\d\d$)(?:\w*\d\w*|[a-z]{1,2})")
+_SHORTEST_RESPELLED = 5
 _ALTERNATIVES = (*BY_LANGUAGE, *vocabulary.ALTERNATIVES)
 
 
@@ -23,13 +25,22 @@ class Slug:
         self._words = [word for word in asked.words if word not in vocabulary.NO_SUBJECT]
         # Either slug may run words together.
         new = Text(*page.name.words, "".join(page.name.tokens), _letters(page.title))
-        self._lost = [w for w in self._words if not (new.has(w) or page.headline.has(w))]
+        self._lost = [
+            word
+            for word in self._words
+            if not (new.has(word) or page.headline.has(word))
+            and not any(_is_respelled(word, other) for other in page.name.words)
+        ]
 
     @property
     def _is_comparable(self) -> bool:
         """Unless the new slug has words too, the site's slugs may be in another language."""
         is_latin = fold(_letters(self._page.title)).isascii()
         return bool(self._words) and (bool(self._final.words) or is_latin)
+
+    @property
+    def _is_site_page(self) -> bool:
+        return vocabulary.SITE_PAGES.issuperset(self._words)
 
     def _is_shortened(self, fewest_words: int) -> bool:
         kept = self._final.words
@@ -38,13 +49,17 @@ class Slug:
     @property
     def names_other_article(self) -> bool:
         words, final, page = self._words, self._final, self._page
-        if not self._is_comparable or self._is_shortened(2):
+        if self._swaps_code:
+            return True
+        if not self._is_comparable or self._is_shortened(2) or self._is_site_page:
             return False
         if len(words) == 1:
             asked = self._asked
             # Alone, it may be a link made for a poster; beside an id, the id's label.
             is_alone = len(asked.segments) == len(asked.tokens) == 1
             return not (is_alone or asked.ids or len(words[0]) > _LONGEST_WORD) and self.is_absent
+        if len(self._asked.tokens) == 2 and self._swap and self._lost:  # pea-soup, tomato-soup
+            return not page.text.has(self._lost[0])
         text = page.opening if final.words else page.text
         unseen = [word for word in self._lost if not text.has(word)]
         return len(self._lost) > _MOST * len(words) and len(unseen) >= _MOST * len(words)
@@ -52,9 +67,11 @@ class Slug:
     @property
     def names_other_product(self) -> bool:
         words, lost = self._words, self._lost
+        if self.names_other_model:
+            return True
         if not self._is_comparable:
             return False
-        if self._names_other_model or (len(lost) == len(words) and self._final.words):
+        if len(lost) == len(words) and self._final.words:
             return True
         if self._is_shortened(_WHOLE_NAME_WORDS):
             return False
@@ -68,26 +85,60 @@ class Slug:
         named = Text(*self._final.segments, page.title, page.heading)
         stems = [word.removesuffix("s") for word in self._words]
         is_lost = self._lost == self._words and not any(map(named.has, stems))
-        return self._is_comparable and is_lost and page.text.share_of(stems) <= _MOST
+        if not self._is_comparable or self._is_site_page:
+            return False
+        return is_lost and page.text.share_of(stems) <= _MOST
 
     @property
-    def _names_other_model(self) -> bool:
-        """Whether the page is a relative: the next model, another colour, or a spare part."""
+    def names_other_model(self) -> bool:
+        """Whether a product is a relative: the next model, another colour, or a spare part."""
         old, new, headline = self._asked.tokens, self._final.tokens, self._page.headline
+        if "".join(old) == "".join(new):
+            return False
         dropped = (token for token in old if not {token, token.removesuffix("s")} & {*new})
         lost = {token for token in dropped if not headline.has_code(token)}
         gained = {*new} - {*old}
-        if any(each & lost and each & gained for each in _ALTERNATIVES):
+        if self._swaps_code or any(each & lost and each & gained for each in _ALTERNATIVES):
             return True
-        if any(map(str.isdigit, self._lost)) and any(
-            map(str.isdigit, {*self._final.words} - {*self._asked.words})
-        ):
+        new_words = {*self._final.words} - {*self._asked.words}
+        if any(map(str.isdigit, self._lost)) and any(map(str.isdigit, new_words)):
             return True
         # Platforms number a slug that is taken, so the headline has to have the addition too.
         added = {token for token in gained if headline.has_code(token)}
-        is_numbered = new[:-1] == old and any(map(_MODEL_NUMBER.fullmatch, added))
-        return is_numbered or any(map(vocabulary.MODEL.fullmatch, lost | added))
+        rest = new[len(old) :] if old and new[: len(old)] == old else []
+        if rest and rest[0] in added:
+            is_numbered = len(rest) == 1 and _MODEL_NUMBER.fullmatch(rest[0])
+            if is_numbered or rest[0] in vocabulary.ACCESSORY:
+                return True
+        return bool(old) and any(map(vocabulary.MODEL.fullmatch, lost | added))
+
+    @property
+    def _swap(self) -> tuple[str, str] | None:
+        """The one part in which the slugs differ, if the headline has only the new one."""
+        old, new, headline = self._asked.tokens, self._final.tokens, self._page.headline
+        changed = [pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]]
+        if len(old) != len(new) or len(changed) != 1:
+            return None
+        then, now = changed[0]
+        return (then, now) if headline.has_code(now) and not headline.has_code(then) else None
+
+    @property
+    def _swaps_code(self) -> bool:
+        """As from pixel-7 to pixel-8. A year or a count, as in top-10, is updated in place."""
+        if not (swap := self._swap) or not all(map(_MODEL_CODE.fullmatch, swap)):
+            return False
+        before = self._asked.tokens[: self._asked.tokens.index(swap[0])]
+        return bool(before) and before[-1] not in ("the", "top", "best")
 
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text))
+
+
+def _is_respelled(word: str, other: str) -> bool:
+    """Whether they are one word, as a rule with a letter left out: color and colour."""
+    if {word, other} == {"grey", "gray"}:
+        return True
+    short, long = sorted((word, other), key=len)
+    is_long_enough = len(long) >= _SHORTEST_RESPELLED
+    return is_long_enough and any(long[:n] + long[n + 1 :] == short for n in range(1, len(long)))

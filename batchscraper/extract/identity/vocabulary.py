@@ -68,19 +68,29 @@ NO_SUBJECT = set_of(
     " newsletter instagram facebook youtube faq shop store order get try about contact"
     " angebot angebote aktion soldes offre offres oferta ofertas rebajas"
 )
-# Words that make a product's name another product's: a model of its range, or an accessory.
+# Pages that every site has, and renames freely.
+SITE_PAGES = set_of(
+    "blog news press journal careers jobs team people company help support service services terms"
+    " conditions privacy policy legal imprint shipping delivery returns pricing prices plans"
+    " impressum datenschutz agb kontakt versand presse karriere"
+)
+# Words that make a product's name that of another model in its range.
 MODEL = re.compile(
-    r"pro|max|plus|mini|ultra|lite|air|se|xl|xxl|neo|evo|deluxe|premium|junior|ii|iii|iv"
-    r"|(?:v|mk|gen|mark)\d|mkii+|gen|2nd|3rd|[4-9]th|refurbished|bundle|refills?|replacement|spare"
-    r"|parts|accessories|case|cover|charger|adapter|ersatzteile?|zubehor|nachfullpack|recharge"
+    r"pro|max|plus|mini|ultra|lite|air|se|xl|xxl|neo|evo|deluxe|junior|ii|iii|iv|mkii+"
+    r"|(?:v|mk|gen|mark)\d|gen|2nd|3rd|[4-9]th|refurbished|bundle"
+)
+# And those that do so directly after it.
+ACCESSORY = set_of(
+    "refill refills replacement spare parts accessories case cover charger adapter cable battery"
+    " filter filters lid stand holder mount strap bag descaler ersatzteil zubehor hulle recharge"
 )
 # A slug that has one word of a set in the place of another names another product.
 ALTERNATIVES = (
     set_of("xs s m l xl small medium large single double twin queen king klein gross petit grand"),
     set_of("men mens women womens kids boys girls baby herren damen kinder homme femme enfant"),
     set_of(
-        "oak pine walnut beech birch teak ash bamboo wood wooden steel iron copper brass aluminium"
-        " aluminum glass ceramic marble plastic leather suede cotton linen wool silk velvet denim"
+        "oak pine walnut beech birch teak ash bamboo wood steel iron copper brass aluminium"
+        " glass ceramic marble plastic leather suede cotton linen wool silk velvet denim"
         " eiche buche kiefer nussbaum holz edelstahl glas leder baumwolle leinen wolle"
     ),
     set_of("wired wireless corded cordless electric manual gas"),

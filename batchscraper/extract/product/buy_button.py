@@ -38,7 +38,7 @@ def has_buy_button(visible: VisibleText, context: PageContext) -> bool:
         _adds_to_cart(control, visible)
         and not _is_disabled(control, visible)
         and not control.closest("nav, footer, template, noscript")
-        and not any(map(is_hidden, visible.nearest_elements(control, 6)))
+        and not any(map(is_hidden, visible.nearest_elements(control, weights.HIDING_LEVELS)))
         and not visible.related.contains(control)
         for control in context.select(_CONTROLS)[:600]
     )

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text, types_of
@@ -14,7 +13,6 @@ from batchscraper.extract.fields.availability import availability_in_markup
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.numbers import MAY_HAVE_THREE_DECIMALS, amounts, to_price
-from batchscraper.extract.product import weights
 
 MAX_OFFERS = 2000
 GTIN_PROPERTIES = ("gtin13", "gtin12", "gtin14", "gtin8", "gtin", "ean", "upc", "isbn")
@@ -79,28 +77,6 @@ def meta_offer(context: PageContext) -> list[Offer]:
     offer = Offer("open graph", sale or regular, None, None, former, currency, stock)
     offer.may_be_decimal = _may_be_decimal(text("sale_price:amount", "price:amount"), offer)
     return [offer]
-
-
-def selected_by_url(offers: list[Offer], context: PageContext) -> list[Offer]:
-    """The offers that the address picks out, as with ?variant=2; else all of them."""
-    here = urlsplit(context.page.capture.final_url)
-    asked = urlsplit(context.page.capture.url)
-    parameters = {*parse_qsl(here.query), *parse_qsl(asked.fragment)}
-    values = {value for _, value in parameters} | {asked.fragment}
-
-    def fit(offer: Offer) -> int:
-        there = urlsplit(context.absolute(offer.url or "") or "") if offer.url else None
-        if there and there.path.rstrip("/") == here.path.rstrip("/"):
-            own = {*parse_qsl(there.query)}
-            if there.fragment and there.fragment == asked.fragment:
-                return weights.FIT_BY_FRAGMENT
-            if own <= parameters and (own or offer.sku not in values):
-                return weights.FIT_BY_PATH + weights.FIT_PER_PARAMETER * len(own)
-        return weights.FIT_BY_SKU if offer.sku and offer.sku in values else 0
-
-    fits = [fit(offer) for offer in offers] if len(offers) > 1 else [0] * len(offers)
-    best = max(fits, default=0)
-    return [offer for offer, score in zip(offers, fits, strict=True) if score == best]
 
 
 def is_gtin(code: str) -> bool:

@@ -71,7 +71,7 @@ class RelatedProducts:
 
     def contains(self, element: Element) -> bool:
         """Whether the element is, or is inside, such a part."""
-        return any(map(self.starts_at, self.nearest_elements(element, 40)))
+        return any(map(self.starts_at, self.nearest_elements(element, weights.BOX_LEVELS)))
 
     def starts_at(self, element: Element) -> bool:
         """Whether the element itself is such a part."""
@@ -108,7 +108,7 @@ class RelatedProducts:
                 continue
             wrappers = (
                 e
-                for e in self.nearest_elements(title, 5)
+                for e in self.nearest_elements(title, weights.SECTION_HEADER_LEVELS)
                 if len(squeeze(e.text[:2000])) < weights.SECTION_HEADER
             )
             *_, top = title, *(e for e in wrappers if not PRICE_LIKE.search(e.text))
@@ -127,7 +127,7 @@ class RelatedProducts:
         if element.tag not in _CARD_TAGS:
             return False
         link = element if element.tag == "a" else element.select_one("a[href]")
-        if not link or len(text := element.text) > 8000:
+        if not link or len(text := element.text) > weights.CARD_SOURCE:
             return False
         if not _has_price(text):
             self._without_price.add(element)
@@ -172,7 +172,7 @@ def _has_similar_sibling(element: Element) -> bool:
             and (sibling.attr("class") or "").split()[:1] == kind
             and (sibling.tag == "a" or sibling.select_one("a[href]"))
             and not sibling.select_one("h1")
-            and _has_price(sibling.text[:8000])
+            and _has_price(sibling.text[: weights.CARD_SOURCE])
             and _first_tags(sibling) == _first_tags(element)
         ):
             return True

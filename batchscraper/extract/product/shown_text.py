@@ -11,6 +11,7 @@ from turbohtml import Element, Node
 from batchscraper.extract.currency_signs import LEADING_SYMBOLS, TRAILING_SYMBOLS
 from batchscraper.extract.dom.runs import BREAK
 from batchscraper.extract.dom.text import CENTS_MARK, is_cents
+from batchscraper.extract.product import weights
 
 MAX_ELEMENTS = 10_000  # looked at, and runs read, in each direction
 
@@ -141,7 +142,8 @@ def shorten(text: str) -> str:
     if not text.isascii():
         text = _INVISIBLE.sub(" ", text)
     text = " ".join(f".{text}.".split())[1:-1]  # the dots keep a space at either end
-    if len(text) <= 250:
+    if len(text) <= weights.LONG_RUN:
         return text
     # Cut at spaces, so that no half of a number is left.
-    return f"{text[:150].rpartition(' ')[0]} … {text[-60:].partition(' ')[2]}"
+    start, end = text[: weights.RUN_START], text[-weights.RUN_END :]
+    return f"{start.rpartition(' ')[0]} … {end.partition(' ')[2]}"

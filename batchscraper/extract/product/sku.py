@@ -9,7 +9,7 @@ from batchscraper.extract.dom.structured_data import Item
 from batchscraper.extract.dom.text import squeeze, text_of
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.parsed import Found
-from batchscraper.extract.product import vocabulary
+from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.identifiers import markup_values
 from batchscraper.extract.product.related_products import names_of
 from batchscraper.extract.product.variants import Selection
@@ -41,7 +41,8 @@ def skus(
     foreign = selection.foreign("sku")
     for sku, source in _sku_candidates(products, selection, visible, context):
         code = re.sub(r"(?i)^sku\s*[:#]\s*", "", sku or "")
-        if code and len(code) <= 64 and code.lower() not in _PLACEHOLDERS and code not in foreign:
+        is_code = 0 < len(code) <= weights.LONGEST_SKU and code.lower() not in _PLACEHOLDERS
+        if is_code and code not in foreign:
             yield code, source
 
 

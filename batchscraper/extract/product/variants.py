@@ -9,7 +9,8 @@ from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import may_mean
 from batchscraper.extract.fields.parsed import Found
-from batchscraper.extract.product.offers import Offer, is_gtin, selected_by_url
+from batchscraper.extract.product import weights
+from batchscraper.extract.product.offers import Offer, is_gtin
 from batchscraper.extract.product.visible_price import VisiblePrices
 
 
@@ -58,6 +59,28 @@ def select_offers(
         is_printed = bool(printed) and id(printed[0]) in kept
         selection.is_shown = (is_ours and not is_theirs) or (is_printed and is_ours)
     return selection
+
+
+def selected_by_url(offers: list[Offer], context: PageContext) -> list[Offer]:
+    """The offers that the address picks out, as with ?variant=2; else all of them."""
+    here = urlsplit(context.page.capture.final_url)
+    asked = urlsplit(context.page.capture.url)
+    parameters = {*parse_qsl(here.query), *parse_qsl(asked.fragment)}
+    values = {value for _, value in parameters} | {asked.fragment}
+
+    def fit(offer: Offer) -> int:
+        there = urlsplit(context.absolute(offer.url or "") or "") if offer.url else None
+        if there and there.path.rstrip("/") == here.path.rstrip("/"):
+            own = {*parse_qsl(there.query)}
+            if there.fragment and there.fragment == asked.fragment:
+                return weights.FIT_BY_FRAGMENT
+            if own <= parameters and (own or offer.sku not in values):
+                return weights.FIT_BY_PATH + weights.FIT_PER_PARAMETER * len(own)
+        return weights.FIT_BY_SKU if offer.sku and offer.sku in values else 0
+
+    fits = [fit(offer) for offer in offers] if len(offers) > 1 else [0] * len(offers)
+    best = max(fits, default=0)
+    return [offer for offer, score in zip(offers, fits, strict=True) if score == best]
 
 
 def _asks_for_another(marked: list[Offer], context: PageContext) -> bool:

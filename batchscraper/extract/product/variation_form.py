@@ -6,8 +6,9 @@ from urllib.parse import urlencode, urlsplit
 import orjson
 
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.product.offers import MAX_OFFERS, Offer, selected_by_url
+from batchscraper.extract.product.offers import MAX_OFFERS, Offer
 from batchscraper.extract.product.related_products import RelatedProducts
+from batchscraper.extract.product.variants import selected_by_url
 
 _ATTRIBUTE = "data-product_variations"
 

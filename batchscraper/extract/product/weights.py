@@ -1,6 +1,7 @@
 """Every weight, threshold and distance of the product parser.
 
 Check a change with `python -m benchmarks.products`. Lengths and distances are in characters.
+A number that only bounds the work on a huge page stands beside that work.
 """
 
 # An amount's score as the price: about 2.5 if bare under the heading, and 4.5 if named a price.
@@ -50,6 +51,7 @@ SORT_CONTROLS = 150
 STOCK_BEFORE, STOCK_AFTER = 300, 1500
 NOTICE_BEFORE, NOTICE_AFTER = 1200, 3000  # in an element that is meant for stock
 STOCK_ABOVE_FACTOR = 3
+LONG_RUN, RUN_START, RUN_END = 250, 150, 60  # only the ends of a long paragraph count
 NEIGHBOURING = 60  # between the prices of one offer
 
 # What counts as an amount's label.
@@ -66,6 +68,7 @@ NEAR_LEVELS, DESCRIBING_LEVELS, WIDER_LEVELS = 2, 3, 4
 # Lines about stock, and buttons.
 STOCK_LINE, LONGEST_STOCK_NOTICE, STOCK_OPENING_WORDS = 70, 120, 5
 BUY_LINE, BUY_LABEL = 30, 60
+HIDING_LEVELS = 6  # from a button outwards, of which one may hide it
 BUY_VERB_WORDS, BUY_VERB_WORDS_WITH_PRICE = 2, 5
 
 # Which product in the markup is the page's own.
@@ -81,3 +84,7 @@ FIT_BY_FRAGMENT, FIT_BY_PATH, FIT_PER_PARAMETER, FIT_BY_SKU = 100, 1, 2, 2
 SECTION_HEADING, SECTION_HEADER = 80, 120
 CARD_IN_LIST, LONE_CARD = 600, 250
 SHORTEST_TITLE_LINK = 8
+CARD_SOURCE = 8000  # with its indentation and scripts
+BOX_LEVELS, SECTION_HEADER_LEVELS = 40, 5
+
+LONGEST_SKU = 64

@@ -67,6 +67,12 @@ WITHDRAWN = table("""
 /c/kitchen/blenders /c/kitchen category Kitchen
 /wok /frying-pan product Frying pan
 /products/wok /products/frying-pan product Frying pan
+/shop/nova-lamp.html /shop/nova-lamp-ii.html product Nova Lamp II
+/products/phone-x /products/phone-xs product Phone XS
+/tv-qn85b /tv-qn85c product TV QN85C
+/products/kettle /products/kettle-descaler product Kettle descaler
+/recipes/pea-soup /recipes/tomato-soup story Tomato soup
+/blog/review-of-pixel-7 /blog/review-of-pixel-8 story Review of Pixel 8
 /wok /c/pans category Pans
 /aero-blender /aero-blender-pro product Aero Blender Pro
 /products/aero-blender-pro /products/aero-blender product Aero Blender
@@ -162,6 +168,11 @@ https://click.mail.example/ls/click?upn=a81Kz /c/offers category Offers
 /aeroblender /aero-blender product Aero Blender
 /products/mens-socks /products/men-s-socks product Men's socks
 /oak-table /solid-oak-and-steel-table product Solid oak and steel table
+/colour-bowl /color-bowl product Color bowl
+/products/air-fryer /products/airfryer product Airfryer
+/products/mug /products/premium-mug-with-lid product Premium mug with lid
+/blog/top-10-blenders /blog/top-12-blenders story Top 12 blenders
+/pages/shipping /pages/delivery-and-returns-policy story Delivery and returns
 /old /products/hand-blender product Hand blender
 /summer-sale /products/hand-blender product Hand blender
 /kXbTa /products/hand-blender product Hand blender
