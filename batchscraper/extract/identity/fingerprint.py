@@ -18,8 +18,10 @@ _LISTS = (Kind.GROUP, Kind.SEARCH)
 
 def fingerprint_of(page: Subject) -> Fingerprint | None:
     """The keys of a doubtful page, or of a home page to compare those with. None for the rest."""
+    if _has_headline_address(page):
+        return None
     name = page.name
-    if not name.is_home and (_has_headline_address(page) or _headline_agrees(page)):
+    if not name.is_home and _headline_agrees(page):
         return None
     claims_home = bool(page.canonical and page.canonical.is_home)
     if not (name.is_home or claims_home) and _names_own_page(page):
@@ -32,11 +34,13 @@ def fingerprint_of(page: Subject) -> Fingerprint | None:
 
 
 def _has_headline_address(page: Subject) -> bool:
-    """Whether an id is answered by a page whose canonical slug is too long for a category's."""
-    if page.name.words:
+    """Whether a URL without a slug gave a page whose canonical slug is too long for a category."""
+    url = page.page.capture.final_url
+    if "-" in url.rstrip("/").rpartition("/")[2]:
         return False
-    slug = page.canonical_url.partition("?")[0].rstrip("/").split("/")[3:][-1:]
-    return any(part.count("-") > _CATEGORY_WORDS for part in slug)
+    path = page.canonical_url.partition("?")[0].rstrip("/").split("/")[3:]
+    is_long = bool(path) and path[-1].count("-") >= _CATEGORY_WORDS
+    return is_long and path[-1] not in url
 
 
 def _headline_agrees(page: Subject) -> bool:

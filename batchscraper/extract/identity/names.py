@@ -91,8 +91,10 @@ class Name:
             is_id = _CODE.fullmatch(before) and not _DATE.search(self.address.path)
             if is_id or (is_slug and _CODE.fullmatch(last)):
                 own = [before, last]
+        if not self._chosen:
+            return own
         is_script = not own or own[-1] in _MARKERS or len(telling_words(own[-1])) < 2
-        return self._chosen if self._chosen and is_script else own
+        return self._chosen if is_script else own
 
     @cached_property
     def ids(self) -> list[str]:
@@ -113,7 +115,7 @@ class Name:
     @cached_property
     def words(self) -> list[str]:
         """The words and small numbers of its slug."""
-        words = telling_words(" ".join(self.tokens))
+        words = telling_words(" ".join(self.tokens)) if self.tokens else []
         return words if not all(map(str.isdigit, words)) else []
 
     @cached_property

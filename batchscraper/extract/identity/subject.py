@@ -30,8 +30,11 @@ class Subject:
         self.page = page
         self.data = data
         self.title = (page.title or "")[:_MAX_HEADLINE]
-        self.name = Name(page.capture.final_url)
         self._context = PageContext(page)
+
+    @cached_property
+    def name(self) -> Name:
+        return Name(self.page.capture.final_url)
 
     @cached_property
     def heading(self) -> str:
@@ -153,7 +156,7 @@ class Subject:
     def may_show_id(self) -> bool:
         """A quick test for `shows_id` of its own address, where that id is a number."""
         scripts = self.page.dom.linked_data if self.page.dom else []
-        texts = [self.page.markdown, str(self.data.get("sku")), *scripts]
+        texts = [self.prose, str(self.data.get("sku")), *scripts]
         ids = [code for code in self.name.ids if len(code) >= _SHORTEST_SHOWN_ID]
         return any(not code.isdigit() or code in text for code in ids for text in texts)
 
