@@ -10,20 +10,20 @@ from batchscraper.model.urls import without_credentials
 
 
 def attempt_of(fetch: Fetch, answer: Answer, cache_key: str | None) -> Attempt:
-    chain, was_sent = fetch.chain, bool(fetch.ticket.tries)
+    download, was_sent = fetch.download, bool(fetch.scheduling.tries)
     attempt = Attempt(
         url=without_credentials(fetch.first_url),
         fetched_at=time.time() if was_sent else None,
-        lane=chain.lane if was_sent else None,
-        robots_decision=fetch.ticket.robots_decision,
-        cache_key=None if chain.is_signed_in else cache_key,
-        redirects=[{**each, "url": chain.shown(each["url"])} for each in chain.redirects],
-        screenshot=chain.screenshot,
+        lane=download.lane if was_sent else None,
+        robots_decision=fetch.scheduling.robots_decision,
+        cache_key=None if download.is_signed_in else cache_key,
+        redirects=[{**each, "url": download.shown(each["url"])} for each in download.redirects],
+        screenshot=download.screenshot,
     )
     response = answer.response
-    if response or (chain.last_status or 0) in HTTP_STATUSES:
-        attempt.final_url = chain.shown(chain.url)
-        attempt.http_status = response.status if response else chain.last_status
+    if response or (download.last_status or 0) in HTTP_STATUSES:
+        attempt.final_url = download.shown(download.url)
+        attempt.http_status = response.status if response else download.last_status
     if not response:
         return attempt
     attempt.headers = headers_of(response)

@@ -54,11 +54,11 @@ class HandlerDispatcher:
             remove_copied_headers(request, self._under_way)
             return await self._download(request, None)
         hop = request
-        if request.url != fetch.chain.sent_url:
+        if request.url != fetch.download.sent_url:
             hop = rewritten_hop(fetch, request)
             await wait_for_turn(self._crawler, fetch)
         try:
-            with fetch.chain.outside_middlewares():
+            with fetch.download.outside_middlewares():
                 return await self._download(hop, fetch)
         finally:
             if hop is not request:
@@ -69,7 +69,7 @@ class HandlerDispatcher:
         target = urlsplit(request.url)
         is_ours = target.scheme in self._our_schemes
         if fetch and fetch.is_page:
-            fetch.chain.note_secrets(request)
+            fetch.download.note_secrets(request)
             if "download_maxsize" in request.meta:
                 wanted = request.meta["download_maxsize"] or MAX_BODY_BYTES
                 request.meta["download_maxsize"] = min(wanted, MAX_BODY_BYTES)
@@ -82,7 +82,7 @@ class HandlerDispatcher:
             else:
                 response = await self._download_with_projects(request, fetch)
         if fetch:
-            fetch.chain.response = response
+            fetch.download.response = response
         return response
 
     async def _check_target(self, host: str) -> None:
@@ -105,7 +105,7 @@ class HandlerDispatcher:
                 raise DownloadTimeoutError  # or the fetch was called off, and nothing is recorded
             response = download.result()
         except Exception as error:
-            fetch.chain.handler_error = error
+            fetch.download.handler_error = error
             raise
         finally:
             download.cancel()
@@ -125,7 +125,7 @@ class HandlerDispatcher:
         elif proxy := self._run.proxies.route(request.url):
             request.meta["proxy"], authorization = proxy
             if fetch:
-                fetch.chain.add_meta(request, "proxy", proxy.url)
+                fetch.download.add_meta(request, "proxy", proxy.url)
         else:
             request.headers.pop(_PROXY_AUTHORIZATION, None)  # the site would get it
         if authorization:

@@ -43,31 +43,31 @@ class FetchDownloader(Downloader):
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         if not (fetch := fetch_of(request)):
             return super().fetch(request)
-        if fetch.ticket.refusal:
+        if fetch.scheduling.refusal:
             # No middleware sees it, so none can retry it or blame a proxy.
-            return fail(RefusalError(fetch.ticket.refusal))
-        fetch.chain.note_sent(request.url, fetch.ticket.seconds_used)
-        fetch.chain.depth += 1
+            return fail(RefusalError(fetch.scheduling.refusal))
+        fetch.download.note_sent(request.url, fetch.scheduling.seconds_used)
+        fetch.download.depth += 1
         is_again = request in self.active
         download: Deferred[Any] = super().fetch(request)
         Watchdog(download, fetch, self._timeout)
         return download.addBoth(self._tie_to_fetch, request, fetch, is_again)
 
     def _tie_to_fetch(self, result: _Result, request: Request, fetch: Fetch, is_again: bool) -> Any:
-        fetch.chain.depth -= 1
+        fetch.download.depth -= 1
         if is_again:
             self.active.add(request)  # for the outer call to remove
         as_hop_of(fetch, request)  # a middleware may have changed its callbacks
         if isinstance(result, Request):
             hop = next_hop(fetch, request, result)
-            if fetch.chain.depth:  # engine.download_async() would send it past the scheduler
+            if fetch.download.depth:  # engine.download_async() would send it past the scheduler
                 return deferred_from_coro(self._once_allowed(fetch, hop))
-            asyncio.get_running_loop().call_soon(_end_if_dropped, fetch, fetch.ticket.leave)
+            asyncio.get_running_loop().call_soon(_end_if_dropped, fetch, fetch.scheduling.leave)
             return hop
         if isinstance(result, Response):
             result.request = request  # Scrapy calls back the request that the response names
-        if fetch.chain.is_adopted and fetch.is_page:
-            fetch.chain.is_adopted = False
+        if fetch.download.is_adopted and fetch.is_page:
+            fetch.download.is_adopted = False
             return deferred_from_coro(self._once_allowed(fetch, result))
         return result
 
@@ -80,5 +80,5 @@ class FetchDownloader(Downloader):
 
 def _end_if_dropped(fetch: Fetch, place: object) -> None:
     """A `request_scheduled` handler can drop a hop with no errback; it then keeps its old place."""
-    if place and fetch.ticket.leave is place:
+    if place and fetch.scheduling.leave is place:
         fetch.finish(Answer(None, ignored(fetch, "it was dropped when it was scheduled")))

@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from batchscraper.crawl.active import ActiveBatch
-from batchscraper.crawl.downloader.chain import Chain
+from batchscraper.crawl.downloader.state import DownloadState
 from batchscraper.crawl.scheduler.hosts import Host
 from batchscraper.model.outcomes import Outcome, PageError
 
@@ -73,7 +73,7 @@ class Answer:
 
 
 @dataclass(eq=False, slots=True)
-class Ticket:
+class SchedulingState:
     """What the scheduler has decided about a fetch. Only the scheduler writes it."""
 
     robots_decision: str | None = None
@@ -105,23 +105,23 @@ class Fetch:
     lane: str = "http"
     takes_place: bool = True  # a frame is part of its page's place
 
-    chain: Chain = field(init=False)
-    ticket: Ticket = field(init=False, default_factory=Ticket)
+    download: DownloadState = field(init=False)
+    scheduling: SchedulingState = field(init=False, default_factory=SchedulingState)
     answer: asyncio.Future[Answer] = field(init=False, default_factory=asyncio.Future)
 
     def __post_init__(self) -> None:
-        self.chain = Chain(self.first_url)
+        self.download = DownloadState(self.first_url)
 
     @property
     def seconds_timed(self) -> float:
         """What its earlier hops have used of the timeout."""
-        return self.ticket.seconds_used - (self.chain.timed_from or 0.0)
+        return self.scheduling.seconds_used - (self.download.timed_from or 0.0)
 
     def again(self) -> Self:
         return replace(self)
 
     def finish(self, answer: Answer) -> None:
-        self.ticket.leave_host()
+        self.scheduling.leave_host()
         if not self.answer.done():
             self.answer.set_result(answer)
 
@@ -131,7 +131,7 @@ class Fetch:
         That leads back here through its request, and so would wait for the garbage collector.
         """
         if not self.answer.cancel():
-            self.chain.response = None
+            self.download.response = None
             self.answer = asyncio.Future()
             self.answer.cancel()
 

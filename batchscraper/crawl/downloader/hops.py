@@ -21,7 +21,7 @@ REDIRECT_KEY = "batchscraper_redirect"
 def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
     """The request for the scheduler in place of `returned`. Raises PageError."""
     is_redirect = returned.meta.pop(REDIRECT_KEY, False)
-    if response := fetch.chain.response:
+    if response := fetch.download.response:
         keep_cookies(fetch, previous, response)
         if response.status in (429, 503):  # a middleware has hidden it from BlocksMiddleware
             note_response(fetch, response)
@@ -30,24 +30,24 @@ def next_hop(fetch: Fetch, previous: Request, returned: Request) -> Request:
     hop = moved_to(returned, _valid_url(returned.url))
     if "@" in returned.url and (credentials := basic_authorization(returned.url)):
         hop.headers["Authorization"] = credentials
-    if origin_of(hop.url) != origin_of(fetch.chain.sent_url):
+    if origin_of(hop.url) != origin_of(fetch.download.sent_url):
         remove_secrets(hop, previous, is_redirect)
     if not is_redirect:
-        fetch.chain.note_chosen(hop.url)
-    fetch.chain.undo_additions(hop)
-    fetch.chain.move_to(hop.url)
+        fetch.download.note_chosen(hop.url)
+    fetch.download.undo_additions(hop)
+    fetch.download.move_to(hop.url)
     return as_hop_of(fetch, hop)
 
 
 def rewritten_hop(fetch: Fetch, request: Request) -> Request:
     """The request to send for one whose URL a middleware changed in place. Raises PageError."""
-    chain, url = fetch.chain, _valid_url(request.url)
-    if origin_of(url) != origin_of(chain.sent_url):
-        for name in chain.origin_headers(request):
+    download, url = fetch.download, _valid_url(request.url)
+    if origin_of(url) != origin_of(download.sent_url):
+        for name in download.origin_headers(request):
             del request.headers[name]
-    chain.note_chosen(url)
-    chain.move_to(url)
-    chain.sent_url = url
+    download.note_chosen(url)
+    download.move_to(url)
+    download.sent_url = url
     hop = moved_to(request, url)  # a copy, as Scrapy has cached the parts of the old URL
     if "@" in request.url and (credentials := basic_authorization(request.url)):
         hop.headers["Authorization"] = credentials
@@ -60,18 +60,18 @@ def remove_copied_headers(own: Request, under_way: Iterable[Request]) -> None:
     allowed: set[str] = set()
     origin = origin_of(own.url)
     for fetch in filter(None, map(fetch_in_meta, [own, *under_way])):
-        names = allowed if origin_of(fetch.chain.sent_url) == origin else foreign
-        names.update(fetch.chain.origin_headers(own))
+        names = allowed if origin_of(fetch.download.sent_url) == origin else foreign
+        names.update(fetch.download.origin_headers(own))
     for name in foreign - allowed:
         del own.headers[name]
 
 
 def _count_replacement(fetch: Fetch) -> None:
-    chain = fetch.chain
-    chain.replacements += 1
+    download = fetch.download
+    download.replacements += 1
     # Most often it is a retry, which the time of the failed try must not doom.
-    chain.timed_from = None
-    if chain.replacements > MAX_REPLACEMENTS:
+    download.timed_from = None
+    if download.replacements > MAX_REPLACEMENTS:
         detail = f"Middlewares replaced the request more than {MAX_REPLACEMENTS} times; check them."
         raise PageError(failed("too_many_redirects", detail))
 

@@ -19,7 +19,7 @@ _VERBATIM_KEY = "verbatim_url"
 
 def request_for(fetch: Fetch) -> Request:
     """The request for a fetch's current hop."""
-    url = without_credentials(fetch.chain.url)
+    url = without_credentials(fetch.download.url)
     return as_hop_of(fetch, Request(url, meta={_VERBATIM_KEY: True}))
 
 
@@ -63,7 +63,7 @@ def _as_page_error(failure: Failure, fetch: Fetch) -> PageError:
     if not fetch.answer.done():
         logger.error("A request failed unexpectedly: %s", failure.getTraceback())
     raised = f"raised {type(error).__name__}; see the log."
-    if error is fetch.chain.handler_error:
+    if error is fetch.download.handler_error:
         return PageError(failed("connection_error", f"The project's download handler {raised}"))
     return PageError(failed("internal_error", f"The request {raised}"))
 

@@ -82,7 +82,7 @@ class Transfer:
         head, request = self._head, self._request
         request.meta["download_latency"] = time.monotonic() - self._started
         if fetch := fetch_of(request):
-            fetch.chain.last_status = head.status
+            fetch.download.last_status = head.status
         fields = [field for field in head.fields if field[0] not in _OF_CONNECTION]
         if head.length is not None:
             fields.insert(0, (b"content-length", b"%d" % head.length))

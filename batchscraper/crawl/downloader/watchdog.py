@@ -27,7 +27,7 @@ class Watchdog:
         self._timer.cancel()
         if self._has_ended:
             return
-        is_called_off, held = self._fetch.answer.done(), self._fetch.chain.held_since
+        is_called_off, held = self._fetch.answer.done(), self._fetch.download.held_since
         if held is None:
             left = _RECHECK_SECONDS if is_called_off else self._seconds
         else:

@@ -28,7 +28,7 @@ class BlocksMiddleware:
 
 def note_response(fetch: Fetch, response: Response) -> None:
     """Tell the host's clock the status, and any Retry-After."""
-    if not (host := fetch.ticket.host):
+    if not (host := fetch.scheduling.host):
         return
     if fetch.is_page:
         host.note_status(response.status, fetch.is_retry)

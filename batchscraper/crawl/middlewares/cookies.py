@@ -24,13 +24,13 @@ class ChainCookiesMiddleware(CookiesMiddleware):
 
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
         fetch = fetch_of(request)
-        if not request.cookies and (not fetch or fetch.chain.cookies is None):
+        if not request.cookies and (not fetch or fetch.download.cookies is None):
             return
         own = request_cookies(request, fetch)
         cookies = [*request.headers.getlist("Cookie"), *own, *_from_jar(request, fetch)]
         if cookies and fetch:
-            fetch.chain.add_header(request, "Cookie", b"; ".join(cookies))
-            fetch.chain.is_signed_in |= bool(own)
+            fetch.download.add_header(request, "Cookie", b"; ".join(cookies))
+            fetch.download.is_signed_in |= bool(own)
         elif cookies:
             request.headers["Cookie"] = b"; ".join(cookies)
 
@@ -43,9 +43,9 @@ class ChainCookiesMiddleware(CookiesMiddleware):
 def keep_cookies(fetch: Fetch, request: Request, response: Response) -> None:
     """Keep what a response sets for the hops that follow it."""
     if b"Set-Cookie" in response.headers:
-        if fetch.chain.cookies is None:
-            fetch.chain.cookies = CookieJar()
-        fetch.chain.cookies.extract_cookies(response, request)
+        if fetch.download.cookies is None:
+            fetch.download.cookies = CookieJar()
+        fetch.download.cookies.extract_cookies(response, request)
 
 
 def request_cookies(request: Request, fetch: Fetch | None) -> list[bytes]:
@@ -65,10 +65,10 @@ def request_cookies(request: Request, fetch: Fetch | None) -> list[bytes]:
 
 
 def _from_jar(request: Request, fetch: Fetch | None) -> list[bytes]:
-    if not fetch or fetch.chain.cookies is None:
+    if not fetch or fetch.download.cookies is None:
         return []
     bare = Request(request.url)  # the jar adds nothing to a request that has cookies
-    fetch.chain.cookies.add_cookie_header(bare)
+    fetch.download.cookies.add_cookie_header(bare)
     return bare.headers.getlist("Cookie")
 
 

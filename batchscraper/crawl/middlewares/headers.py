@@ -36,22 +36,22 @@ class HeadersMiddleware(Component):
         if not (fetch := fetch_of(request)):
             request.headers.setdefault("User-Agent", self._run.options.user_agent)
             return
-        chain = fetch.chain
+        download = fetch.download
         headers: dict[str, str | bytes] = {**self._defaults}
-        if chain.hop == 0 or origin_of(chain.url) == origin_of(fetch.first_url):
+        if download.hop == 0 or origin_of(download.url) == origin_of(fetch.first_url):
             headers |= given_headers(self._given, fetch)
-        if fetch.earlier and fetch.earlier.final_url == without_credentials(chain.url):
-            chain.add_meta(request, "revalidating", True)
+        if fetch.earlier and fetch.earlier.final_url == without_credentials(download.url):
+            download.add_meta(request, "revalidating", True)
             headers |= {k: v.encode("latin-1") for k, v in validators(fetch.earlier).items()}
         for name, value in headers.items():
             if name not in request.headers:
-                chain.add_header(request, name, value)
+                download.add_header(request, name, value)
         self._set_limits(request, fetch)
 
     def _set_limits(self, request: Request, fetch: Fetch) -> None:
         if "download_timeout" not in request.meta:
             seconds_left = max(self._run.options.timeout - fetch.seconds_timed, 0.01)
-            fetch.chain.add_meta(request, "download_timeout", seconds_left)
+            fetch.download.add_meta(request, "download_timeout", seconds_left)
         if not fetch.is_page:
             request.meta.update(download_maxsize=0, bytes_wanted=MAX_ROBOTS_BYTES)
 

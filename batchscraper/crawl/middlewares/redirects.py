@@ -28,7 +28,7 @@ class RedirectsMiddleware:
     def process_response(self, request: Request, response: Response) -> Response | Request:
         if not (fetch := fetch_of(request)):
             return _follow_for_plugin(request, response)
-        if fetch.chain.lane != "http":  # a browser has followed its own
+        if fetch.download.lane != "http":  # a browser has followed its own
             return response
         _note_final_url(fetch, request, response)
         if response.status in REDIRECT_STATUSES and (location := response.headers.get("Location")):
@@ -42,11 +42,11 @@ def _note_final_url(fetch: Fetch, request: Request, response: Response) -> None:
     """A project's handler may have followed redirects, or a middleware fetched another URL."""
     if response.url.partition("#")[0] != request.url.partition("#")[0]:
         with suppress(PageError):
-            chain, url = fetch.chain, without_credentials(parse_target(response.url).url)
-            if not chain.response or chain.response.url != response.url:
-                chain.note_chosen(url)
-            chain.is_adopted |= url != chain.url
-            chain.url = url
+            download, url = fetch.download, without_credentials(parse_target(response.url).url)
+            if not download.response or download.response.url != response.url:
+                download.note_chosen(url)
+            download.is_adopted |= url != download.url
+            download.url = url
 
 
 def _follow_for_plugin(request: Request, response: Response) -> Response | Request:
@@ -66,10 +66,10 @@ def _follow_for_plugin(request: Request, response: Response) -> Response | Reque
 
 
 def _follow(request: Request, response: Response, fetch: Fetch, location: str | bytes) -> Request:
-    here = without_credentials(fetch.chain.url)
-    fetch.chain.redirects.append({"url": here, "status": response.status})
+    here = without_credentials(fetch.download.url)
+    fetch.download.redirects.append({"url": here, "status": response.status})
     limit = MAX_REDIRECTS if fetch.is_page else MAX_ROBOTS_REDIRECTS
-    _check_length(len(fetch.chain.redirects), limit)
+    _check_length(len(fetch.download.redirects), limit)
     hop = _redirected(request, response, here, location)
     hop.meta[REDIRECT_KEY] = True
     return hop

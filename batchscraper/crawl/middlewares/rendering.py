@@ -57,40 +57,45 @@ class RenderingMiddleware(Component):
         return await self._render(request, fetch, first)
 
     async def _render(self, request: Request, fetch: Fetch, first: Document | None) -> Response:
-        fetch.chain.lane = fetch.lane
-        before = list(fetch.chain.redirects)
+        fetch.download.lane = fetch.lane
+        before = list(fetch.download.redirects)
         rendering = self._renderer.render(self._job(request, fetch, first))
         fetch.answer.add_done_callback(lambda _: rendering.cancel())
-        with fetch.chain.outside_middlewares():
+        with fetch.download.outside_middlewares():
             await asyncio.wait([rendering])
         if rendering.cancelled():
             raise RenderError(failed("browser_unavailable", "The render was called off."))
         page = rendering.result()
         with suppress(PageError):
-            fetch.chain.url = without_credentials(parse_target(page.url).url)
-        fetch.chain.redirects, fetch.chain.screenshot = before + page.redirects, page.screenshot
+            fetch.download.url = without_credentials(parse_target(page.url).url)
+        fetch.download.redirects, fetch.download.screenshot = (
+            before + page.redirects,
+            page.screenshot,
+        )
         headers = Headers()
         for name, value in page.headers:
             if name.lower() not in {*_OF_TRANSFER, MORE_HEADER}:
                 headers.appendlist(name, value.encode("latin-1", "replace"))
         if page.more:
             headers[MORE_HEADER] = page.more
-        usual = responsetypes.from_args(headers=headers, url=fetch.chain.url, body=page.body)
+        usual = responsetypes.from_args(headers=headers, url=fetch.download.url, body=page.body)
         if usual is HtmlResponse:  # a snapshot is UTF-8, whatever the page declares
-            return HtmlResponse(fetch.chain.url, page.status, headers, page.body, encoding="utf-8")
-        return usual(fetch.chain.url, page.status, headers, page.body)
+            return HtmlResponse(
+                fetch.download.url, page.status, headers, page.body, encoding="utf-8"
+            )
+        return usual(fetch.download.url, page.status, headers, page.body)
 
     def _job(self, request: Request, fetch: Fetch, first: Document | None) -> Job:
-        loop, before = asyncio.get_running_loop(), list(fetch.chain.redirects)
+        loop, before = asyncio.get_running_loop(), list(fetch.download.redirects)
 
         async def go_on(url: str, redirects: list[Redirect]) -> None:
-            fetch.chain.move_to(url)
-            fetch.chain.redirects = before + redirects
-            fetch.chain.last_status = (
-                redirects[-1]["status"] if redirects else fetch.chain.last_status
+            fetch.download.move_to(url)
+            fetch.download.redirects = before + redirects
+            fetch.download.last_status = (
+                redirects[-1]["status"] if redirects else fetch.download.last_status
             )
             await wait_for_turn(self._crawler, fetch)
-            fetch.chain.held_since = None  # the browser has it again, not a middleware
+            fetch.download.held_since = None  # the browser has it again, not a middleware
 
         async def check_frame(url: str) -> None:
             frame = Fetch(fetch.batch, url, sends_secrets=False, takes_place=False)
@@ -167,7 +172,7 @@ def _cookies(fetch: Fetch, request: Request, given: list[str]) -> list[dict[str,
         name, equals, value = pair.strip().partition("=")
         if equals:
             cookies.append({"name": name, "value": value, "url": origin_of(url)})
-    for each in fetch.chain.cookies or ():
+    for each in fetch.download.cookies or ():
         # The jar adds ".local" to a host name without dots.
         domain = each.domain.replace("localhost.local", "localhost")
         where = {"domain": domain, "path": each.path, "secure": each.secure}

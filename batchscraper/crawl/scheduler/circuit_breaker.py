@@ -53,7 +53,7 @@ class CircuitBreaker:
         # A retry's failure is that page's own, unless it is a rate limit.
         elif not fetch.is_retry or outcome.reason == "rate_limit":
             if answer.response:
-                self._count_throttled(fetch.chain.sent_at, asked)
+                self._count_throttled(fetch.download.sent_at, asked)
             else:
                 self._count_unanswered(outcome)
             if self.cost >= _COST_TO_OPEN:
@@ -70,17 +70,17 @@ class CircuitBreaker:
     def refuse(self, fetch: Fetch) -> None:
         """Give the fetch the failure that opened the breaker."""
         assert self.failure
-        fetch.ticket.refusal = failure = self.failure
+        fetch.scheduling.refusal = failure = self.failure
         if failure.reason == "private_address":
-            fetch.ticket.robots_decision = None
+            fetch.scheduling.robots_decision = None
         elif failure.reason == "robots_unreachable":
             return
-        elif fetch.ticket.waited_at_hop == fetch.chain.hop and self.probe_tries:
-            fetch.ticket.tries = self.probe_tries
+        elif fetch.scheduling.waited_at_hop == fetch.download.hop and self.probe_tries:
+            fetch.scheduling.tries = self.probe_tries
         else:
             detail = failure.detail or ""
             detail = f"Not requested, as this host kept failing: {detail[:1].lower()}{detail[1:]}"
-            fetch.ticket.refusal = replace(failure, detail=detail)
+            fetch.scheduling.refusal = replace(failure, detail=detail)
 
     def _has_refused_too_long(self, asked_to_wait: float) -> bool:
         """True at the refusal nearest to the limit; the next would come only after the wait."""

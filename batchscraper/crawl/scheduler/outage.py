@@ -49,8 +49,8 @@ class OutageDetector:
             outages, suspends = self._outages - self.is_down, self._suspends.count()
             answer = await fetch.answer
             if answer.response:
-                self._note_response(origin_of(fetch.chain.url))
-            elif self._suspends.count() != suspends and fetch.ticket.tries:
+                self._note_response(origin_of(fetch.download.url))
+            elif self._suspends.count() != suspends and fetch.scheduling.tries:
                 fetch = fetch.again()
                 self._send(fetch)
                 continue
@@ -75,7 +75,7 @@ class OutageDetector:
         by_proxy = isinstance(answer.error, ProxyError)
         if not by_proxy and len(self._recent) < 2:
             return
-        self._unanswered.add(origin_of(fetch.chain.url))
+        self._unanswered.add(origin_of(fetch.download.url))
         responses = self._responses
         await asyncio.sleep(_GRACE_SECONDS)
         suspect = by_proxy or (self._responses == responses and len(self._unanswered) > 1)
@@ -105,7 +105,7 @@ class OutageDetector:
         say("The network is back.")
 
     async def _proxy_listens(self, fetch: Fetch) -> bool:
-        proxy = self._run.proxies.route(fetch.chain.url)
+        proxy = self._run.proxies.route(fetch.download.url)
         assert proxy
         address = urlsplit(proxy.url)
         with suppress(OSError):
@@ -128,7 +128,9 @@ class OutageDetector:
                     )
                     self._send(probes[-1])
                 await asyncio.sleep(_GRACE_SECONDS)
-                if self._responses != responses or any(probe.chain.last_status for probe in probes):
+                if self._responses != responses or any(
+                    probe.download.last_status for probe in probes
+                ):
                     self._unanswered.clear()
                     return True
             return False
@@ -139,7 +141,7 @@ class OutageDetector:
 
 def _have_failed(probes: list[Fetch], seconds: float) -> bool:
     """A probe whose host has asked for a pause may not be sent for minutes: it is not awaited."""
-    sent = [probe for probe in probes if probe.ticket.tries or probe.answer.done()]
+    sent = [probe for probe in probes if probe.scheduling.tries or probe.answer.done()]
     if len(sent) < len(probes) and (not sent or seconds < _PROBE_SECONDS):
         return False
     return all(probe.answer.done() for probe in sent)

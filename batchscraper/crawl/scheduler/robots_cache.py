@@ -61,7 +61,7 @@ class RobotsCache:
 
     def pending(self, fetch: Fetch) -> asyncio.Task[None] | None:
         """The task that the fetch must await before `check_robots`, started here if need be."""
-        origin = origin_of(fetch.chain.url)
+        origin = origin_of(fetch.download.url)
         if origin in self._loading:
             return self._loading[origin]
         entry = self._entries.get(origin)
@@ -79,28 +79,28 @@ class RobotsCache:
 
     def check_robots(self, fetch: Fetch) -> float:
         """Set the fetch's robots decision and any refusal. Returns the origin's Crawl-delay."""
-        entry = self._entries[origin_of(fetch.chain.url)]
+        entry = self._entries[origin_of(fetch.download.url)]
         if not self._obey:
-            fetch.ticket.robots_decision = "ignored"
+            fetch.scheduling.robots_decision = "ignored"
         elif entry.breaker.probe_tries:
-            fetch.ticket.robots_decision = "unreachable"
-        elif entry.rules.allows(without_credentials(fetch.chain.url)):
-            fetch.ticket.robots_decision = "allowed"
+            fetch.scheduling.robots_decision = "unreachable"
+        elif entry.rules.allows(without_credentials(fetch.download.url)):
+            fetch.scheduling.robots_decision = "allowed"
         else:
-            fetch.ticket.robots_decision, fetch.ticket.refusal = (
+            fetch.scheduling.robots_decision, fetch.scheduling.refusal = (
                 "disallowed",
                 robots_policy.DISALLOWED,
             )
-        if entry.breaker.failure and not fetch.ticket.refusal:
+        if entry.breaker.failure and not fetch.scheduling.refusal:
             entry.breaker.refuse(fetch)
         return robots_policy.crawl_delay(entry.rules)
 
     def record(self, fetch: Fetch, answer: Answer) -> None:
         """Pass a page's result to its origin's circuit breaker."""
-        if entry := self._entries.get(origin_of(fetch.chain.url)):
+        if entry := self._entries.get(origin_of(fetch.download.url)):
             entry.breaker.record(fetch, answer)
-            if entry.breaker.failure and not fetch.ticket.refusal:
-                self._on_left(fetch.chain.url)
+            if entry.breaker.failure and not fetch.scheduling.refusal:
+                self._on_left(fetch.download.url)
 
     def is_left(self, url: str, batch: ActiveBatch) -> bool:
         """Whether the URL would fail without a request, as its origin's circuit breaker is open."""
@@ -144,7 +144,7 @@ class RobotsCache:
         if not response:
             assert answer.outcome
             return robots_policy.on_failure(
-                answer.outcome, was_redirected=bool(probe.chain.redirects)
+                answer.outcome, was_redirected=bool(probe.download.redirects)
             )
         if not self._obey:
             return ALLOW_ALL

@@ -78,7 +78,7 @@ class LedgerScheduler(Component, BaseScheduler):
         if not fetch.takes_place:
             self._run.spawn(self._check_robots_only(fetch, request.meta[TURN_KEY]))
             return True
-        fetch.ticket.leave_host()
+        fetch.scheduling.leave_host()
         host = self._queue.host(urlparse_cached(request).hostname or "")
         host.work_of(fetch.batch).waiting.append(request)
         self._reschedule(host)
@@ -140,23 +140,23 @@ class LedgerScheduler(Component, BaseScheduler):
         if fetch.is_page:
             if loading := self._robots.pending(fetch):
                 host.parked += 1
-                fetch.ticket.waited_at_hop = fetch.chain.hop
+                fetch.scheduling.waited_at_hop = fetch.download.hop
                 loading.add_done_callback(partial(self._unpark, host, request))
                 return False
             crawl_delay = self._robots.check_robots(fetch)
-        if not fetch.ticket.refusal and host.must_wait(now, crawl_delay):
+        if not fetch.scheduling.refusal and host.must_wait(now, crawl_delay):
             work.waiting.appendleft(request)
             return False
-        if not fetch.ticket.refusal and not self._tabs.take(fetch):
+        if not fetch.scheduling.refusal and not self._tabs.take(fetch):
             host.parked += 1
             self._tabs.wait(fetch, partial(self._unpark, host, request))
             return False
         # A refused request is never sent, so its host need not wait for it.
-        if not fetch.ticket.refusal:
+        if not fetch.scheduling.refusal:
             host.start(work, now, crawl_delay)
-            fetch.ticket.host, fetch.ticket.tries = host, 1
+            fetch.scheduling.host, fetch.scheduling.tries = host, 1
         self._capacity.in_flight += 1
-        fetch.ticket.leave = partial(self._request_ended, fetch, fetch.ticket.host, now)
+        fetch.scheduling.leave = partial(self._request_ended, fetch, fetch.scheduling.host, now)
         return True
 
     async def _check_robots_only(self, fetch: Fetch, turn: asyncio.Future[None]) -> None:
@@ -201,7 +201,7 @@ class LedgerScheduler(Component, BaseScheduler):
     def _request_ended(self, fetch: Fetch, host: Host | None, started: float) -> None:
         self._capacity.in_flight -= 1
         if host:
-            fetch.ticket.seconds_used += time.monotonic() - started
+            fetch.scheduling.seconds_used += time.monotonic() - started
             host.end()
             self._reschedule(host)
 

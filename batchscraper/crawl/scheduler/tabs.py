@@ -22,12 +22,12 @@ class Tabs:
 
     def take(self, fetch: Fetch) -> bool:
         """Whether the fetch may go. It keeps its tab until it is answered."""
-        if fetch.lane == "http" or fetch.ticket.has_tab:
+        if fetch.lane == "http" or fetch.scheduling.has_tab:
             return True
         if not self._free[fetch.lane]:
             return False
         self._free[fetch.lane] -= 1
-        fetch.ticket.has_tab = True
+        fetch.scheduling.has_tab = True
         fetch.answer.add_done_callback(lambda _: self._give_back(fetch.lane))
         return True
 

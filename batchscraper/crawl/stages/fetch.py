@@ -150,7 +150,7 @@ class FetchStage(Stage):
         return fetch, answer
 
     def _report(self, page: QueuedPage, fetch: Fetch, answer: Answer) -> None:
-        batch, tries = fetch.batch, fetch.ticket.tries
+        batch, tries = fetch.batch, fetch.scheduling.tries
         attempt = attempt_of(fetch, answer, self._key_for(batch, fetch.first_url, fetch.lane))
         if scrubber := self._echoes.scrubber_for(fetch):
             scrub(attempt, scrubber)
@@ -179,5 +179,5 @@ def _reason(answer: Answer) -> str | None:
 def _lacks_https(fetch: Fetch, answer: Answer) -> bool:
     if isinstance(answer.error, RenderError):
         return False  # a slow page is no reason to send the user's session unencrypted
-    was_silent = not answer.response and not fetch.chain.last_status
+    was_silent = not answer.response and not fetch.download.last_status
     return was_silent and _reason(answer) in HTTPS_UNAVAILABLE

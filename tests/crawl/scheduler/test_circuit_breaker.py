@@ -25,7 +25,7 @@ LIMITED, SUCCESS = answer("rate_limit", 429), answer(None, 200)
 def after(answers, per_host=4, is_retry=False, sent_at=inf):
     breaker = CircuitBreaker(per_host)
     for each in answers:
-        fetch = SimpleNamespace(is_retry=is_retry, chain=SimpleNamespace(sent_at=sent_at))
+        fetch = SimpleNamespace(is_retry=is_retry, download=SimpleNamespace(sent_at=sent_at))
         breaker.record(fetch, each)
     return breaker
 
@@ -76,7 +76,7 @@ def test_five_unanswered_pages_in_a_row_ask_for_a_probe():
 )
 def test_it_opens_after_two_minutes_of_refusals(monkeypatch, refusal, seconds_apart, left_after):
     breaker, opened_at = CircuitBreaker(4), None
-    retry = SimpleNamespace(is_retry=True, chain=SimpleNamespace(sent_at=inf))
+    retry = SimpleNamespace(is_retry=True, download=SimpleNamespace(sent_at=inf))
     for now in range(0, 19 * seconds_apart, seconds_apart):
         monkeypatch.setattr(circuit_breaker, "time", SimpleNamespace(monotonic=lambda at=now: at))
         breaker.record(retry, refusal)

@@ -12,7 +12,7 @@ def page(lane="browser", urgent=False):
     return SimpleNamespace(
         lane=lane,
         batch=SimpleNamespace(id=1, stored=SimpleNamespace(urgent=urgent)),
-        ticket=SimpleNamespace(has_tab=False),
+        scheduling=SimpleNamespace(has_tab=False),
         answer=SimpleNamespace(add_done_callback=on_answer.append),
         on_answer=on_answer,
     )

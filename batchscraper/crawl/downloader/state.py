@@ -18,7 +18,7 @@ _DEFAULT_HEADERS = ("User-Agent", "Accept", "Accept-Encoding")
 
 
 @dataclass(eq=False, slots=True)
-class Chain:
+class DownloadState:
     """The hops of one fetch. Only the downloader and our middlewares write it."""
 
     url: str  # of the current hop
