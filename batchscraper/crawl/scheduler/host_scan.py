@@ -38,6 +38,10 @@ class HostScan:
         elif needs_scan:
             self._cursors[batch] = ""
 
+    def drop(self, batch: ActiveBatch) -> None:
+        self._cursors.pop(batch, None)
+        self._to_scan_again.discard(batch)
+
     def advance(self, now: float, is_idle: bool) -> bool:
         """Open one more host for each batch that should have one. Returns whether any looked."""
         if not self._cursors:

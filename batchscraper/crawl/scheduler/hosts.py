@@ -53,6 +53,12 @@ class Host:
             self._work[batch] = Work(batch)
         return self._work[batch]
 
+    def drop_pages(self, batch: ActiveBatch) -> bool:
+        """Take no more of its pages. Its requests stay, as others may await its robots.txt."""
+        if work := self._work.get(batch):
+            work.pages_at = inf
+        return bool(work)
+
     def next_work(self, now: float) -> tuple[float, Work | None]:
         """The next start, and whose; inf if nothing can go until something else happens."""
         if self._in_flight >= self._limit:

@@ -30,6 +30,7 @@ from batchscraper.crawl.scheduler.hosts import Host, Work
 from batchscraper.crawl.scheduler.outage import OutageDetector
 from batchscraper.crawl.scheduler.robots_cache import RobotsCache
 from batchscraper.crawl.scheduler.tabs import Tabs
+from batchscraper.crawl.signals import batch_ended
 from batchscraper.crawl.stages.fetch import FetchStage
 
 logger = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ class LedgerScheduler(Component, BaseScheduler):
         self._tabs = Tabs(crawler.settings.getint("BATCHSCRAPER_TABS"), self._alarm.ring_soon)
         self._capacity = Capacity(run.sockets.requests)
         self._scan = HostScan(self._queue, run.ledger.pages.next_host, self._may_open_hosts)
+        crawler.signals.connect(self._batch_ended, batch_ended)
 
     def has_pending_requests(self) -> bool:
         return not self._run.stopped
@@ -170,9 +172,9 @@ class LedgerScheduler(Component, BaseScheduler):
         """Begin an attempt, which adds its request to the work; or note when to look again."""
         batch, clock = work.batch, time.time()
         pages = self._run.ledger.pages
-        # A paused host can outlast its batch, whose pages a retry may have queued again since.
-        may_fetch = batch.may_fetch and self._run.is_active(batch)
-        page = pages.next_queued(batch.id, host.name, work.taken, clock) if may_fetch else None
+        page = (
+            pages.next_queued(batch.id, host.name, work.taken, clock) if batch.may_fetch else None
+        )
         if not page:
             work.pages_at = inf
         elif self._outage.holds_back(batch):
@@ -188,6 +190,13 @@ class LedgerScheduler(Component, BaseScheduler):
         work.taken.discard(page_id)
         work.pages_at = 0.0  # it may be queued for a retry
         self._reschedule(host)
+
+    def _batch_ended(self, batch: ActiveBatch) -> None:
+        """A paused host can outlast a batch, whose pages a retry may then queue again."""
+        self._scan.drop(batch)
+        for host in list(self._queue.hosts.values()):
+            if host.drop_pages(batch):
+                self._reschedule(host)
 
     def _host_left(self, url: str) -> None:
         if host := self._queue.hosts.get(urlsplit(url).hostname or ""):
