@@ -148,9 +148,12 @@ def _batch_for(
             return last
     _refuse_to_append(feeds)
     batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
-    batch.spider = spider
+    batch.spider, batch.columns = spider, urls.columns
     with ledger.transaction():
-        ledger.batches.create(batch, urls, urls.granted)
+        ledger.batches.draft(batch)
+        for entries in urls.as_json():
+            ledger.batches.add_json(batch, entries)
+        ledger.batches.publish(batch, urls.granted)
         if batch.total:
             check_columns(contract.input_columns, batch.columns)
     entries = f"{batch.total:,} {'entry' if batch.total == 1 else 'entries'}"

@@ -21,9 +21,7 @@ _SETTINGS = _TEXT_SETTINGS + _JSON_SETTINGS
 _COLUMNS = _BATCH_COLUMNS + _SETTINGS
 _SETTING_MARKS = ", ".join("?" * len(_SETTINGS))
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM batches JOIN batch_settings ON batch = id"
-_VALUES_PER_LINE = 5
-_VALUES_PER_INSERT = 64 * _VALUES_PER_LINE
-_CHARACTERS_PER_INSERT = 2**20
+_CHARACTERS_PER_INSERT = 2**18
 
 
 class Batches(Queries):
@@ -49,30 +47,27 @@ class Batches(Queries):
 
     def add_entries(self, batch: Batch, entries: Iterable[Entry]) -> None:
         columns = dict.fromkeys(batch.columns, "")
-        values: list[Any] = []
+        arrays: list[str] = []
         size = 0
-        for line, url, custom_id, eligible, other in entries:
-            text = ""
-            if other:
-                columns.update(other)
-                text = to_json(other)
-            values += line, url, custom_id, eligible, text or None
-            size += len(url) + len(custom_id or "") + len(text)
-            if len(values) == _VALUES_PER_INSERT or size > _CHARACTERS_PER_INSERT:
-                self._insert_lines(batch, values)
-                values, size = [], 0
-        self._insert_lines(batch, values)
+        for entry in entries:
+            columns.update(entry.input or ())
+            arrays.append(to_json(tuple(entry)))
+            size += len(arrays[-1])
+            if size > _CHARACTERS_PER_INSERT:
+                self.add_json(batch, f"[{','.join(arrays)}]")
+                arrays, size = [], 0
+        self.add_json(batch, f"[{','.join(arrays)}]")
         batch.columns = list(columns)
 
-    def _insert_lines(self, batch: Batch, values: list[Any]) -> None:
-        """Many in one statement, as one for each takes nearly twice as long."""
-        if count := len(values) // _VALUES_PER_LINE:
-            self._db.execute(
-                "INSERT INTO lines (batch, line, url, custom_id, eligible, input) VALUES "
-                + ", ".join(["(?1, ?, ?, ?, ?, ?)"] * count),
-                (batch.id, *values),
-            )
-            batch.total += count
+    def add_json(self, batch: Batch, entries: str) -> None:
+        """From a JSON array of entries, each an array. The caller sets `batch.columns`."""
+        self._db.execute(
+            "INSERT INTO lines (batch, line, url, custom_id, eligible, input)"
+            " SELECT ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3,"
+            " nullif(value ->> 4, '{}') FROM jsonb_each(?)",
+            (batch.id, entries),
+        )
+        batch.total += self._db.changes()
 
     def publish(self, batch: Batch, granted: Iterable[str] = ()) -> None:
         batch.active_at = time.time()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from batchscraper.lists.limits import ListError
-from batchscraper.model.entry import Entry
+from batchscraper.model.entry import Entry, make_entry
 from batchscraper.model.spreadsheet import ITEM_COLUMNS, as_text
 from batchscraper.model.urls import mask_passwords, unwrap
 
@@ -92,20 +92,19 @@ class Columns:
             cells = cells + [""] * (self._width - len(cells))
         if self._is_own_export:
             cells = [_unescaped(cell) for cell in cells]
-        others = {name: cells[i] for i, name in self._named}
+        others = {}
+        for i, name in self._named:  # a comprehension would cost a call
+            others[name] = cells[i]
         if self._unnamed:
             others |= {name: cells[i] for i, name in self._unnamed if cells[i]}
         if len(cells) > self._width:
             others |= {
                 default_name(i): cells[i] for i in range(self._width, len(cells)) if cells[i]
             }
-        return Entry(
-            line,
-            "" if self.url is None else cells[self.url],
-            None if self._custom_id is None else cells[self._custom_id] or None,
-            self._eligible is None or _is_eligible(line, cells[self._eligible]),
-            others or None,
-        )
+        url = "" if self.url is None else cells[self.url]
+        custom_id = None if self._custom_id is None else cells[self._custom_id] or None
+        eligible = self._eligible is None or _is_eligible(line, cells[self._eligible])
+        return make_entry((line, url, custom_id, eligible, others or None))
 
 
 def default_name(index: int) -> str:

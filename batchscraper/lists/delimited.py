@@ -2,11 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from batchscraper.lists.columns import CellKind, cell_kind, heading_key, is_plain_heading
 from batchscraper.lists.limits import MAX_RECORD_CHARACTERS, ListError
@@ -25,15 +25,20 @@ def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
         cells = (
             _split_quoted(number, line, lines, delimiter) if '"' in line else line.split(delimiter)
         )
-        cells = [cell.strip() for cell in cells]
+        cells = [*map(str.strip, cells)]
         if any(cells) and not line.startswith(FENCE):
             yield number, cells
 
 
 def _split_quoted(number: int, line: str, later: Iterator[Line], delimiter: str) -> list[str]:
     """A stray quote is harmless within its line. Across lines, it would swallow entries."""
-    with suppress(csv.Error):
-        return _record([line], delimiter)
+    try:
+        return next(csv.reader([line], _dialect(delimiter)))
+    except csv.Error:
+        return _split_leniently(number, line, later, delimiter)
+
+
+def _split_leniently(number: int, line: str, later: Iterator[Line], delimiter: str) -> list[str]:
     cells, position = [], 0
     while cell := _cell_pattern(delimiter).match(line, position):
         quoted, plain, has_more = cell.groups()
@@ -41,14 +46,16 @@ def _split_quoted(number: int, line: str, later: Iterator[Line], delimiter: str)
         if not has_more:
             return cells
         position = cell.end()
+    rest = chain([line[position:]], (text for _, text in later))
     try:
-        return cells + _record(chain([line[position:]], (text for _, text in later)), delimiter)
+        return cells + next(csv.reader(rest, _dialect(delimiter)))
     except csv.Error:
         raise ListError(f"a quote opened on line {number} is not closed; close it") from None
 
 
-def _record(lines: Iterable[str], delimiter: str) -> list[str]:
-    return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+@cache
+def _dialect(delimiter: str) -> Any:
+    return csv.reader([], delimiter=delimiter, skipinitialspace=True, strict=True).dialect
 
 
 @cache

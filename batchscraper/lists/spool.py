@@ -6,7 +6,7 @@ import re
 import shutil
 import threading
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from tempfile import TemporaryFile
 from typing import IO, Self
 
@@ -15,7 +15,7 @@ import orjson
 from batchscraper.lists.layout import Layout
 from batchscraper.lists.limits import MAX_LIST_BYTES, ListError, too_large, too_many_entries
 from batchscraper.lists.shards import Shard
-from batchscraper.model.entry import Entry
+from batchscraper.model.entry import Entry, make_entry
 from batchscraper.model.limits import MAX_ENTRIES
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import parse_target
@@ -30,7 +30,6 @@ _SITE = re.compile(r"(?:[^/?#]*//)?[^/?#]*[/?#]?")
 # Cheap and generous: an IP literal ends in a number, where a name ends in letters.
 _MAYBE_PRIVATE = re.compile(r"\[|localhost|0x|\d\.?(?::\d*)?\W*$", re.IGNORECASE)
 _PORT = re.compile(r":\d+\W*$")
-_as_entry = partial(tuple.__new__, Entry)  # Entry._make, with no Python call for each
 
 
 class UrlList:
@@ -42,6 +41,8 @@ class UrlList:
 
     name: str  # safe as a folder name
     source: str  # where it came from, without secrets
+    count: int
+    columns: list[str]  # the names in the entries' `input`, in order
     shard: Shard | None = None
 
     def __init__(
@@ -52,7 +53,7 @@ class UrlList:
         self._lock = threading.Lock()
         hosts = _Hosts(is_local)
         try:
-            self.count = self._write(entries, hosts)
+            self._write(entries, hosts)
         except BaseException:
             self.close()
             raise
@@ -63,19 +64,19 @@ class UrlList:
         self.has_several_hosts = len(hosts.first_two) > 1
 
     def __iter__(self) -> Iterator[Entry]:
-        position = 0
-        while True:
-            with self._lock:
-                self._file.seek(position)
-                lines = self._file.readlines(_BLOCK)
-                position = self._file.tell()
-            if not lines:
-                return
-            entries = map(_as_entry, orjson.loads(b"[%b]" % b",".join(lines)))
+        for block in self._blocks():
+            entries = map(make_entry, orjson.loads(block))
             if shard := self.shard:
                 yield from (entry for entry in entries if shard.holds(entry.url))
             else:
                 yield from entries
+
+    def as_json(self) -> Iterator[str]:
+        """The same entries in JSON arrays of many, which the ledger takes far more quickly."""
+        for block in self._blocks():
+            if shard := self.shard:
+                block = orjson.dumps([each for each in orjson.loads(block) if shard.holds(each[1])])
+            yield block.decode()
 
     def copy_to(self, file: IO[bytes]) -> None:
         """The whole list, each entry a JSON array on a line."""
@@ -98,22 +99,37 @@ class UrlList:
     def close(self) -> None:
         self._file.close()
 
-    def _write(self, entries: Iterable[Entry], hosts: "_Hosts") -> int:
+    def _blocks(self) -> Iterator[bytes]:
+        position = 0
+        while True:
+            with self._lock:
+                self._file.seek(position)
+                lines = self._file.read(_BLOCK) + self._file.readline()
+            if not lines:
+                return
+            position += len(lines)
+            yield b"[%b]" % lines[:-1].replace(b"\n", b",")
+
+    def _write(self, entries: Iterable[Entry], hosts: "_Hosts") -> None:
         count = size = 0
+        columns: dict[str, str] = {}
         for count, entry in enumerate(entries, 1):
             try:
-                line = orjson.dumps(tuple(entry), option=orjson.OPT_APPEND_NEWLINE)
+                line = orjson.dumps(entry[:], None, orjson.OPT_APPEND_NEWLINE)
             except orjson.JSONEncodeError:
                 line = _without_surrogates(entry)
+                entry = make_entry(orjson.loads(line))
             size += self._file.write(line)
             if count > MAX_ENTRIES:
                 raise too_many_entries()
             if size > MAX_LIST_BYTES:
                 raise too_large("the text of its entries", MAX_LIST_BYTES)
             hosts.note(entry.url)
+            if entry.input:
+                columns.update(entry.input)
         if not count:
             raise ListError("it has no entries")
-        return count
+        self.count, self.columns = count, list(columns)
 
 
 def entries_in(digest: str) -> int:

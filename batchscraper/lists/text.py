@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from io import StringIO
 from itertools import chain, islice
 from typing import TextIO
 
@@ -20,6 +21,7 @@ from batchscraper.model.limits import MAX_ENTRIES
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)
 _BLOCK = 1 << 20
+_LINES_BLOCK = 1 << 16
 _SNIFFED_LINES = 200
 _FILLED_LINE = re.compile(r'\n[ \t,;|"]*+[^\s#]')
 _QUOTED = re.compile(r'"[^"]*"')
@@ -42,12 +44,19 @@ def read_text(text: TextIO, suffix: str, url_column: str | None, layout: Layout)
 
 
 def numbered_lines(text: TextIO) -> Iterator[Line]:
-    number = 0
-    while line := text.readline(MAX_RECORD_CHARACTERS):
-        number += 1
-        if len(line) == MAX_RECORD_CHARACTERS:
-            raise too_large(f"line {number}", MAX_RECORD_CHARACTERS)
-        yield number, line
+    return enumerate(chain.from_iterable(_blocks_of_lines(text)), 1)
+
+
+def _blocks_of_lines(text: TextIO) -> Iterator[list[str]]:
+    count = 0
+    while block := text.read(_LINES_BLOCK):
+        lines = StringIO(block, newline="\n").readlines()
+        if not block.endswith("\n"):
+            lines[-1] += text.readline(MAX_RECORD_CHARACTERS)
+        count += len(lines)
+        if len(lines[-1]) >= MAX_RECORD_CHARACTERS:
+            raise too_large(f"line {count}", MAX_RECORD_CHARACTERS)
+        yield lines
 
 
 def refuse_too_many_lines(text: TextIO) -> None:

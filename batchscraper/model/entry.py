@@ -1,5 +1,6 @@
 """One entry of a list."""
 
+from functools import partial
 from typing import NamedTuple
 
 # In `input`: why the sitemap at this URL could not be read. No list's column can have this name.
@@ -14,3 +15,7 @@ class Entry(NamedTuple):
     custom_id: str | None = None
     eligible: bool = True
     input: dict[str, str] | None = None  # the other columns, as text
+
+
+# `Entry._make` without its Python call, which counts in a list of millions.
+make_entry = partial(tuple.__new__, Entry)

@@ -1,6 +1,7 @@
 """Measurements on small pages. Each prints its figures, and checks that the run did its work."""
 
 import shutil
+from itertools import product
 from pathlib import Path
 
 from benchmarks.speed.timing import FLAT_OUT, batchscraper, checked_report, print_speed, write_list
@@ -52,9 +53,14 @@ def flat_cost(folder: Path, scale: float) -> None:
 
 def million(folder: Path, scale: float) -> None:
     count = round(1_000_000 * scale)
-    urls, out = write_list(folder / "many.txt", "small", count, lambda n: n % 100), folder / "many"
+    text = write_list(folder / "many.txt", "small", count, lambda n: n % 100)
+    table = text.with_suffix(".csv")
+    with text.open() as urls, table.open("w") as rows:
+        rows.write("url,sku,name\n")
+        rows.writelines(f"{url.strip()},K-{n},Enamel kettle {n}\n" for n, url in enumerate(urls))
     print(f"A long list: {count:,} small pages on 100 hosts, killed after each {count // 500:,}")
-    for name in ("start", "resume"):
-        run = batchscraper("run", urls, "--out", out, *FLAT_OUT, kill_after_pages=count // 500)
+    for (kind, path), step in product((("text", text), ("CSV", table)), ("start", "resume")):
+        out = folder / kind
+        run = batchscraper("run", path, "--out", out, *FLAT_OUT, kill_after_pages=count // 500)
         waited = run.first_request_seconds
-        print(f"  {name}: first request after {waited:.1f} s, peak {run.peak_mb:.0f} MB")
+        print(f"  {kind}, {step}: first request after {waited:.1f} s, peak {run.peak_mb:.0f} MB")
