@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from batchscraper import __version__
+from batchscraper.extract.launch import start_reader_early
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 
 COMMANDS = {
@@ -74,6 +75,8 @@ def _execute(argv: list[str]) -> ExitCode:
         parser.parse_args(argv)
         parser.print_help()
         return ExitCode.BAD_INPUT
+    if argv[0] == "run":  # not retry or reprocess, whose readers need a project's import path
+        start_reader_early()
 
     from batchscraper.cli.flags import spell_out_switches
     from batchscraper.ledger.errors import DamagedLedgerError, LedgerError, disk_error, is_damage

@@ -7,7 +7,6 @@ import asyncio
 import os
 import pickle
 import signal
-import socket
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -22,6 +21,7 @@ from batchscraper.extract.frames import (
     SECONDS_PER_PAGE,
     frame,
 )
+from batchscraper.extract.launch import start_reader
 from batchscraper.model.capture import Capture
 from batchscraper.model.errors import CommandError
 from batchscraper.model.outcomes import failed
@@ -34,12 +34,11 @@ _TASKS_BEFORE_NEXT_WORKER = 4
 # While a reader has this much to do, its readings are collected at intervals. Waking for each
 # would cost both processes their caches, and the ledger a commit.
 _TASKS_TO_COLLECT_LATER = 32
-_COLLECT_SECONDS = 0.04
+# The interval follows the reader's pace, so that it yields about this many.
+_READINGS_PER_COLLECTION = 16
+_MIN_COLLECT_SECONDS, _MAX_COLLECT_SECONDS = 0.005, 0.2
 # A page's time is counted in ticks, so a suspend of any length costs it only one.
 _TICK_SECONDS = 0.25
-_ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-# glibc would hand each page's memory back to the system, and fault it in again for the next.
-_KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(32 * 2**20))
 
 
 @dataclass(slots=True)
@@ -69,7 +68,7 @@ class ReaderPool:
         is_busy = worker.room <= _TASKS_PER_WORKER - _TASKS_BEFORE_NEXT_WORKER
         if is_busy and len(self._workers) < self._size:
             self._workers.append(worker := _Worker(self._broken, self._seconds))
-        worker.add(_Task(frame((capture, spec)), deliver))
+        worker.add(_Task(frame((capture, spec, self._seconds)), deliver))
 
     async def close(self) -> None:
         for worker in self._workers:
@@ -85,6 +84,8 @@ class _Worker:
         self._tasks: deque[_Task] = deque()
         self._bytes = 0
         self._writer: asyncio.StreamWriter | None = None
+        self._collect_seconds = _MIN_COLLECT_SECONDS
+        self._collected = 0  # readings since the last interval began
         self._ticks = 0  # spent on the first of the tasks
         self._clock: asyncio.TimerHandle | None = None
         self._deadline: asyncio.Timeout | None = None
@@ -113,7 +114,7 @@ class _Worker:
 
     async def _serve_one_process(self) -> bool:
         """Returns when the process has ended: whether it ever came up."""
-        child, channel = _start_reader(self._seconds)
+        child, channel = start_reader()
         try:
             reader, writer = await asyncio.open_connection(sock=channel, limit=2**22)
             try:
@@ -155,9 +156,14 @@ class _Worker:
             self._clock = None
 
     def _collect_later_if_busy(self, transport: Any) -> None:
-        if len(self._tasks) >= _TASKS_TO_COLLECT_LATER and transport.is_reading():
-            transport.pause_reading()
-            asyncio.get_running_loop().call_later(_COLLECT_SECONDS, transport.resume_reading)
+        self._collected += 1
+        if len(self._tasks) < _TASKS_TO_COLLECT_LATER or not transport.is_reading():
+            return
+        seconds = self._collect_seconds * min(2, _READINGS_PER_COLLECTION / self._collected)
+        self._collect_seconds = min(max(seconds, _MIN_COLLECT_SECONDS), _MAX_COLLECT_SECONDS)
+        self._collected = 0
+        transport.pause_reading()
+        asyncio.get_running_loop().call_later(self._collect_seconds, transport.resume_reading)
 
     def _restart_clock(self) -> None:
         self._ticks = 0
@@ -203,13 +209,3 @@ def _ran_out_of_memory(child: Child) -> bool:
     # The request that fails is often for twice the memory that is in use.
     is_large = usage.ru_maxrss * 1024 > MAX_MEMORY_BYTES / 4
     return is_large and -child.process.returncode in (signal.SIGABRT, signal.SIGTRAP, signal.SIGILL)
-
-
-def _start_reader(seconds: float) -> tuple[Child, socket.socket]:
-    ours, theirs = socket.socketpair()
-    for end in (ours, theirs):
-        end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
-    with theirs:
-        request = {"socket": theirs.fileno(), "seconds": seconds}
-        env = _ONE_THREAD | _KEEP_MEMORY
-        return Child("batchscraper.extract.worker", request, env=env, shared=theirs), ours

@@ -17,8 +17,7 @@ from batchscraper.model.reading import Reading, ReadSpec
 
 
 def main() -> None:
-    request = read_request()
-    channel = socket.socket(fileno=request["socket"])
+    channel = socket.socket(fileno=read_request()["socket"])
     watch_parent(lambda: os._exit(0))
     _limit_memory()
     gc.freeze()
@@ -29,8 +28,7 @@ def main() -> None:
             size = int.from_bytes(header)
             if len(task := tasks.read(size)) < size:
                 break
-            capture, spec = pickle.loads(task)
-            channel.sendall(_answer(capture, spec, request["seconds"]))
+            channel.sendall(_answer(*pickle.loads(task)))
 
 
 def _answer(capture: Capture, spec: ReadSpec, seconds: float) -> bytes:

@@ -15,7 +15,7 @@ class Redirect(TypedDict):
     status: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be slow to pickle
 class Capture:
     """A final response with its body: the reader's input."""
 

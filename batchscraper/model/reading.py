@@ -32,7 +32,7 @@ def _default_options() -> dict[str, Any]:
     return Options().reading
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be slow to pickle
 class ReadSpec:
     """How to read: all that a reading depends on besides its capture."""
 
