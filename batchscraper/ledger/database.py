@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,6 +17,7 @@ APPLICATION_ID = int.from_bytes(b"BSCR")
 
 _LOCK_POLL_SECONDS = 0.001
 _LOCK_POLLS = 60_000
+_PART_OF_OUTER = nullcontext()
 
 
 def _wait_for_lock(polls: int) -> bool:
@@ -42,12 +43,12 @@ class Database(apsw.Connection):
             self.close()
             raise
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """All or nothing. It takes the write lock at once, as other processes may write too."""
-        if self.in_transaction:
-            yield
-            return
+        return _PART_OF_OUTER if self.in_transaction else self._outer_transaction()
+
+    @contextmanager
+    def _outer_transaction(self) -> Iterator[None]:
         self.execute("BEGIN IMMEDIATE")
         try:
             yield

@@ -1,7 +1,6 @@
 """The work queue. `crawl.lifecycle` describes the states of a page."""
 
 from collections.abc import Collection
-from math import inf
 from typing import NamedTuple
 
 from batchscraper.ledger.database import Queries
@@ -10,9 +9,19 @@ from batchscraper.ledger.values import outcome_to_json
 from batchscraper.model.outcomes import Outcome
 
 # Without the hint, SQLite may choose to sort all of a batch's queued pages.
-_QUEUED = "pages INDEXED BY pages_queued WHERE state = 'queued' AND batch = ?"
+_QUEUED = "pages INDEXED BY pages_queued WHERE state = 'queued' AND batch = ?1"
 # Below this, not_before is no time but an order among new pages.
 _FIRST_RETRY_TIME = 10**6
+_QUEUED_AT_HOST = (
+    f"SELECT id, url, host, hash, scheme_guessed, not_before, {OWN_TRIES}, next_lane IS 'browser',"
+    " EXISTS (SELECT 1 FROM pages o WHERE o.hash = pages.hash AND url IS NOT NULL AND batch != ?1)"
+    f" FROM {_QUEUED} AND host = ?2"
+)
+# Each half comes in the order of the index: by time, then by id.
+_NEXT_QUEUED = (
+    f"{_QUEUED_AT_HOST} AND not_before BETWEEN {_FIRST_RETRY_TIME} AND ?3"
+    f" UNION ALL {_QUEUED_AT_HOST} AND not_before >= 0"
+)
 # In a retry, it has failed once more and waits for its next try.
 _FAILED_AGAIN = (
     "next_lane IS NOT 'browser' AND EXISTS (SELECT 1 FROM lines WHERE batch = pages.batch"
@@ -31,6 +40,7 @@ class QueuedPage(NamedTuple):
     not_before: float
     tries: int
     is_to_render: bool  # in the auto lane
+    is_in_other_batch: bool
 
 
 class Pages(Queries):
@@ -39,7 +49,7 @@ class Pages(Queries):
     def next_host(self, batch_id: int, after: str) -> str | None:
         """The next host, in the order of names, that has queued pages."""
         host: str | None = self._db.execute(
-            f"SELECT host FROM {_QUEUED} AND host > ? ORDER BY host LIMIT 1", (batch_id, after)
+            f"SELECT host FROM {_QUEUED} AND host > ?2 ORDER BY host LIMIT 1", (batch_id, after)
         ).get
         return host
 
@@ -47,17 +57,11 @@ class Pages(Queries):
         self, batch_id: int, host: str, skip: Collection[int], now: float
     ) -> QueuedPage | None:
         """A retry that is due, else a new page, else the retry that will be due first."""
-        for earliest, latest in ((_FIRST_RETRY_TIME, now), (0, inf)):
-            found = self._db.execute(
-                f"SELECT id, url, host, hash, scheme_guessed, not_before, {OWN_TRIES},"
-                f" next_lane IS 'browser' FROM {_QUEUED}"
-                " AND host = ? AND not_before BETWEEN ? AND ? ORDER BY not_before, id",
-                (batch_id, host, earliest, latest),
-            )
-            for page in found:
-                if page[0] not in skip:
-                    found.close()
-                    return QueuedPage(*page)
+        found = self._db.execute(_NEXT_QUEUED, (batch_id, host, now))
+        for page in found:
+            if page[0] not in skip:
+                found.close()
+                return QueuedPage._make(page)
         return None
 
     def postpone(self, page_id: int, not_before: float) -> None:

@@ -77,7 +77,10 @@ def unpack(body: bytes, compression: str, limit: int = MAX_BODY_BYTES) -> bytes:
 def peek(body: bytes, compression: str, size: int) -> bytes:
     """Up to `size` bytes from the start of the body. Raises PageError if it is damaged."""
     for coding in _bounded(_codings(compression)):
-        body, _ = _decode(coding, body, size)
+        # A decoder works far ahead of its limit, if it has the input.
+        start, _ = _decode(coding, body[: size // 2], size)
+        is_enough = len(start) >= size or len(body) <= size // 2
+        body = start if is_enough else _decode(coding, body, size)[0]
     return body[:size]
 
 

@@ -22,6 +22,10 @@ _WRAPPING = " \t\r\n\xa0\u200b\u200e\u200f\u2028\u202f\u3000\ufeff"
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BEFORE_PATH = re.compile(r"[^/]*//[^/?]*/?")
+_PLAIN = re.compile(
+    r"((https?)://([a-z0-9.-]++)(?::([1-9]\d{0,4}))?(?:/(?!\.)[\w.~-]*+)++)(?:\?([\w.~=&-]++))?",
+    re.ASCII,
+)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _NUMERIC_HOST = re.compile(r"(?:.*\.)?(?:\d+|0x[0-9a-f]*)\.?")
@@ -74,7 +78,9 @@ def parse_target(written: str) -> Target:
     if scheme and scheme[1].lower() not in DEFAULT_PORTS:
         raise _invalid("is not an http or https URL")
     try:
-        return _target(text if scheme else "https://" + text.removeprefix("//"), not scheme)
+        if not scheme:
+            return _target("https://" + text.removeprefix("//"), scheme_guessed=True)
+        return _plain_target(text) or _target(text, scheme_guessed=False)
     except (ValueError, OSError):
         raise _invalid("has no valid host and port") from None
 
@@ -129,6 +135,17 @@ def _invalid(why: str) -> PageError:
     return PageError(rejected("invalid_url", f"The entry {why}; correct it in the list."))
 
 
+def _plain_target(text: str) -> Target | None:
+    """Most URLs have nothing to escape or resolve, and need no library to find that out."""
+    if not (plain := _PLAIN.fullmatch(text)):
+        return None
+    before_query, scheme, host, port, query = plain.groups()
+    has_odd_port = port and (int(port) == DEFAULT_PORTS[scheme] or int(port) >= 2**16)
+    if has_odd_port or _ascii_host(host) != host:
+        return None
+    return Target(text, host, before_query + _normalized_query(query or ""), False)
+
+
 def _target(text: str, scheme_guessed: bool) -> Target:
     parts = urlsplit(text)
     host = _ascii_host(parts.hostname or "")
@@ -175,13 +192,20 @@ def _normalized(url: str, address: str) -> str:
     # Hidden from w3lib, which would read an escaped reserved character as the character.
     path = _escapes_normalized(parts.path).replace("%", "%25")
     key = canonicalize_url(f"{parts.scheme}://{user}{address}{path}").replace("%25", "%")
-    pairs = [pair for pair in _escapes_normalized(parts.query).split("&") if pair]
-    kept = [pair for pair in pairs if ";" in pair or not _TRACKING.fullmatch(_name(pair))]
-    if kept:
-        key += "?" + "&".join(sorted(kept, key=_name))  # stable: repeated names keep their order
+    key += _normalized_query(parts.query)
     if not _ANCHOR.fullmatch(parts.fragment):
         key += "#" + parts.fragment
     return key
+
+
+def _normalized_query(query: str) -> str:
+    """With its question mark, if anything is left of it."""
+    if not query:
+        return ""
+    pairs = [pair for pair in _escapes_normalized(query).split("&") if pair]
+    kept = [pair for pair in pairs if ";" in pair or not _TRACKING.fullmatch(_name(pair))]
+    # The sort is stable, so repeated names keep their order.
+    return "?" + "&".join(sorted(kept, key=_name)) if kept else ""
 
 
 def _name(pair: str) -> str:

@@ -1,9 +1,11 @@
+import random
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from batchscraper.model import urls
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import mask_passwords, parse_target
 
@@ -93,3 +95,17 @@ def test_a_key_is_its_own_key_and_ignores_what_does_not_count(rest):
 )
 def test_passwords_are_masked_and_nothing_else(text, masked):
     assert mask_passwords(text) == (masked or text)
+
+
+def test_the_shortcut_for_plain_urls_gives_what_the_libraries_give():
+    hosts = ["a.example", "a.example.", "127.0.0.1", "0x7f.1", "localhost", "xn--a-b.example"]
+    ports = ["", ":80", ":443", ":8000", ":080"]
+    parts = ["/", "/", ".", "..", "a", "B", "_", "~", "-", "1", "?", "=", "&", "utm_a", "%41", ";"]
+    chance, plain = random.Random(1), 0
+    for _ in range(10_000):
+        site = f"http{chance.choice(['', 's'])}://{chance.choice(hosts)}{chance.choice(ports)}"
+        url = site + "/" + "".join(chance.choices(parts, k=chance.randrange(9)))
+        if target := urls._plain_target(url):
+            assert target == urls._target(url, scheme_guessed=False)
+            plain += 1
+    assert plain > 1000

@@ -99,7 +99,7 @@ class FetchStage(Stage):
             lane = "browser"
             if self._lifecycle.skip_render(batch, page):
                 return None
-        key = self._key_for(batch, page.url, lane)
+        key = page.is_in_other_batch and self._key_for(batch, page.url, lane)
         earlier = self._ledger.attempts.earlier(page.hash, batch.id, key) if key else []
         if hit := cache.lookup(batch, earlier, lane):
             self._lifecycle.on_cache_hit(batch, page, hit.attempt_id)
