@@ -1,7 +1,6 @@
 """The add-on: every setting that the batch spider depends on."""
 
 import logging
-import os
 import sys
 from typing import Any, Self
 
@@ -10,6 +9,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
 from batchscraper.crawl.console import say
+from batchscraper.crawl.cores import usable_cores
+from batchscraper.crawl.shortcuts import QuickSignalManager
 from batchscraper.crawl.spiders.batch import BatchSpider
 from batchscraper.crawl.tuning import tune_process
 from batchscraper.extract.frames import SECONDS_PER_PAGE
@@ -23,7 +24,7 @@ _DEFAULTS = {
     "BATCHSCRAPER_NETWORK_PATIENCE": 300,
     "BATCHSCRAPER_READERS": 0,
     "BATCHSCRAPER_READ_SECONDS": SECONDS_PER_PAGE,
-    "BATCHSCRAPER_TABS": min(2 * (os.cpu_count() or 1), 8),
+    "BATCHSCRAPER_TABS": min(2 * usable_cores(), 8),
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "FEED_EXPORT_ENCODING": "utf-8",
     "LOGSTATS_INTERVAL": 0,
@@ -82,6 +83,7 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_CRAWL}.stages.emit.EmitStage": 0,
         f"{_CRAWL}.extensions.progress.Progress": 0,
         f"{_CRAWL}.extensions.stopping.Stopping": 0,
+        f"{_CRAWL}.shortcuts.DirectCallbacks": 0,
         f"{_CRAWL}.stages.close.CloseStage": 0,
     },
     "FEED_EXPORTERS": {
@@ -102,6 +104,7 @@ class Addon:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not isinstance(crawler.spider, BatchSpider):
             raise NotConfigured
+        crawler.signals = QuickSignalManager(crawler)  # handlers stay: they belong to the sender
         return cls(crawler.spider)
 
     @classmethod

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.core.downloader.handlers import DownloadHandlers
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import load_object
 
 from batchscraper.crawl.downloader.fetch import Fetch, attach, fetch_of
@@ -66,7 +66,7 @@ class HandlerDispatcher:
                 attach(request, fetch)
 
     async def _download(self, request: Request, fetch: Fetch | None) -> Response:
-        target = urlsplit(request.url)
+        target = urlparse_cached(request)
         is_ours = target.scheme in self._our_schemes
         if fetch and fetch.is_page:
             fetch.download.note_secrets(request)
@@ -75,7 +75,7 @@ class HandlerDispatcher:
                 request.meta["download_maxsize"] = min(wanted, MAX_BODY_BYTES)
         with self._proxy_for(request, fetch):
             # Our handler checks the addresses that it connects to. Anyone else resolves the name.
-            if target.hostname and (request.meta.get("proxy") or not is_ours):
+            if (request.meta.get("proxy") or not is_ours) and target.hostname:
                 await self._check_target(target.hostname)
             if is_ours or not fetch:
                 response = await self._handlers_by_scheme.download_request_async(request)

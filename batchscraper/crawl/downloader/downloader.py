@@ -5,9 +5,10 @@ of it. A request that a middleware returns skips all other middlewares, ours inc
 """
 
 import asyncio
+from functools import partial
 from typing import Any
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -23,6 +24,7 @@ from batchscraper.crawl.downloader.requests import as_hop_of, ignored
 from batchscraper.crawl.downloader.turns import wait_for_turn
 from batchscraper.crawl.downloader.watchdog import Watchdog
 from batchscraper.crawl.run import Run
+from batchscraper.crawl.shortcuts import has_projects_middlewares
 
 _Result = Response | Request | Failure
 
@@ -35,7 +37,8 @@ class FetchDownloader(Downloader):
         run: Run = run_of(crawler)  # Scrapy builds a downloader without from_crawler
         dispatcher: Any = HandlerDispatcher(crawler, run, self.handlers, self.active)
         self.handlers = dispatcher
-        self._crawler, self._timeout = crawler, run.options.timeout
+        self._timeout = run.options.timeout
+        self._has_plugins = has_projects_middlewares(crawler, "DOWNLOADER_MIDDLEWARES")
 
     def needs_backout(self) -> bool:
         return False  # the scheduler keeps the limits
@@ -49,9 +52,31 @@ class FetchDownloader(Downloader):
         fetch.download.note_sent(request.url, fetch.scheduling.seconds_used)
         fetch.download.depth += 1
         is_again = request in self.active
-        download: Deferred[Any] = super().fetch(request)
-        Watchdog(download, fetch, self._timeout)
-        return download.addBoth(self._tie_to_fetch, request, fetch, is_again)
+        result: Deferred[Any]
+        if self._has_plugins:
+            result = super().fetch(request)
+            Watchdog(result, fetch, self._timeout)
+        else:
+            result = Deferred.fromFuture(asyncio.create_task(self._fetch_without_slot(request)))
+        return result.addBoth(self._tie_to_fetch, request, fetch, is_again)
+
+    async def _fetch_without_slot(self, request: Request) -> Response | Request:
+        """The scheduler keeps the limits, so only a project's middleware has a use for slots."""
+        self.active.add(request)
+        try:
+            return await self.middleware.download_async(self._to_handler, request)
+        finally:
+            self.active.remove(request)
+
+    async def _to_handler(self, request: Request) -> Response:
+        send = partial(self.signals.send_catch_log, request=request, spider=self.crawler.spider)
+        send(signals.request_reached_downloader)
+        try:
+            response = await self.handlers.download_request_async(request)
+            send(signals.response_downloaded, response=response)
+            return response
+        finally:
+            send(signals.request_left_downloader)
 
     def _tie_to_fetch(self, result: _Result, request: Request, fetch: Fetch, is_again: bool) -> Any:
         fetch.download.depth -= 1
@@ -72,7 +97,7 @@ class FetchDownloader(Downloader):
         return result
 
     async def _once_allowed(self, fetch: Fetch, result: _Result) -> _Result:
-        await wait_for_turn(self._crawler, fetch)
+        await wait_for_turn(self.crawler, fetch)
         if isinstance(result, Failure):
             result.raiseException()
         return result

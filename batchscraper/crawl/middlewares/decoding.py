@@ -11,17 +11,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
-from scrapy.utils.misc import load_object
 
 from batchscraper.crawl.component import Component
 from batchscraper.crawl.downloader.fetch import ResponseError
 from batchscraper.crawl.run import Run
+from batchscraper.crawl.shortcuts import has_projects_middlewares, is_projects
 from batchscraper.model.compression import too_large, unpack
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import PageError
-
-# These count responses, and read no body.
-_BUILT_IN = ("batchscraper.crawl.", "scrapy.extensions.", "scrapy.downloadermiddlewares.stats")
 
 
 class DecodingMiddleware(Component):
@@ -57,12 +54,8 @@ class DecodingMiddleware(Component):
 
 def _has_onlookers(crawler: Crawler) -> bool:
     """Whether a middleware or a `response_received` handler of the project's is enabled."""
-    middlewares = [
-        load_object(path)
-        for setting in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
-        for path, order in crawler.settings[setting].items()
-        if order is not None
-    ]
     handlers = dispatcher.getAllReceivers(crawler, signals.response_received)
-    components = [*middlewares, *dispatcher.liveReceivers(handlers)]
-    return any(not getattr(each, "__module__", "").startswith(_BUILT_IN) for each in components)
+    return any(map(is_projects, dispatcher.liveReceivers(handlers))) or any(
+        has_projects_middlewares(crawler, setting)
+        for setting in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
+    )

@@ -68,22 +68,19 @@ class RenderingMiddleware(Component):
         page = rendering.result()
         with suppress(PageError):
             fetch.download.url = without_credentials(parse_target(page.url).url)
-        fetch.download.redirects, fetch.download.screenshot = (
-            before + page.redirects,
-            page.screenshot,
-        )
+        fetch.download.redirects = before + page.redirects
+        fetch.download.screenshot = page.screenshot
         headers = Headers()
         for name, value in page.headers:
             if name.lower() not in {*_OF_TRANSFER, MORE_HEADER}:
                 headers.appendlist(name, value.encode("latin-1", "replace"))
         if page.more:
             headers[MORE_HEADER] = page.more
-        usual = responsetypes.from_args(headers=headers, url=fetch.download.url, body=page.body)
+        url = fetch.download.url
+        usual = responsetypes.from_args(headers=headers, url=url, body=page.body)
         if usual is HtmlResponse:  # a snapshot is UTF-8, whatever the page declares
-            return HtmlResponse(
-                fetch.download.url, page.status, headers, page.body, encoding="utf-8"
-            )
-        return usual(fetch.download.url, page.status, headers, page.body)
+            return HtmlResponse(url, page.status, headers, page.body, encoding="utf-8")
+        return usual(url, page.status, headers, page.body)
 
     def _job(self, request: Request, fetch: Fetch, first: Document | None) -> Job:
         loop, before = asyncio.get_running_loop(), list(fetch.download.redirects)

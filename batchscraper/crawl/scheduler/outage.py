@@ -128,9 +128,8 @@ class OutageDetector:
                     )
                     self._send(probes[-1])
                 await asyncio.sleep(_GRACE_SECONDS)
-                if self._responses != responses or any(
-                    probe.download.last_status for probe in probes
-                ):
+                has_answered = any(probe.download.last_status for probe in probes)
+                if has_answered or self._responses != responses:
                     self._unanswered.clear()
                     return True
             return False

@@ -1,12 +1,12 @@
 """The read stage: stored responses go to the reader processes, and their readings come back."""
 
-import os
 from dataclasses import replace
 from functools import partial
 
 from scrapy.crawler import Crawler
 
 from batchscraper.crawl.active import ActiveBatch
+from batchscraper.crawl.cores import usable_cores
 from batchscraper.crawl.inbox import StageName
 from batchscraper.crawl.run import Run
 from batchscraper.crawl.stages.base import Stage
@@ -38,7 +38,7 @@ class ReadStage(Stage):
 
     def open(self) -> None:
         settings = self._crawler.settings
-        size = settings.getint("BATCHSCRAPER_READERS") or min(_cores(), _MAX_READERS)
+        size = settings.getint("BATCHSCRAPER_READERS") or min(usable_cores(), _MAX_READERS)
         seconds = settings.getfloat("BATCHSCRAPER_READ_SECONDS")
         # In a service, single scrapes have readers of their own: no bulk page is ahead of them.
         sizes = [size, _URGENT_READERS] if self._run.stays_open else [size]
@@ -101,7 +101,3 @@ def read_spec(ledger: Ledger, batch: ActiveBatch, page_id: int, capture: Capture
 
 def needs_inputs(batch: ActiveBatch) -> bool:
     return batch.contract.has_function and bool(batch.stored.columns)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
