@@ -31,6 +31,11 @@ def finish_closing_scraper(engine: ExecutionEngine) -> None:
         engine.scraper._check_if_closing()
 
 
+def send_to_pipelines(engine: ExecutionEngine, item: object) -> None:
+    """What the engine does with an item from start(), less its wait for the scheduler's turn."""
+    engine.scraper._start_itemproc_nowait(item)
+
+
 def kill_playwright_driver(context_manager: Any) -> None:
     """Playwright only asks its driver to end, which a hung one never does."""
     context_manager._client._transport._proc.kill()

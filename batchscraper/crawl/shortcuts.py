@@ -6,6 +6,7 @@ from pydispatch import dispatcher  # type: ignore[import-untyped]
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.misc import load_object
@@ -17,6 +18,11 @@ from batchscraper.crawl.run import Run
 
 # These count requests and responses, hold none up, and read no body.
 _BUILT_IN = ("batchscraper.crawl.", "scrapy.extensions.", "scrapy.downloadermiddlewares.stats")
+# All that CoreStats does at these signals is to add one to a stat.
+_CORE_STATS = {
+    signals.item_scraped: "item_scraped_count",
+    signals.response_received: "response_received_count",
+}
 
 
 def is_projects(component: object) -> bool:
@@ -29,14 +35,37 @@ def has_projects_middlewares(crawler: Crawler, setting: str) -> bool:
 
 
 class QuickSignalManager(SignalManager):
-    """Returns at once from a signal without handlers, as most of a page's ten are."""
+    """Sends a signal without Scrapy's dispatcher if that would only count it, or do nothing.
+
+    A page causes ten signals, and most have no handler.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._counted: dict[object, str] = {}
+
+    def connect(self, receiver: Any, signal: Any, **kwargs: Any) -> None:
+        if type(getattr(receiver, "__self__", None)) is CoreStats and signal in _CORE_STATS:
+            self._counted[signal] = _CORE_STATS[signal]
+        else:
+            super().connect(receiver, signal, **kwargs)
 
     def send_catch_log(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
-        for sender in (kwargs.get("sender", self.sender), dispatcher.Any):
+        has_handlers = self._count_and_look(signal, kwargs)
+        return super().send_catch_log(signal, **kwargs) if has_handlers else []
+
+    async def send_catch_log_async(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
+        has_handlers = self._count_and_look(signal, kwargs)
+        return await super().send_catch_log_async(signal, **kwargs) if has_handlers else []
+
+    def _count_and_look(self, signal: object, arguments: dict[str, Any]) -> bool:
+        if signal in self._counted:
+            self.sender.stats.inc_value(self._counted[signal])
+        for sender in (arguments.get("sender", self.sender), dispatcher.Any):
             handlers = dispatcher.connections.get(id(sender))
             if handlers and (handlers.get(signal) or handlers.get(dispatcher.Any)):
-                return super().send_catch_log(signal, **kwargs)
-        return []
+                return True
+        return False
 
 
 class DirectCallbacks(Component):

@@ -1,15 +1,17 @@
 """Splits a list into shards by site, so that all of a site's entries are in one."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
+
+from tldextract import TLDExtract
 
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import parse_target
 
-if TYPE_CHECKING:
-    from tldextract import ExtractResult, TLDExtract
+# With the suffix list that comes in the package: nothing is fetched.
+split_host = TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 # Most URLs show their host plainly, and every shard has to look at all of the list.
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+\.[a-z]+)(?::\d+)?(?:[/?#]|$)")
@@ -43,18 +45,6 @@ class Shard(NamedTuple):
             except PageError:
                 return self.number == 1
         return _site_hash(host) % self.of == self.number - 1
-
-
-def split_host(host: str) -> "ExtractResult":
-    return _splitter()(host)
-
-
-@cache
-def _splitter() -> "TLDExtract":
-    from tldextract import TLDExtract  # slow to import, and few runs need it
-
-    # With the suffix list that comes in the package: nothing is fetched.
-    return TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 @lru_cache(maxsize=2**16)

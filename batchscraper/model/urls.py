@@ -26,6 +26,7 @@ _PLAIN = re.compile(
     r"((https?)://([a-z0-9.-]++)(?::([1-9]\d{0,4}))?(?:/(?!\.)[\w.~-]*+)++)(?:\?([\w.~=&-]++))?",
     re.ASCII,
 )
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]++(?=/)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _NUMERIC_HOST = re.compile(r"(?:.*\.)?(?:\d+|0x[0-9a-f]*)\.?")
@@ -111,6 +112,8 @@ def unwrap(written: str) -> str:
 @lru_cache(maxsize=1024)  # each URL in flight is asked about several times
 def origin_of(url: str) -> str:
     """Scheme, host and port of a Target's URL."""
+    if plain := _PLAIN_ORIGIN.match(url):
+        return plain[0]
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 

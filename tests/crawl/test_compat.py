@@ -23,6 +23,7 @@ PRIVATE = [
     ("scrapy.core.downloader.contextfactory", "_load_context_factory_from_settings", "crawler"),
     ("scrapy.core.engine:ExecutionEngine", "_slot", None),
     ("scrapy.core.scraper:Scraper", "_check_if_closing", "self"),
+    ("scrapy.core.scraper:Scraper", "_start_itemproc_nowait", "self item"),
     (HANDLERS, "check_stop_download", "signal crawler request kwargs"),
     (
         HANDLERS,

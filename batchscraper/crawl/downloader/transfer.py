@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from math import inf
 from typing import Any
 
 from scrapy import Request, signals
@@ -37,6 +38,7 @@ class Transfer:
         self._has_received = False
         self._crawler, self._request = crawler, request
         self._max_bytes = request.meta.get("download_maxsize", max_bytes)
+        self._bytes_wanted = request.meta.get("bytes_wanted", inf)  # the rest is not waited for
         self._started = time.monotonic()
         self._heads = HeadReader()
         self._body: BodyReader | None = None
@@ -102,6 +104,9 @@ class Transfer:
             if self._is_stopped(signals.bytes_received, data=part):
                 return
             self._check_size(self._size)
+            if self._size > self._bytes_wanted:
+                self._finish(stop=StopDownload(fail=False))
+                return
         if body.is_finished:
             self.is_whole = True
             self.keeps_alive = self._head.keeps_alive and not body.has_excess

@@ -30,7 +30,8 @@ class HeadersMiddleware(Component):
             "Accept": _ACCEPT,
             "Accept-Encoding": ACCEPT_ENCODING,
         }
-        crawler.signals.connect(self._bytes_received, signals.bytes_received)
+        if crawler.settings["DOWNLOAD_HANDLERS"]:  # ours keeps to `bytes_wanted` by itself
+            crawler.signals.connect(self._bytes_received, signals.bytes_received)
 
     def process_request(self, request: Request) -> None:
         if not (fetch := fetch_of(request)):

@@ -13,6 +13,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from batchscraper.contracts import load_contract
+from batchscraper.crawl import compat
 from batchscraper.crawl.command import running_command
 from batchscraper.crawl.console import say
 from batchscraper.crawl.feeds.check import check_feeds
@@ -21,6 +22,7 @@ from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.run import Run, as_command_error
 from batchscraper.crawl.scrapyd.job import Job
 from batchscraper.crawl.setting_options import option_defaults, with_default_headers
+from batchscraper.crawl.shortcuts import has_projects_middlewares
 from batchscraper.crawl.stages.emit import EmitStage
 from batchscraper.lists.source import open_items, write_items
 from batchscraper.model.errors import CommandError, ExitCode
@@ -99,9 +101,19 @@ class BatchSpider(Spider):
             return
         emit = self.crawler.get_extension(EmitStage)
         assert emit
+        # Scrapy spends several turns of the loop on each item that is yielded. A service needs
+        # those turns for its urgent rows.
+        must_yield = (
+            type(self).start is not BatchSpider.start
+            or has_projects_middlewares(self.crawler, "SPIDER_MIDDLEWARES")
+            or self.run.stays_open
+        )
         try:
             async for item in emit.items():
-                yield item
+                if must_yield:
+                    yield item
+                else:
+                    compat.send_to_pipelines(self.crawler.engine, item)
         except Exception as error:
             self.run.abort(error)
 

@@ -33,7 +33,7 @@ class EmitStage(Stage):
         """Nothing to start: Scrapy serves this inbox, as it takes `items()` from the spider."""
 
     def work(self, batch: ActiveBatch) -> Iterator[RowItem]:
-        """Scrapy takes one item a turn of the loop, so a slice ends early for an urgent row."""
+        """A service's items go one a turn of the loop, so a slice ends early for an urgent row."""
         rows = self._ledger.rows.ready(batch.stored, _SLICE)
         if len(rows) == _SLICE:
             self._run.wake(self.name, batch)
