@@ -13,7 +13,7 @@ _PARAMETERS = {
     "objective": "cross_entropy",
     "num_leaves": LEAVES,
     "max_bin": 63,
-    "feature_fraction": 0.2,
+    "feature_fraction": 0.3,
     "bagging_fraction": 0.6,
     "bagging_freq": 1,
     "min_sum_hessian_in_leaf": 0.4,

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from batchscraper.extract.content.lexicon import PAGE_TYPES, Lexicon
-from batchscraper.extract.content.words import keys_of, look_up
+from batchscraper.extract.content.words import Vocabulary, keys_of
 from benchmarks.examples import Example
 from benchmarks.regression import fit_logistic
 
@@ -35,14 +35,16 @@ def _common(uses: list[tuple[str, np.ndarray]], fewest_sites: int) -> np.ndarray
         by_site.setdefault(site, []).append(keys)
     used = np.concatenate([np.unique(np.concatenate(keys)) for keys in by_site.values()])
     keys, sites = np.unique(used, return_counts=True)
-    return np.concatenate([keys_of([""]), keys[sites >= fewest_sites]])
+    # The commonest come last, where a vocabulary prefers them.
+    order = sites.argsort(kind="stable")
+    return np.concatenate([keys_of([""]), keys[order][sites[order] >= fewest_sites]])
 
 
 def _text_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
     """A logistic regression of what a block's words add to its length and links."""
-    tables, forms = [], []
+    tables, forms, vocabulary = [], [], Vocabulary(words)
     for blocks in (example.blocks for example in examples):
-        places, block = look_up(words, blocks.words), blocks.word_block
+        places, block = vocabulary.look_up(blocks.words), blocks.word_block
         cells = ((places > 0) * np.bincount(block)[block] ** -0.5, (block, places))
         tables.append(sparse.csr_matrix(cells, (len(blocks.size), len(words))))
         forms.append([np.ones(len(blocks.size)), np.log(blocks.size + 1) - 4, blocks.link_share])
@@ -59,10 +61,10 @@ def _evidence(example: Example) -> tuple[np.ndarray, np.ndarray]:
 
 def _content_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
     """A logistic regression, in which a block's score is the sum of its ancestors' words."""
-    path_words = []
+    path_words, vocabulary = [], Vocabulary(words)
     for example in examples:
         names = example.blocks.names
-        places = look_up(words, names.words)
+        places = vocabulary.look_up(names.words)
         cells = (names.word_share * (places > 0), (names.word_name, places))
         path_words.append(example.paths @ sparse.csr_matrix(cells, (names.count, len(words))))
     weight = np.concatenate([np.bincount(e.path_of_block, e.weight) for e in examples])
@@ -75,10 +77,10 @@ def _content_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
 def _type_weights(examples: list[Example], words: np.ndarray) -> np.ndarray:
     """A ridge regression from the words that a page uses to its type."""
     examples = [e for e in examples if e.sample.source == "wcxb"]
-    uses = np.zeros((len(examples), len(words)), np.float32)
+    uses, vocabulary = np.zeros((len(examples), len(words)), np.float32), Vocabulary(words)
     for row, example in zip(uses, examples, strict=True):
         for keys in _evidence(example):
-            used = np.setdiff1d(look_up(words, keys), [0])
+            used = np.setdiff1d(vocabulary.look_up(keys), [0])
             row[used] += 1 / np.sqrt(len(used) + 1)
     types = np.array([example.page_type for example in examples])
     is_type = types[:, None] == np.array(PAGE_TYPES)

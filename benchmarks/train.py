@@ -7,12 +7,13 @@ import numpy as np
 
 from batchscraper.extract import content
 from batchscraper.extract.content.classifier import FILE_NAME, Model
+from batchscraper.extract.content.lexicon import Lexicon
 from benchmarks import articles, wcxb
 from benchmarks.boosting import fit_forest
 from benchmarks.examples import Example, examples_of
 from benchmarks.lexicon import fit_lexicon
 
-TREES = {"trees": 200, "rate": 0.09}
+TREES = {"trees": 110, "rate": 0.13}
 _INNER_FOLDS = 4
 
 
@@ -24,10 +25,14 @@ def train(examples: list[Example]) -> Model:
         for unseen in range(_INNER_FOLDS)
     ]
     features = [
-        np.concatenate([example.features, lexicons[fold].features(example.blocks)])
-        for example, fold in zip(examples, folds, strict=True)
+        _features(example, lexicons[fold]) for example, fold in zip(examples, folds, strict=True)
     ]
     return Model(fit_lexicon(examples), fit_forest(examples, features, **TREES))
+
+
+def _features(example: Example, lexicon: Lexicon) -> np.ndarray:
+    of_words = lexicon.features(example.blocks, lexicon.page_types(example.blocks))
+    return np.concatenate([example.features, of_words])
 
 
 def main() -> None:

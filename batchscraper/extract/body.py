@@ -32,7 +32,7 @@ def main_body(dom: Dom, base_url: str, model: Model | None) -> Element:
     ):
         return _everything(outline, base_url)
     blocks = Blocks(outline, Hints(dom))
-    flatten_layout_tables(body)
+    flatten_layout_tables(_tables(outline))
     keep, posts = select_blocks(blocks, model or packaged_model())
     kept_pieces = keep[outline.piece_block] & ~blocks.folds.concealed_words()
     name_speakers(outline, posts)
@@ -50,10 +50,14 @@ def whole_body(dom: Dom, base_url: str) -> Element:
 
 def _everything(outline: Outline, base_url: str) -> Element:
     body = outline.elements[0]
-    flatten_layout_tables(body)
+    flatten_layout_tables(_tables(outline))
     concealed = Folds(outline).concealed_words()
     for piece in np.flatnonzero(concealed).tolist():
         outline.pieces[piece].data = ""
     separate_labels(outline, ~concealed)
     tidy(body, base_url)
     return body
+
+
+def _tables(outline: Outline) -> list[Element]:
+    return [outline.elements[number] for number in outline.with_tag("table").tolist()]

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from batchscraper.extract.content.words import keys_of, split
+from batchscraper.extract.content.names import ROLES
+from batchscraper.extract.content.words import Vocabulary, keys_of, split
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.loader import load_page
 from batchscraper.model.capture import Capture
@@ -148,6 +149,13 @@ def test_names_are_split_into_words():
     keys, names = split(["<div mainNav", "", "x post_Descriptions-2 FAQ é"])
     assert keys.tolist() == keys_of(["<div", "main", "nav", "post", "descript", "faq"]).tolist()
     assert np.array_equal(names, [0, 0, 0, 2, 2, 2])
+
+
+def test_no_word_of_a_role_is_lost_to_another_in_its_slot():
+    known = np.unique(keys_of(["", *" ".join(ROLES.values()).split()]))
+    vocabulary = Vocabulary(known)
+    assert vocabulary.look_up(known).tolist() == list(range(len(known)))
+    assert not vocabulary.look_up(keys_of([f"word{n}" for n in range(9999)])).any()
 
 
 _SOUP = (

@@ -81,7 +81,8 @@ class Blocks:
 
         self.levels = self._levels()
         # Blocks at the end of the same path of shapes play the same part, as the posts of a thread.
-        paths = outline.above(np.floor(np.sin(self.names.shape) * 1e9))[outline.holder]
+        codes = np.floor(np.sin(np.arange(self.names.shape_count)) * 1e9)
+        paths = outline.above(codes[self.names.shape])[outline.holder]
         self.group = np.sort(paths).searchsorted(paths)
 
     def total(self, by_piece: Array) -> Array:

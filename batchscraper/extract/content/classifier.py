@@ -24,10 +24,10 @@ class Model:
     lexicon: Lexicon
     forest: Forest
 
-    def probability(self, blocks: Blocks) -> Array:
+    def probability(self, blocks: Blocks, page_types: Array) -> Array:
         """For each block, the probability that it is main content."""
-        features = np.concatenate([block_features(blocks), self.lexicon.features(blocks)])
-        return logistic(self.forest.score(features))
+        features = [block_features(blocks), self.lexicon.features(blocks, page_types)]
+        return logistic(self.forest.score(np.concatenate(features)))
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, **asdict(self.lexicon), **asdict(self.forest))

@@ -3,12 +3,10 @@
 import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.characters import CAPITAL, COMMA, DIGIT, MONEY, STOP
-from batchscraper.extract.content.names import ROLE_ROW
+from batchscraper.extract.content.characters import CAPITAL, COMMA, DIGIT, STOP
 from batchscraper.extract.dom.outline import Array
 
 _PROSE_SIZE = 70
-_PAGE_ROLES = ("main", "article", "comment", "product", "post", "card", "code")
 
 
 class FeatureTable:
@@ -41,7 +39,6 @@ def block_features(blocks: Blocks) -> Array:
     _add_text(table, blocks)
     _add_position(table, blocks, prose)
     _add_containers(table, blocks, prose)
-    _add_page(table, blocks, prose)
     return np.concatenate([table.as_bytes(), blocks.roles])
 
 
@@ -65,75 +62,46 @@ def _add_text(table: FeatureTable, blocks: Blocks) -> None:
 def _add_position(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     outline, size, number, headline = blocks.outline, blocks.size, blocks.number, blocks.headline
     before, prose_before = size.cumsum() - size, prose.cumsum() - prose
-    totals = np.array([[size.sum()], [prose.sum() + 1]])
-    depth = outline.above(np.ones(len(outline.own)))
-    # The smallest element that holds both the block and the headline.
-    holds_headline = (outline.first_block <= headline) & (headline < outline.last_block)
-    shared = outline.nearest(holds_headline)[outline.holder]
     table.codes += [
         blocks.neighbours(blocks.tag, -1, 1),
         number > headline,
-        depth[outline.owner],
-        depth[outline.owner] - depth[shared] + 8,
-        depth[outline.holder[headline]] - depth[shared],
+        outline.above(np.ones(len(outline.own)))[outline.owner],
     ]
     table.shares += [
-        np.array([before, prose_before]) / totals,
+        before / size.sum(),
+        prose_before / (prose.sum() + 1),
         number / len(size),
         blocks.neighbours(blocks.link_share, -1, 1),
-        outline.within(np.array([size, prose]), shared) / totals,
     ]
-    opened = outline.opened - np.searchsorted(outline.fields, outline.opened, "right")
     table.amounts += [
         blocks.neighbours(size, -2, -1, 1, 2),
         np.abs(number - headline),
         np.abs(prose_before - prose_before[headline]),
         _gaps(np.array([prose > 0, blocks.is_heading]), number),
-        np.abs(blocks.neighbours(opened, -1, 1) - opened),
     ]
 
 
 def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     outline, size, levels, group = blocks.outline, blocks.size, blocks.levels, blocks.group
     linked = size * blocks.link_share
-    measures = np.array([size, prose, linked, blocks.kinds[MONEY], blocks.is_heading])
-    inside = outline.within(measures, levels)
+    inside = outline.within(np.array([size, prose, linked]), levels)
     level_size, level_blocks = inside[0] + 0.01, outline.block_count[levels] + 0.01
-    # How many siblings have an element's shape: cards and posts come in numbers.
-    siblings = outline.parent * blocks.names.shape_count + blocks.names.shape
-    siblings = np.sort(siblings).searchsorted(siblings)
-    alike = np.bincount(siblings)[siblings] * (blocks.names.shape > 0)
     group_blocks, group_size = np.bincount(group)[group], np.bincount(group, size)[group]
     group_prose = np.bincount(group, prose)
-    # What closes an article, as a plea to share it, has little prose after it.
-    ends, prose_before = outline.last_block[levels[2:]], np.append(0, prose.cumsum())
     table.shares += [
         np.sqrt(group_size / size.sum()),
         np.bincount(group, linked)[group] / group_size,
         group_prose[group] / (group_prose.max() + 1),
         np.sqrt(level_size / size.sum()),
         np.sqrt(np.abs(inside[1]) / (prose.sum() + 1)),
-        inside[1:3] / level_size,
-        inside[3:] / level_blocks,
+        inside[1:] / level_size,
     ]
     table.amounts += [
         group_blocks,
         group_size / group_blocks,
         level_blocks,
         level_size / level_blocks,
-        alike[levels],
-        (prose_before[ends] - prose_before[1:]).clip(0),
-        (ends - blocks.number).clip(0),
     ]
-
-
-def _add_page(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
-    size, total = blocks.size, blocks.size.sum()
-    in_role = (blocks.roles[[ROLE_ROW[role] for role in _PAGE_ROLES]] * size).sum(axis=1)
-    table.shares.append(
-        table.for_all(*in_role, (size * blocks.link_share).sum(), prose.sum()) / total
-    )
-    table.amounts.append(table.for_all(total, prose.sum(), len(size), blocks.kinds[MONEY].sum()))
 
 
 def _gaps(marked: Array, number: Array) -> Array:

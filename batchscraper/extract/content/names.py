@@ -67,16 +67,16 @@ def role_bits(*roles: str) -> int:
     return sum(1 << ROLE_ROW[role] for role in roles)
 
 
-def _role_table() -> tuple[Array, Array]:
+def _role_table() -> tuple[words.Vocabulary, Array]:
     keys = [words.keys_of(role.split()) for role in ROLES.values()]
-    known = np.sort(np.concatenate([words.keys_of([""]), *keys]))
-    bits = np.zeros(len(known), np.int64)
+    known = np.concatenate([words.keys_of([""]), *keys])
+    vocabulary, bits = words.Vocabulary(known), np.zeros(len(known), np.int64)
     for bit, role in enumerate(keys):
-        bits[words.look_up(known, role)] |= 1 << bit
-    return known, bits
+        bits[vocabulary.look_up(role)] |= 1 << bit
+    return vocabulary, bits
 
 
-_ROLE_KEYS, _ROLE_BITS = _role_table()
+_ROLE_WORDS, _ROLE_BITS = _role_table()
 
 
 class Names:
@@ -107,7 +107,7 @@ class Names:
         self.word_share = words.shares(self.word_name)
         # For each element, a bit for each of the ROLES that its own names give it.
         roles = np.zeros(self.count, np.int64)
-        np.bitwise_or.at(roles, self.word_name, _ROLE_BITS[words.look_up(_ROLE_KEYS, self.words)])
+        np.bitwise_or.at(roles, self.word_name, _ROLE_BITS[_ROLE_WORDS.look_up(self.words)])
         self.roles = roles[self.shape] | roles[self.rest]
 
     def having(self, *roles: str) -> Array:
@@ -128,13 +128,19 @@ def _other_names(outline: Outline, folds: Folds) -> dict[int, str]:
         "<hidden": folds.concealed,
         "<closed": folds.folded,
         "<unseen": [number[element] for element in body.select("[aria-hidden=true]")],
-        "<profile": [
-            at
-            for at, href in outline.hrefs.items()
-            if _PROFILE.search(f"/{href}") or "=profile" in href
-        ],
+        "<profile": _profile_links(outline.hrefs),
     }
     for word, marked in marks.items():
         for at in marked:
             names[at] = f"{word} {names.get(at, '')}"
     return names
+
+
+def _profile_links(hrefs: dict[int, str]) -> list[int]:
+    def has_profile(href: str) -> bool:
+        return bool(_PROFILE.search(f"/{href}")) or "=profile" in href
+
+    # Most pages have none, which one search tells.
+    if not has_profile(" /".join(hrefs.values())):
+        return []
+    return [at for at, href in hrefs.items() if has_profile(href)]

@@ -15,7 +15,7 @@ def keep_footnotes(blocks: Blocks, keep: Array) -> None:
     marks = {
         number: href[1:]
         for number, href in outline.hrefs.items()
-        if href.startswith("#") and _MARK.fullmatch(outline.elements[number].text)
+        if href[:1] == "#" and href != "#" and _MARK.fullmatch(outline.elements[number].text)
     }
     if not marks:
         return

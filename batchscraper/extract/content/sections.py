@@ -6,7 +6,7 @@ They look unlike prose, so the classifier doubts them, and a page without them i
 import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.dom.outline import Array
+from batchscraper.extract.dom.outline import Array, Outline
 
 _CONTEXT_SIZE = 150  # letters that make an element a section, and no mere frame with a label
 _LARGE_TABLE = 40  # cells
@@ -14,7 +14,7 @@ _ELSEWHERE = ("dialog", "related", "share", "filter")
 
 
 def keep_with_section(blocks: Blocks, keep: Array, in_region: Array) -> None:
-    is_code = _inside(blocks, "pre") | blocks.have("formula")
+    is_code = _inside_pre(blocks) | blocks.have("formula")
     table_size = _table_sizes(blocks)
     is_part = is_code | (((table_size > 0) | _boxes(blocks, keep)) & ~blocks.have(*_ELSEWHERE))
     if not (is_part & ~keep).any():
@@ -39,32 +39,30 @@ def keep_with_section(blocks: Blocks, keep: Array, in_region: Array) -> None:
 def keep_whole(blocks: Blocks, keep: Array) -> None:
     """A table of data or a code block is kept whole, or not at all."""
     outline = blocks.outline
-    for number in np.flatnonzero(_elements(blocks, "table") | outline.tagged(("pre",))).tolist():
+    for number in sorted(_data_tables(outline) + outline.with_tag("pre").tolist()):
         inside = slice(outline.first_block[number], outline.last_block[number])
         size = blocks.size[inside]
         keep[inside] = (size * keep[inside]).sum() * 3 >= size.sum()
 
 
-def _elements(blocks: Blocks, tag: str) -> Array:
-    """The elements that still have this tag. A layout table has lost it."""
-    outline = blocks.outline
-    found = outline.tagged((tag,)).copy()
-    for number in np.flatnonzero(found).tolist():
-        found[number] = outline.elements[number].tag == tag
-    return found
+def _data_tables(outline: Outline) -> list[int]:
+    """The tables that are still tables. One that only laid the page out has lost its tag."""
+    return [at for at in outline.with_tag("table").tolist() if outline.elements[at].tag == "table"]
 
 
-def _inside(blocks: Blocks, tag: str) -> Array:
+def _inside_pre(blocks: Blocks) -> Array:
     outline = blocks.outline
-    return np.asarray(outline.above(_elements(blocks, tag))[outline.holder] > 0)
+    if not len(outline.with_tag("pre")):
+        return np.zeros(len(outline), bool)
+    return np.asarray(outline.above(outline.tagged(("pre",)))[outline.holder] > 0)
 
 
 def _table_sizes(blocks: Blocks) -> Array:
     """For each block, the cells of its table of data, or 0. A table of links is a menu."""
-    if not blocks.have("table").any():
-        return np.zeros(len(blocks.size), bool)
     outline = blocks.outline
-    table = outline.nearest(_elements(blocks, "table"))[outline.holder]
+    if not (tables := _data_tables(outline)):
+        return np.zeros(len(outline), bool)
+    table = outline.nearest(np.bincount(tables, minlength=len(outline.own)))[outline.holder]
     is_data = (table > 0) & _has_few_links(blocks, table) & ~blocks.have("nav", "form")
     return np.asarray(outline.block_count[table] * is_data)
 
@@ -73,6 +71,8 @@ def _boxes(blocks: Blocks, keep: Array) -> Array:
     """The blocks in notes, in what a reader can open, and in asides amid kept paragraphs."""
     outline = blocks.outline
     is_box = blocks.names.having("note", "closed") | outline.tagged(("details", "aside"))
+    if not is_box.any():
+        return np.zeros(len(outline), bool)
     box = outline.nearest(is_box & ~blocks.is_wrapper)[outline.holder]
     padded = np.concatenate([[False], keep, [False]])
     is_amid = padded[outline.first_block[box]] & padded[outline.last_block[box] + 1]

@@ -25,12 +25,13 @@ _BOILERPLATE = (*_NAVIGATION, "footer", "aside", "dialog", "hidden", "noscript")
 def select_blocks(blocks: Blocks, model: Model) -> tuple[Array, list[Post]]:
     """Whether each block is kept, and the posts among them. One block or more is kept."""
     is_plain = blocks.names.shape_count <= _PLAIN_SHAPES or blocks.size.sum() <= _PLAIN_SIZE
+    page_types = model.lexicon.page_types(blocks)
     if is_plain:
-        keep = _by_markup(blocks, model)
+        keep = _by_markup(blocks, model, page_types)
         probability = np.where(keep, 0.55, 0.01)
         in_region = find_region(blocks, probability)
     else:
-        probability = model.probability(blocks)
+        probability = model.probability(blocks, page_types)
         in_region = find_region(blocks, probability)
         keep = choose(blocks, probability, in_region)
         postprocess.keep_price(blocks, keep)
@@ -38,7 +39,7 @@ def select_blocks(blocks: Blocks, model: Model) -> tuple[Array, list[Post]]:
         postprocess.complete_lists(blocks, keep)
         postprocess.complete_series(blocks, keep)
         postprocess.drop_copies(blocks, keep)
-    posts = keep_posts(blocks, probability, keep, model.lexicon)
+    posts = keep_posts(blocks, probability, keep, page_types)
     keep_with_section(blocks, keep, in_region)
     keep_footnotes(blocks, keep)
     if not is_plain:
@@ -50,7 +51,7 @@ def select_blocks(blocks: Blocks, model: Model) -> tuple[Array, list[Post]]:
     return (keep if keep.any() else ~keep), posts
 
 
-def _by_markup(blocks: Blocks, model: Model) -> Array:
+def _by_markup(blocks: Blocks, model: Model, page_types: Array) -> Array:
     """Select by tags and class names. The model knows crowded pages, and settles doubts only."""
     size, is_link, in_main = blocks.size, blocks.link_share > 0.9, blocks.have("main", "article")
     boilerplate = _boilerplate(blocks)
@@ -67,7 +68,7 @@ def _by_markup(blocks: Blocks, model: Model) -> Array:
         uncertain |= keep & is_link & is_outside & ~blocks.is_heading
     has_no_main = not in_main.any() and size.sum() > _PLAIN_SIZE
     if uncertain.any() or has_no_main:
-        probability = model.probability(blocks)
+        probability = model.probability(blocks, page_types)
         keep[uncertain] = probability[uncertain] > 0.5
         if has_no_main:
             keep &= find_region(blocks, probability) | (probability > _DOUBTFUL)

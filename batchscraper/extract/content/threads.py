@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from batchscraper.extract.content.blocks import Blocks
-from batchscraper.extract.content.lexicon import Lexicon
+from batchscraper.extract.content.lexicon import PAGE_TYPES
 from batchscraper.extract.content.speakers import BEST_RANK, NAME_SIZE, Post, find_names, rank_names
+from batchscraper.extract.dom.arrays import integers, numbering
 from batchscraper.extract.dom.outline import Array, Outline
 
-_FIRST_CLASS = re.compile(r"\s*([^\s\d]*)")
+_NAME_END = re.compile(r"[\s\d]")
 _THREAD_TYPES = frozenset({"@DiscussionForumPosting", "@QAPage"})
-_FORUM_LIKENESS = 0.2
+_FORUM_SCORE = 0.2
 _SENTENCE_SIZE = 60  # letters
 _POST_COST = 4  # so that a row of buttons with a name in it is no post
 _SECOND_COST = 10
@@ -20,12 +21,12 @@ _OPENER_REACH = 8  # blocks above the headline
 _OPENED_WITH = ("ul", "ol", "li", "blockquote", "pre", "code", "aside")
 
 
-def keep_posts(blocks: Blocks, probability: Array, keep: Array, lexicon: Lexicon) -> list[Post]:
+def keep_posts(blocks: Blocks, probability: Array, keep: Array, page_types: Array) -> list[Post]:
     """A forum's replies are all kept. Comments elsewhere are, if they are most of what is kept."""
     if not blocks.names.having("author", "member", "name").any():
         return []
     is_forum = not _THREAD_TYPES.isdisjoint(blocks.hints.words)
-    is_forum = is_forum or lexicon.likeness(blocks, "forum") > _FORUM_LIKENESS
+    is_forum = is_forum or page_types[PAGE_TYPES.index("forum")] > _FORUM_SCORE
     if not is_forum and not blocks.have("post", "comment").any():
         return []
     names = find_names(blocks, "author", "member")
@@ -48,9 +49,9 @@ def keep_posts(blocks: Blocks, probability: Array, keep: Array, lexicon: Lexicon
 
 def _kinds(outline: Outline) -> Array:
     """For each element, a number for its tag and first class. Later ones vary, as "odd" does."""
-    known: dict[tuple[str, str], int] = {}
-    keys = [(tag, _FIRST_CLASS.findall(classes[:60])[0]) for tag, classes in outline.shapes]
-    kind = np.array([known.setdefault(key, len(known)) for key in keys])[outline.shape]
+    known = numbering()
+    keys = [(tag, _NAME_END.split(classes[:60].lstrip(), 1)[0]) for tag, classes in outline.shapes]
+    kind = integers([known[key] for key in keys])[outline.shape]
     is_bare = np.array([not first and "-" not in tag for tag, first in keys])[outline.shape]
     kind += is_bare * len(known) * (kind[outline.parent] + 1)
     return np.asarray(np.unique(kind, return_inverse=True)[1])

@@ -11,7 +11,10 @@ import numpy as np
 from batchscraper.extract.dom.outline import Array
 
 _KEY_BYTES = 8
+_SLOT_BITS = 16
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(_KEY_BYTES + 1)], np.uint64)
+_SMALL = np.uint64(0x2020202020202020)  # the bit that capitals lack
 # "<" starts the words that stand for tags.
 _LETTERS = bytes(c if chr(c) in f"<{string.ascii_letters}" else 0 for c in range(256))
 
@@ -26,13 +29,13 @@ def split(names: list[str]) -> tuple[Array, Array]:
     codes = np.frombuffer(joined, np.uint8)
     is_letter, is_small = codes > 0, codes >= ord("a")
     continues = is_letter[:-1] & is_letter[1:] & (is_small[1:] | ~is_small[:-1])
-    starts = np.flatnonzero(is_letter[1:] & ~continues) + 1
-    lengths = np.flatnonzero(is_letter[:-1] & ~continues) + 1 - starts
-    is_word = lengths > 1
-    starts, lengths = starts[is_word], lengths[is_word]
-    windows: Array = np.ndarray(len(joined) - _KEY_BYTES, "<u8", joined.lower(), strides=(1,))
-    name_ends = (np.fromiter(map(len, names), np.intp, len(names)) + 1).cumsum()
-    return windows[starts] & _MASKS.take(lengths, mode="clip"), name_ends.searchsorted(starts)
+    # Each word of two letters or more is a run of these.
+    edges = (continues[1:] != continues[:-1]).nonzero()[0] + 1
+    starts = edges[::2]
+    windows: Array = np.ndarray(len(joined) - _KEY_BYTES, "<u8", joined, strides=(1,))
+    keys = (windows[starts] | _SMALL) & _MASKS.take(edges[1::2] - starts + 1, mode="clip")
+    spans = np.fromiter(map(len, names), np.intp, len(names)) + 1
+    return keys, np.arange(len(names)).repeat(spans).take(starts)
 
 
 def shares(name_of_word: Array) -> Array:
@@ -40,7 +43,20 @@ def shares(name_of_word: Array) -> Array:
     return np.asarray((np.maximum(np.bincount(name_of_word), 1) ** -0.5).take(name_of_word))
 
 
-def look_up(known: Array, keys: Array) -> Array:
-    """The place of each key in `known`, which is sorted and starts with 0 for unknown words."""
-    places = known.searchsorted(keys, "right") - 1
-    return np.asarray(places * (known[places] == keys))
+class Vocabulary:
+    """A hash table of keys. Of two that fall on one slot, only the later one is known."""
+
+    def __init__(self, known: Array) -> None:
+        """`known` starts with 0, which stands for unknown words."""
+        self._known = known
+        self._places = np.zeros(1 << _SLOT_BITS, np.uint16)
+        self._places[_slots(known)] = np.arange(len(known))
+
+    def look_up(self, keys: Array) -> Array:
+        """The place of each key among the known ones, or 0."""
+        places = self._places.take(_slots(keys)).astype(np.intp)
+        return np.asarray(places * (self._known.take(places) == keys))
+
+
+def _slots(keys: Array) -> Array:
+    return (keys * _HASH_FACTOR >> 64 - _SLOT_BITS).view(np.int64)

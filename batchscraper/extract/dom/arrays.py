@@ -1,14 +1,12 @@
 """Helpers that build the outline's arrays without Python loops."""
 
+import struct
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 def flags(values: list[bool]) -> NDArray[Any]:
@@ -16,11 +14,14 @@ def flags(values: list[bool]) -> NDArray[Any]:
     return np.frombuffer(bytearray(values), bool)
 
 
-def distinct(keys: Iterable[_Key]) -> tuple[list[_Key], NDArray[Any]]:
-    """The distinct keys, and the place of each key among those."""
-    place: dict[_Key, int] = defaultdict(count().__next__)
-    places = np.fromiter(map(place.__getitem__, keys), np.intp)
-    return list(place), places
+def integers(values: list[int]) -> NDArray[Any]:
+    """The same for integers."""
+    return np.frombuffer(struct.pack(f"{len(values)}n", *values), np.intp)
+
+
+def numbering() -> dict[Any, int]:
+    """A dictionary that gives each new key the next number."""
+    return defaultdict(count().__next__)
 
 
 def follow(links: NDArray[Any]) -> NDArray[Any]:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element, ProcessingInstruction, Text
 
-from batchscraper.extract.dom.arrays import distinct, flags, follow
+from batchscraper.extract.dom.arrays import flags, follow, integers, numbering
 from batchscraper.extract.dom.hidden import MAY_BE_HIDDEN, hiding_classes, is_hidden
 from batchscraper.extract.dom.tags import BLOCK_TAGS, FIELD_TAGS, LINE_TAGS
 
@@ -45,12 +45,13 @@ class Outline:
         self.number: dict[Element, int] = dict(zip(elements, count()))
         self.parent = np.concatenate([[0], self._parents(elements[1:])])
         self.end = self._subtree_ends()  # the number after its last descendant
-        self.tags = [element.tag for element in elements]
         # A shape is a tag with a class attribute. Pages repeat them, so each is looked at once.
-        classes = [element.attr("class") or "" for element in elements]
-        self.shapes, self.shape = distinct(zip(self.tags, classes, strict=True))
-        self._distinct_tags, tag_of_shape = distinct([tag for tag, _ in self.shapes])
-        self._tag = tag_of_shape.take(self.shape)
+        shapes = numbering()
+        self.shape = integers([shapes[each.tag, each.attr("class") or ""] for each in elements])
+        self.shapes: list[tuple[str, str]] = list(shapes)
+        self._tag_numbers = numbering()
+        self._tag = integers([self._tag_numbers[tag] for tag, _ in self.shapes]).take(self.shape)
+        self.tags: list[str] = np.array([*self._tag_numbers], object).take(self._tag).tolist()
         self.hidden = self._hidden()  # the elements that hide themselves
         self.ids = self.attribute("id")
         self.roles = self.attribute("role")
@@ -101,8 +102,9 @@ class Outline:
     @cached_property
     def hrefs(self) -> dict[int, str]:
         """The target of each link with text, by its number."""
-        links = np.flatnonzero(self.tagged(("a",)) & (self.piece_count > 0)).tolist()
-        return {link: self.elements[link].attr("href") or "" for link in links}
+        links, elements = self.with_tag("a"), self.elements
+        with_text = links[self.piece_count[links] > 0].tolist()
+        return {link: elements[link].attr("href") or "" for link in with_text}
 
     @cached_property
     def piece_line(self) -> Array:
@@ -121,13 +123,17 @@ class Outline:
 
     def tagged(self, tags: Container[str]) -> Array:
         """For each element, whether it has one of these tags."""
-        return np.asarray(flags([tag in tags for tag in self._distinct_tags]).take(self._tag))
+        return np.asarray(flags([tag in tags for tag in self._tag_numbers]).take(self._tag))
+
+    def with_tag(self, tag: str) -> Array:
+        """The numbers of the elements with this tag."""
+        if tag not in self._tag_numbers:
+            return self.own[:0]
+        return np.asarray((self._tag == self._tag_numbers[tag]).nonzero()[0])
 
     def by_tag(self, values: Mapping[str, int], default: int) -> Array:
         """For each element, the value of its tag."""
-        return np.asarray(
-            np.take([values.get(tag, default) for tag in self._distinct_tags], self._tag)
-        )
+        return integers([values.get(tag, default) for tag in self._tag_numbers]).take(self._tag)
 
     def attribute(self, name: str) -> dict[int, str]:
         """The values of an attribute, by the number of each element that has it."""
@@ -188,7 +194,7 @@ class Outline:
 
     def _parents(self, nodes: list[Any]) -> Array:
         number = self.number
-        return np.fromiter([number[node.parent] for node in nodes], np.intp, len(nodes))
+        return integers([number[node.parent] for node in nodes])
 
     def _subtree_ends(self) -> Array:
         last_child = self.own.copy()

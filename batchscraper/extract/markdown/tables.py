@@ -16,9 +16,8 @@ _LONGEST_COPY = 500  # a longer spanning cell is written once
 _BLOCKS = tuple(BLOCK_TAGS)
 
 
-def flatten_layout_tables(body: Element) -> None:
+def flatten_layout_tables(tables: list[Element]) -> None:
     """Afterwards, every table that is left holds data and has no table inside it."""
-    tables = list(body.iter_elements("table"))
     for names, values in pairwise(tables):
         _join_frozen_column(names, values)
     for table in [table for table in tables if not _holds_data(table)]:
