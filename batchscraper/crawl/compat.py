@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 from scrapy.core.downloader._idna_patch import _install_twisted_idna_fallbacks
-from scrapy.core.downloader.contextfactory import _load_context_factory_from_settings
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
 from scrapy.utils._download_handlers import check_stop_download as check_stop_download
@@ -48,6 +47,9 @@ def accept_all_host_names() -> None:
 
 def tls_policy_from_settings(crawler: Crawler) -> IPolicyForHTTPS:
     """The TLS policy that Scrapy's own handler would use."""
+    # Scrapy inspects the stack as it imports this, which would add a fifth to every start.
+    from scrapy.core.downloader.contextfactory import _load_context_factory_from_settings
+
     return _load_context_factory_from_settings(crawler)
 
 

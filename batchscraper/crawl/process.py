@@ -12,7 +12,6 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from batchscraper.crawl.plan import Plan
 from batchscraper.crawl.project import Project, own_project
 from batchscraper.crawl.spiders.batch import BatchSpider
-from batchscraper.crawl.tuning import import_downloader
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 from batchscraper.settings import FEED_EXPORTERS
 
@@ -71,7 +70,6 @@ def crawl_to_end(
             )
         except UsageError as error:
             raise InputError(str(error)) from None
-    import_downloader()
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(spider_class)
     process.crawl(crawler, **arguments)

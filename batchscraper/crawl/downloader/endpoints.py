@@ -23,7 +23,6 @@ from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
 from batchscraper.crawl.downloader.connection import Connection
-from batchscraper.crawl.downloader.tunnel import Tunnel
 from batchscraper.model.urls import DEFAULT_PORTS
 from batchscraper.net.router import Router
 from batchscraper.net.tls import trust
@@ -80,6 +79,9 @@ class Connector:
             endpoint = wrapClientTLS(self._creator(server), endpoint)
         await connectProtocol(endpoint, connection).asFuture(asyncio.get_running_loop())
         if site and proxy:
+            # Not at the top, as its error comes from Scrapy's own handler, which is slow to import.
+            from batchscraper.crawl.downloader.tunnel import Tunnel
+
             await Tunnel(connection, site.address, login).opened
             connection.start_tls(self._creator(site))
 

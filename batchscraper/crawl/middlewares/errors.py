@@ -1,7 +1,6 @@
 """The downloader middleware for network errors."""
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.exceptions import DownloadCancelledError, DownloadFailedError
 from scrapy.http import Response
 from twisted.internet import error as network
@@ -37,8 +36,8 @@ class ErrorsMiddleware(Component):
         if not fetch_of(request) or isinstance(exception, PageError):
             return
         is_our_proxy = self._is_our_proxy(request)
-        wants_login = isinstance(exception, TunnelError) and "'status': 407" in str(exception)
-        if is_our_proxy and wants_login:
+        is_of_tunnel = type(exception).__name__ == "TunnelError"  # its module is slow to import
+        if is_our_proxy and is_of_tunnel and "'status': 407" in str(exception):
             self._end_run_for_proxy()
         if outcome := self._outcome(request, exception):
             to_proxy = is_our_proxy and isinstance(exception, _NOT_CONNECTED)
