@@ -164,7 +164,7 @@ class Comparison:
         for age, seen in enumerate(history):
             if not age and seen.batch_id != self.before.batch.id:
                 break
-            if seen.status == Status.SUCCESS or _is_deleted(seen):
+            if seen.status == Status.SUCCESS or is_deleted(seen):
                 return seen
         return None
 
@@ -172,7 +172,7 @@ class Comparison:
         was_there = before is not None and before.status == Status.SUCCESS
         if entry.status != Status.SUCCESS:
             kind = Kind.UNKNOWN
-            if before and _is_deleted(entry):
+            if before and is_deleted(entry):
                 kind = Kind.GONE if was_there else Kind.UNCHANGED
             return Change(kind, entry, before, entry.reason or entry.status)
         if not before or not was_there:
@@ -207,7 +207,7 @@ class Comparison:
         return self._compared[batch_id]
 
 
-def _is_deleted(seen: Observation) -> bool:
+def is_deleted(seen: Observation) -> bool:
     """Whether the site itself said that there is no such page."""
     is_not_found = seen.reason == "http_error" and seen.http_status in (404, 410)
     return is_not_found or seen.reason in ("soft_404", "redirected_away")

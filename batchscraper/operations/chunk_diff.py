@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from batchscraper.compare.diff import Change, Comparison, Kind
+from batchscraper.compare.diff import Change, Comparison, Kind, is_deleted
+from batchscraper.compare.sides import previous_batch
 from batchscraper.export.chunks import chunks_of, is_indexed, pieces_by_id
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.observations import Observation
@@ -53,19 +54,51 @@ class _Index:
         self._comparison = comparison
         self._ledger, self._batch = comparison.before
         self._batches: dict[int, tuple[int, set[int]]] = {}
+        self._previous: dict[int, Batch | None] = {}
+        self._skipped: dict[int, dict[bytes, Observation]] = {}
 
     def updates(self) -> Iterator[tuple[Change, Observation | None]]:
         """Each page that the index has to follow, with the success that it holds of it."""
         for change in self._comparison.changes():
-            if change.reason == "left_list":
-                yield change, self._last_success(change.entry)
-            elif change.entry.status == Status.SUCCESS or change.kind == Kind.GONE:
-                before = change.before
-                yield change, before if before and before.status == Status.SUCCESS else None
+            entry = change.entry
+            if change.reason == "left_list" or entry.status == Status.SUCCESS or is_deleted(entry):
+                yield change, self._held(entry)
+        # A diff does not say that an entry has left which was not eligible anyway.
+        ledger, batch = self._comparison.after
+        for url_hash, entry in self._not_eligible(self._batch).items():
+            if not ledger.observations.is_listed(batch.id, url_hash):
+                yield Change(Kind.GONE, entry, entry, "left_list"), self._held(entry)
 
-    def _last_success(self, entry: Observation) -> Observation | None:
-        history = self._ledger.observations.of_url(entry.hash or b"", self._batch.id)
-        return next((seen for seen in history if seen.status == Status.SUCCESS), None)
+    def _held(self, entry: Observation) -> Observation | None:
+        """The page's last success, unless it has since been deleted or out of the list."""
+        url_hash, fetched_in = entry.hash or b"", set()
+        for seen in self._ledger.observations.of_url(url_hash, self._batch.id):
+            for batch in self._runs_after(seen.batch_id):
+                if batch.id not in fetched_in and url_hash not in self._not_eligible(batch):
+                    return None
+            if seen.status == Status.SUCCESS:
+                return seen
+            if is_deleted(seen):
+                return None
+            fetched_in.add(seen.batch_id)
+        return None
+
+    def _runs_after(self, batch_id: int) -> Iterator[Batch]:
+        """The batches that the index has followed since that one, newest first."""
+        batch: Batch | None = self._batch
+        while batch and batch.id > batch_id:
+            yield batch
+            if batch.id not in self._previous:
+                self._previous[batch.id] = previous_batch(self._ledger, batch)
+            batch = self._previous[batch.id]
+
+    def _not_eligible(self, batch: Batch) -> dict[bytes, Observation]:
+        if batch.id not in self._skipped:
+            entries = self._ledger.observations.of_batch(batch.id)
+            self._skipped[batch.id] = {
+                each.hash: each for each in entries if each.hash and each.reason == "not_eligible"
+            }
+        return self._skipped[batch.id]
 
     def ids(self, seen: Observation | None) -> dict[str, Any]:
         """The ids of a page as it was seen then, in its order."""

@@ -55,6 +55,35 @@ def test_an_index_that_follows_the_diffs_stays_equal_to_the_pages(crawl, batchsc
     assert list(map(json.loads, printed.splitlines())) == changes
 
 
+def test_an_index_follows_pages_that_were_out_of_the_list_or_not_eligible(crawl, site, tmp_path):
+    rinse, wipe, down, gone = page("Rinse"), page("Wipe"), Reply("", 503), Reply("", 404)
+    paused = Reply("not eligible")
+    days = {
+        "/same": (rinse, rinse, rinse, rinse),
+        "/back-on-a-bad-day": (rinse, None, down, rinse),
+        "/gone-then-left": (rinse, gone, None, None),
+        "/paused": (rinse, paused, wipe, wipe),
+        "/paused-then-gone": (rinse, paused, gone, gone),
+        "/paused-then-left": (rinse, paused, None, None),
+    }
+    index = set()
+    for day in range(4):
+        listed = {path: replies[day] for path, replies in days.items() if replies[day]}
+        site.routes.update(listed)
+        rows = (f"{site.url(path)},{reply is not paused}" for path, reply in listed.items())
+        (urls := tmp_path / "pages.csv").write_text("\n".join(["url,eligible", *rows]))
+        out = crawl(urls, formats="chunks", retries=0)
+        today = {chunk["id"] for chunk in read_jsonl(out.path / "chunks.jsonl")}
+        if not day:
+            index = today
+            continue
+        with compare(out.path) as comparison:
+            for change in chunk_changes(comparison):
+                assert (change["id"] in index) == (change["change"] == "delete"), change["url"]
+                index ^= {change["id"]}
+    assert index == today
+
+
 def test_chunks_of_a_pruned_batch_are_refused_before_any_is_listed(crawl, site):
     urls = [site.url("/edited"), site.url("/bad-day")]
     for care, other in (("Rinse", page("Dust")), ("Wipe", Reply("", 503)), ("Soak", page("Oil"))):
