@@ -42,6 +42,7 @@ class _PlainPage(NamedTuple):
     grids: list[Grid]
     form: str  # its values, as Markdown
     is_scan: bool
+    is_illegible: bool  # it has text, in a font that does not say which letters
 
     @property
     def has_text(self) -> bool:
@@ -95,8 +96,9 @@ def _require_text(document: pypdfium2.PdfDocument, pages: list[_PlainPage]) -> N
 def _note_gaps(result: Converted, pages: list[_PlainPage], count: int, laid_out: int) -> None:
     if len(pages) < count:
         result.cut_at = f"page {len(pages):,} of {count:,}"
-    if 2 * (scans := sum(page.is_scan for page in pages)) > len(pages):
-        result.lacks = f"{scans:,} of the PDF's {count:,} pages are scans; run OCR on it."
+    if 2 * (unread := sum(page.is_scan or page.is_illegible for page in pages)) > len(pages):
+        cause = "have unreadable fonts" if any(page.is_illegible for page in pages) else "are scans"
+        result.lacks = f"{unread:,} of the PDF's {count:,} pages {cause}; run OCR on it."
     if blank := sum(not page.has_text for page in pages):
         message = f"No text on {blank} of the PDF's {count} pages; they may be scans."
         result.warnings.append(Note(path="markdown", code="pages_without_text", message=message))
@@ -120,6 +122,7 @@ def _plain_pages(
                 ruled_tables(page, text_page) if lines and time.monotonic() < deadline else [],
                 form_values(page, text_page) if document.formenv else "",
                 sum(len(line.text) for line in lines) < _STAMP and _is_picture(page),
+                not is_legible and len(text) >= _STAMP,
             )
         if (max_characters := max_characters - len(text)) <= 0:
             return

@@ -168,6 +168,13 @@ def test_a_file_that_is_mostly_scans_is_partial():
     assert "scans" in outcome.detail
 
 
+def test_a_file_that_is_mostly_in_a_font_without_letters_is_partial():
+    codes = text(r"\001\003\004\005" * 20)
+    outcome = read(pdf(lines(*PROSE), codes, codes)).outcome
+    assert (outcome.status, outcome.reason) == ("partial", "truncated")
+    assert "2 of the PDF's 3 pages have unreadable fonts" in outcome.detail
+
+
 def test_pages_without_text_are_a_warning():
     result = read(pdf(text("Rinse it."), PICTURE))
     assert result.outcome.status == "success"
