@@ -101,12 +101,17 @@ def _site_field(place: str, field: FieldDeclaration, general: Field) -> Field:
     """A site's own selectors for a field, with the type and members of the general one."""
     if field.required is not None or field.type not in (None, general.get("type")):
         raise DeclarationError(f"{place}: set type and required under [fields]")
-    kept = {k: v for k, v in general.items() if k in ("of", "fields", "description")}
     own = stored_field(field, general.get("type"), general.get("shape"))
     for member, sub in field.fields.items():
         if member not in general["fields"]:
             raise DeclarationError(f"{place}.fields.{member}: the group has no such field")
-        own["fields"][member] = stored_field(sub, general["fields"][member]["type"])
+        usual = general["fields"][member]
+        own["fields"][member] = cast(Field, {**_kept(usual), **stored_field(sub, usual["type"])})
     if field.fields:
         own["fields"] = {**general["fields"], **own["fields"]}
-    return cast(Field, {**kept, **own})
+    return cast(Field, {**_kept(general), **own})
+
+
+def _kept(general: Field) -> dict[str, object]:
+    """The keys that say what a field is, and not where it is."""
+    return {key: value for key, value in general.items() if key in ("of", "fields", "description")}

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from itertools import filterfalse
 
+from batchscraper.extract.fields.times import with_time
+
 # English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordics, Polish, Turkish and
 # Russian, without accents. A month may be shortened to three letters or more.
 _MONTH_NAMES = (
@@ -44,8 +46,6 @@ _ANY_DATE = re.compile(
     r"|\d\d?(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(?P<after>[^\W\d]{3,12})\b"
     r"|(?P<before>[^\W\d]{3,12})\.? \d\d?(?:st|nd|rd|th)?\b)"
 )
-_CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([ap])?(?(4)\.?m)")
-_ZONE = re.compile(r" ?(?:z\b|(?:utc|gmt)? ?([+-]\d\d:?\d\d)|utc|gmt)")
 
 
 class AmbiguousDateError(ValueError):
@@ -68,7 +68,7 @@ def find_datetime(text: str, locale: tuple[str, str]) -> datetime | None:
     for found in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
         month, day = _month_and_day(found.groupdict(), locale)
         try:
-            return _with_time(datetime(int(found["year"]), month, day), text[found.end() :])
+            return with_time(datetime(int(found["year"]), month, day), text[found.end() :])
         except ValueError:
             continue
     return None
@@ -102,13 +102,3 @@ def _month_and_day(parts: dict[str, str], locale: tuple[str, str]) -> tuple[int,
     if parts["mark"] == "." or language not in ("", "en") or country not in ("", "CA", "PH"):
         return second, first
     raise AmbiguousDateError
-
-
-def _with_time(day: datetime, rest: str) -> datetime:
-    clock = _CLOCK.search(rest[:30])
-    if not clock:
-        return day
-    hour = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
-    zone = _ZONE.match(rest, clock.end())
-    offset = datetime.strptime(zone[1] or "Z", "%z").tzinfo if zone else None
-    return day.replace(hour=hour, minute=int(clock[2]), second=int(clock[3] or 0), tzinfo=offset)

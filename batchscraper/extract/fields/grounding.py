@@ -9,13 +9,14 @@ from typing import Any, cast
 from batchscraper.contracts.definition import Field, Schema
 from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.fields.numbers import amounts
+from batchscraper.extract.fields.numbers import Amount, amounts, multiplier
 from batchscraper.extract.fields.values import UnreadableError, read_value
 
 _NUMERIC = ("number", "integer", "price")
 _DATED = ("date", "datetime")
 # In scripts written with spaces, a quotation must not begin or end inside a word.
 _LETTER = "[0-9A-Za-zÀ-ӿ]"
+_NEXT_WORD = re.compile(r" ?[^\W\d]+")
 _TARGET = re.compile(r"https?://[^\s()<>]+")
 
 
@@ -57,14 +58,16 @@ class ShownText:
         if kind == "currency":
             return [amount.sign for amount in amounts(text) if amount.sign]
         if kind in _NUMERIC:
-            return [_with_minus(text, amount.start, amount.end) for amount in amounts(text)]
+            return [_as_written(text, amount) for amount in amounts(text)]
         return []
 
 
-def _with_minus(text: str, start: int, end: int) -> str:
-    before = text[max(0, start - 2) : start]
+def _as_written(text: str, amount: Amount) -> str:
+    """The amount with its minus, and with the word that multiplies it."""
+    before = text[max(0, amount.start - 2) : amount.start]
     is_negative = before.endswith(("-", "−")) and not before[:-1].isalnum()
-    return text[start - is_negative : end]
+    word = _NEXT_WORD.match(text, amount.end) if multiplier(text, amount) > 1 else None
+    return text[amount.start - is_negative : word.end() if word else amount.end]
 
 
 def _folded(text: str) -> str:

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
 from batchscraper.extract.currency_signs import DOT_DECIMAL, SIGNS, THOUSANDTHS
-from batchscraper.extract.dom.text import CENTS_MARK, set_of
+from batchscraper.extract.dom.text import CENTS_MARK
 
-DECIMAL_COMMA_LANGUAGES = set_of(
-    "bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr uk "
-    "vi"
-)
-# Currencies written with a decimal comma, whose unit is worth enough for a third decimal to matter.
-MAY_HAVE_THREE_DECIMALS = set_of("EUR BGN BRL PLN RON")
 NUMBER = re.compile(
     rf"""(?<![\d.,])(?:
         \d{{1,3}}(?:[ \xa0\u202f'’]\d{{3}}(?!\d)){{1,4}}(?:[.,]\d{{1,2}}(?!\d))?
@@ -27,6 +22,21 @@ NUMBER = re.compile(
 _SEPARATORS = str.maketrans({"٫": ".", "٬": ",", **dict.fromkeys(" \xa0\u202f'’")})
 _DIGIT = re.compile(r"\d")
 _NO_CENTS = re.compile(r"[.,] ?[-–—=]{1,2}(?!\d)")
+# A lone letter counts only if it touches the number: in "$20 M" it is a size.
+_MULTIPLIERS = {
+    10**3: r"[Kk]| ?(?:thousand|Tsd)",
+    10**4: r" ?[万萬]",
+    10**5: r" ?(?i:lakhs?|lacs?)",
+    10**6: r"[Mm]| ?(?i:millions?|millionen|millones|milioni|miljoen|mio|mln)",
+    10**7: r" ?(?i:crores?)| ?Cr",
+    10**8: r" ?[億亿]",
+    10**9: r"B| ?(?i:billions?|bn|mrd)",
+}
+_MULTIPLIER = re.compile(
+    r"(?:[-–]\d[\d.,]{0,8})?"  # in $90-120K it is that of both ends
+    f"(?:{'|'.join(f'({words})' for words in _MULTIPLIERS.values())})"
+    r"(?:(?<=[万萬億亿])|(?![\w²³]))"
+)
 
 
 class Amount(NamedTuple):
@@ -63,11 +73,23 @@ def to_number(digits: str, decimal: str | None) -> float | None:
     return float("".join(whole_groups) + (f".{last}" if is_decimal else ""))
 
 
+def to_multiple(digits: str, decimal: str, times: int) -> float | None:
+    """The value of a NUMBER times its multiplier, without the error that floats would add."""
+    number = to_number(digits, decimal)
+    return number and float(Decimal(str(number)) * times)
+
+
 def to_price(digits: str, currency: str | None) -> float | None:
     """The value of a price. Few currencies have three decimals, so 1.299 is mostly 1299."""
     if currency in THOUSANDTHS:
         return to_number(digits, "," if currency == "TND" and "." not in digits else ".")
     return to_number(digits, "." if currency in DOT_DECIMAL else None)
+
+
+def multiplier(text: str, amount: Amount) -> int:
+    """What the word after an amount multiplies it by, as in $450K. 1 if there is none."""
+    word = None if amount.is_sign_last else _MULTIPLIER.match(text, amount.end)
+    return list(_MULTIPLIERS)[word.lastindex - 1] if word and word.lastindex else 1
 
 
 def amounts(text: str) -> Iterator[Amount]:

@@ -1,5 +1,6 @@
 """From a page's text to a value of a field's type."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
@@ -12,16 +13,25 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
 from batchscraper.extract.fields.dates import AmbiguousDateError, find_datetime
 from batchscraper.extract.fields.numbers import (
-    DECIMAL_COMMA_LANGUAGES,
     NUMBER,
+    Amount,
     amounts,
+    multiplier,
+    to_multiple,
     to_number,
-    to_price,
+)
+from batchscraper.extract.fields.separators import (
+    either,
+    language_mark,
+    number_mark,
+    price_readings,
 )
 
 _TRUE = set_of("true yes y 1 on ja oui sí si sim да はい 是 ✓ ✔")
 _FALSE = set_of("false no n 0 off nein non não nee nej нет いいえ 否 ✗ ✘")
 _LONGEST_VALUE = 2000
+_SCIENTIFIC = re.compile(r"[-+]?\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d\d?")
+_MINUS = re.compile(r"(?<![^\W_])[-−][$€£¥₹]?\Z")
 
 
 class UnreadableError(ValueError):
@@ -48,14 +58,14 @@ def read_value(raw: Any, kind: str, field: Field, context: PageContext) -> Any:
 
 
 def _number(text: str, field: Field, context: PageContext) -> float | None:
+    if _SCIENTIFIC.fullmatch(text.strip()):
+        return float(text)
     found = NUMBER.search(text)
     if not found:
         return None
-    usual = "," if context.locale[0] in DECIMAL_COMMA_LANGUAGES else "."
-    number = to_number(found[0], field.get("decimal", usual))
-    before = text[: found.start()]
-    is_negative = before.endswith(("-", "−")) and not before[-2:-1].isalnum()
-    return -number if number and is_negative else number
+    mark = field["decimal"] if "decimal" in field else number_mark(text, context)
+    number = to_number(found[0], mark)
+    return -number if number and _MINUS.search(text, 0, found.start()) else number
 
 
 def _integer(text: str, field: Field, context: PageContext) -> int | None:
@@ -74,18 +84,25 @@ def _as_integer(number: float, text: str) -> int:
 
 def _price(text: str, field: Field, context: PageContext) -> float | None:
     found = [amount for amount in amounts(text) if not text[amount.end :].lstrip().startswith("%")]
-    prices = {
-        to_number(amount.digits, field["decimal"])
-        if "decimal" in field
-        else to_price(amount.digits, amount.sign and currency_code(amount.sign, context)): amount
-        for amount in [amount for amount in found if amount.sign] or found
-    }
+    # In 3万5000円 the sign is that of both parts.
+    signed = [each for each in found if each.sign or text.startswith(("万", "億"), each.end)]
+    prices = {_value_of(amount, text, field, context): amount for amount in signed or found}
     if len(prices) > 1:
         raise UnreadableError(f"{preview(text)} holds several prices; narrow the selector.")
     for price, amount in prices.items():
         is_negative = text[: amount.start] in ("-", "−")
         return -price if price and is_negative else price
     return None
+
+
+def _value_of(amount: Amount, text: str, field: Field, context: PageContext) -> float | None:
+    times = multiplier(text, amount)
+    if "decimal" in field or times > 1:
+        return to_multiple(amount.digits, field.get("decimal") or language_mark(context), times)
+    readings = price_readings(amount, context)
+    if len(readings) > 1:
+        raise UnreadableError(f"{preview(text)} could be {either(readings)}; set decimal.")
+    return readings[0] if readings else None
 
 
 def _currency(text: str, field: Field, context: PageContext) -> str | None:

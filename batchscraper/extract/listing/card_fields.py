@@ -61,7 +61,7 @@ def items_in_cards(cards: Cards, context: PageContext) -> list[ListedItem]:
     if sum(is_colour(item.title) for item in items) >= COLOUR_SHARE * len(items) > 0:
         _name_colours(items, names, context)
     # Teasers of articles and of sales name amounts too.
-    priced = sum(item.price is not None for item in items)
+    priced = sum(bool(item.price or item.note) for item in items)
     named = sum(any(cards.links.names_product(link) for link, _ in own) for own in links)
     return items if priced >= PRICED_SHARE * len(items) or named >= NAMED_SHARE * len(links) else []
 

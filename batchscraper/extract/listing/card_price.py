@@ -4,13 +4,13 @@ from itertools import pairwise
 
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
-from batchscraper.extract.listing.item import ListedItem
+from batchscraper.extract.fields.numbers import multiplier
+from batchscraper.extract.fields.separators import THOUSAND, price_readings
+from batchscraper.extract.listing.item import FROM_PRICE, ListedItem
 from batchscraper.extract.product import weights
 from batchscraper.extract.product.price_tags import PriceTag
 from batchscraper.extract.product.shown_text import ShownText
 from batchscraper.extract.product.visible_price import classified_tags
-
-FROM_PRICE = ("price_range", "This is the lowest of the item's prices.")
 
 
 def read_prices(items: list[ListedItem], texts: list[ShownText], context: PageContext) -> None:
@@ -30,7 +30,12 @@ def _amounts(item: ListedItem, shown: ShownText, context: PageContext) -> list[P
     in_title = range(title, title + len(item.title)) if title >= 0 else ()
     tags = classified_tags(shown, context, None)
     tags = [tag for tag in tags if tag.value and tag.amount.start not in in_title]
-    return [tag for tag in tags if tag.amount.sign] or tags
+    tags = [tag for tag in tags if tag.amount.sign] or tags
+    for tag in tags:
+        has_decimals = price_readings(tag.amount, context) == (tag.value / THOUSAND,)
+        if has_decimals and multiplier(shown.text, tag.amount) == 1:
+            tag.value /= THOUSAND
+    return tags
 
 
 def _put_price(
@@ -39,8 +44,11 @@ def _put_price(
     former = [t.value for t in tags if t.role in ("struck", "regular")]
     if lower := _reduced(best, tags, shown.text):
         best, former = lower, [best.value]
-    item.price = best.value
     item.currency = currency_code(best.amount.sign or "", context)
+    if len(readings := price_readings(best.amount, context)) > 1 and best.value in readings:
+        item.doubt_price(readings)
+        return
+    item.price = best.value
     item.list_price = next((value for value in former if value > best.value), None)
     if best.is_minimum or best.up_to:
         item.note = FROM_PRICE

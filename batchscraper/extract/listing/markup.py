@@ -4,8 +4,8 @@ from batchscraper.contracts.field_types import CAN_BE_ORDERED
 from batchscraper.contracts.paths import flat
 from batchscraper.extract.dom.structured_data import Item, first_text
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.listing.card_price import FROM_PRICE
-from batchscraper.extract.listing.item import ListedItem
+from batchscraper.extract.fields.separators import THOUSAND, markup_readings
+from batchscraper.extract.listing.item import FROM_PRICE, ListedItem
 from batchscraper.extract.listing.links import Links
 from batchscraper.extract.product.main_product import is_product
 from batchscraper.extract.product.offers import offers_of
@@ -52,4 +52,10 @@ def _item(thing: Item, context: PageContext, links: Links) -> ListedItem | None:
         item.list_price = offer.list_price if (offer.list_price or 0) > item.price else None
         if not offer.price or len({value for value, _ in priced}) > 1:
             item.note = FROM_PRICE
+        readings = markup_readings(item.price, context) if offer.may_be_decimal else (item.price,)
+        if len(readings) > 1:
+            item.doubt_price(readings)
+        elif readings[0] != item.price:
+            item.price = readings[0]
+            item.list_price = item.list_price and item.list_price / THOUSAND
     return item

@@ -39,7 +39,7 @@ def parse_listing(context: PageContext, parsed: Parsed) -> None:
         return
     parsed.put("items", ([item.fields() for item in items], source))
     for index, item in enumerate(items):
-        if note := _NO_PRICE if item.price is None else item.note:
+        if note := item.note or (_NO_PRICE if item.price is None else None):
             parsed.warn(f"items.{index}.price", *note)
 
 
@@ -81,7 +81,7 @@ def _completed(shown: ListedItem, marked: ListedItem) -> ListedItem:
     """What a buyer sees comes first."""
     if not overlap(shown.title, marked.title):  # a brand or a badge
         shown.title = marked.title
-    if shown.price is None and marked.price is not None:
+    if shown.price is None and (marked.price is not None or marked.note):
         shown.price, shown.list_price, shown.note = marked.price, marked.list_price, marked.note
     if shown.price == marked.price:
         shown.currency = marked.currency or shown.currency

@@ -12,14 +12,14 @@ from batchscraper.extract.dom.structured_data import Item, first_text, types_of
 from batchscraper.extract.fields.availability import availability_in_markup
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
-from batchscraper.extract.fields.numbers import MAY_HAVE_THREE_DECIMALS, amounts, to_price
+from batchscraper.extract.fields.numbers import amounts, to_price
+from batchscraper.extract.fields.separators import MAY_HAVE_THREE_DECIMALS, WITH_DOT
 
 MAX_OFFERS = 2000
 GTIN_PROPERTIES = ("gtin13", "gtin12", "gtin14", "gtin8", "gtin", "ean", "upc", "isbn")
 _PRICES = ("price", "lowPrice")
 _LIST_PRICE = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
 _PART_OF_PRICE = re.compile(r"instal|down|fee|delivery|payment|minimum", re.IGNORECASE)
-_THREE_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 Node = dict[str, Any]
 
 
@@ -142,7 +142,7 @@ def _offer(node: Node, product: Node, syntax: str, context: PageContext) -> Offe
 
 
 def _may_be_decimal(written: Any, offer: Offer) -> bool:
-    is_unclear = isinstance(written, str) and bool(_THREE_DECIMALS.fullmatch(written.strip()))
+    is_unclear = isinstance(written, str) and bool(WITH_DOT.fullmatch(written.strip()))
     return is_unclear and offer.currency in MAY_HAVE_THREE_DECIMALS
 
 

@@ -8,7 +8,8 @@ from turbohtml import Element
 from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code
-from batchscraper.extract.fields.numbers import Amount, amounts, to_price
+from batchscraper.extract.fields.numbers import Amount, amounts, multiplier, to_multiple, to_price
+from batchscraper.extract.fields.separators import language_mark
 from batchscraper.extract.product import vocabulary, weights
 from batchscraper.extract.product.price_score import is_in_sentence, is_price_tag, score_as_price
 from batchscraper.extract.product.related_products import names_of
@@ -52,6 +53,9 @@ def find_price_tags(
         if amount.sign not in codes:
             codes[amount.sign] = currency_code(amount.sign or "", context)
         value = to_price(amount.digits, currency or codes[amount.sign])
+        # A letter in an element of its own is something else, such as a size.
+        if (times := multiplier(text, amount)) > 1 and visible.element_at(amount.end) == element:
+            value = to_multiple(amount.digits, language_mark(context), times)
         if value is None or (amount.sign in ("R", "DH") and not codes[amount.sign]):
             continue
         tag = PriceTag(amount, value, element)

@@ -16,6 +16,18 @@ from tests.extract.fields.pages import html, json_ld, parsed, value_of
         ({"type": "integer"}, "4.5", None),
         ({"type": "price"}, "<del>£30</del> £24.50 (18% off)", 24.5),
         ({"type": "price"}, "£30 £24", None),
+        ({"type": "price"}, "$450K", 450_000),
+        ({"type": "price"}, "$90-120K", 90_000),
+        ({"type": "price"}, "$256.6 billion", 256_600_000_000),
+        ({"type": "price"}, "£1.15m", 1_150_000),
+        ({"type": "price"}, "1,2 Mio. €", 1_200_000),
+        ({"type": "price"}, "3,980万円", 39_800_000),
+        ({"type": "price"}, "3万5000円", None),
+        ({"type": "price"}, "$20 M", 20),
+        ({"type": "price"}, "$5/m", 5),
+        ({"type": "price"}, "1 200Kč", 1200),
+        ({"type": "number"}, "-$5.50", -5.5),
+        ({"type": "number"}, "1.5e-3", 0.0015),
         ({"type": "currency"}, "24 €", "EUR"),
         ({"type": "availability"}, "Sold out", "OutOfStock"),
         ({"type": "boolean"}, "Yes", True),
@@ -29,6 +41,16 @@ from tests.extract.fields.pages import html, json_ld, parsed, value_of
         ({"type": "date"}, "31 February 2024", None),
         ({"type": "date", "date_format": "%m/%d/%Y"}, "05/06/2024", "2024-05-06"),
         ({"type": "datetime"}, "6 May 2024, 2:30 pm +02:00", "2024-05-06T14:30:00+02:00"),
+        ({"type": "datetime"}, "6 May 2024, 10:00-12:00", "2024-05-06T10:00:00Z"),
+        ({"type": "datetime"}, "At 2024-05-06T10:00-05:00", "2024-05-06T10:00:00-05:00"),
+        ({"type": "datetime"}, "2024-05-06 10:00-05:00", "2024-05-06T10:00:00-05:00"),
+        ({"type": "datetime"}, "6 May 2024 10:00:00-05:00", "2024-05-06T10:00:00-05:00"),
+        ({"type": "datetime"}, "6 May 2024, 2:30 – 4 pm EDT", "2024-05-06T14:30:00-04:00"),
+        ({"type": "datetime"}, "6 May 2024, 11:30-1:00 p.m.", "2024-05-06T11:30:00Z"),
+        ({"type": "datetime"}, "6 May 2024 at 7pm", "2024-05-06T19:00:00Z"),
+        ({"type": "datetime"}, "6 May 2024 10:00 GMT+2", "2024-05-06T10:00:00+02:00"),
+        ({"type": "datetime"}, "6 May 2024 10:00 (UTC+5:30)", "2024-05-06T10:00:00+05:30"),
+        ({"type": "datetime"}, "06.05.2024, 10:00 Uhr MESZ", "2024-05-06T10:00:00+02:00"),
         ({"regex": r"No\. (\d+)"}, "No. 00417", "00417"),
         ({"type": "number", "default": 0}, "none", 0),
     ],
@@ -92,6 +114,13 @@ def test_a_sites_selectors_hold_for_it_and_its_subdomains(host, name):
     contract = {"fields": {"name": "h1"}, "sites": {"www.a.example": {"name": "h2"}}}
     found = parsed(html("<h1>A</h1><h2>B</h2>"), contract, f"https://{host}/")
     assert found.data == {"name": name}
+
+
+def test_a_sites_selector_for_a_list_in_a_group_keeps_the_lists_type():
+    group = {"css": "li", "fields": {"sizes": {"css": "b", "of": "integer"}}}
+    own = {"css": "p", "fields": {"sizes": "i"}}
+    contract = {"fields": {"shoes": group}, "sites": {"shop.example": {"shoes": own}}}
+    assert parsed(html("<p><i>41</i><i>42</i>"), contract).data == {"shoes": [{"sizes": [41, 42]}]}
 
 
 def test_a_selector_replaces_the_built_in_value_even_when_it_is_broken():
