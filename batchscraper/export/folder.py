@@ -16,7 +16,7 @@ from batchscraper.export.claims import claim
 from batchscraper.export.html import write_html_report
 from batchscraper.export.items import ITEM_FILES, ItemLines
 from batchscraper.export.report import Report, build_report, hosts, write_report
-from batchscraper.export.tabular import CSV_ENCODING, QueueColumns, ResultColumns
+from batchscraper.export.tabular import QueueColumns, ResultColumns
 from batchscraper.export.texts import TextFiles
 from batchscraper.ledger import LEDGER_NAME, Ledger
 from batchscraper.ledger.errors import DamagedLedgerError
@@ -147,7 +147,9 @@ class _RowFiles:
         return self.opened[-1]
 
     def _open_table(self, name: str, columns: list[str]) -> Any:
-        writer = csv.writer(self._open(name, CSV_ENCODING))
+        file = self._open(name, "utf-8")
+        file.write("\ufeff")  # as CSV_ENCODING would, whose encoder is slow
+        writer = csv.writer(file)
         writer.writerow(columns)
         return writer
 
