@@ -149,7 +149,7 @@ def _batch_for(
     _refuse_to_append(feeds)
     batch = Batch(urls.name, urls.source, urls.digest, contract.stored, *storable(options))
     batch.spider, batch.columns = spider, urls.columns
-    with ledger.transaction():
+    with ledger.long_transaction():
         ledger.batches.draft(batch)
         for entries in urls.as_json():
             ledger.batches.add_json(batch, entries)

@@ -96,6 +96,10 @@ class Ledger:
         """A transaction that survives a power cut once it has ended."""
         return self._db.durable_transaction()
 
+    def long_transaction(self) -> AbstractContextManager[None]:
+        """A transaction that may write very much. It ends before SQLite has tidied up after it."""
+        return self._db.long_transaction()
+
     def snapshot(self) -> AbstractContextManager[None]:
         """Reads that all see the same moment. It holds up no writer."""
         return self._db.snapshot()

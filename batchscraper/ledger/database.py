@@ -1,8 +1,9 @@
 """The SQLite connection, and the migrations that bring a file to the current format."""
 
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,6 +18,7 @@ APPLICATION_ID = int.from_bytes(b"BSCR")
 
 _LOCK_POLL_SECONDS = 0.001
 _LOCK_POLLS = 60_000
+_LOG_BLOCKS = 8000  # a log of this many is copied into the file
 _PART_OF_OUTER = nullcontext()
 
 
@@ -26,8 +28,16 @@ def _wait_for_lock(polls: int) -> bool:
     return polls < _LOCK_POLLS
 
 
+def _checkpoint(filename: str) -> None:
+    """If it fails, as on a full disk, the next commit tries again."""
+    with suppress(apsw.Error), closing(apsw.Connection(filename, apsw.SQLITE_OPEN_READWRITE)) as db:
+        db.pragma("wal_checkpoint", "passive")
+
+
 class Database(apsw.Connection):
     """The connection to a ledger, which migrates the file when it opens it."""
+
+    _checkpointing: threading.Thread | None = None
 
     def __init__(self, path: Path) -> None:
         super().__init__(*self._address(path), statementcachesize=200)
@@ -69,6 +79,24 @@ class Database(apsw.Connection):
             self.pragma("synchronous", "normal")
 
     @contextmanager
+    def long_transaction(self) -> Iterator[None]:
+        """A transaction whose log, if it is long, is copied into the file by another thread."""
+        self.pragma("wal_autocheckpoint", 0)
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.pragma("wal_autocheckpoint", _LOG_BLOCKS)
+        if Path(self.filename_wal).stat().st_size > _LOG_BLOCKS * self.pragma("page_size"):
+            self._checkpointing = threading.Thread(target=_checkpoint, args=[self.filename])
+            self._checkpointing.start()
+
+    def close(self, force: bool = False) -> None:
+        if self._checkpointing:
+            self._checkpointing.join()
+        super().close(force)
+
+    @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads that all see the same moment. It holds up no writer."""
         with self:
@@ -100,7 +128,7 @@ class Database(apsw.Connection):
         self.pragma("journal_mode", "wal")
         # A killed process loses nothing; a power cut loses only the last moments.
         self.pragma("synchronous", "normal")
-        self.pragma("wal_autocheckpoint", 8000)
+        self.pragma("wal_autocheckpoint", _LOG_BLOCKS)
         self.pragma("journal_size_limit", 64 * 2**20)
         self.pragma("cache_size", -16_000)
         if version < FORMAT_VERSION:

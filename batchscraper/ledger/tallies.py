@@ -35,6 +35,9 @@ class Tallies(Queries):
 
     def by_status(self, batch_id: int) -> dict[str, int]:
         """The committed rows. Unlike `outcomes`, it does not sort a long list's pending ones."""
+        has_any = "SELECT 1 FROM lines WHERE batch = ? AND seq NOTNULL LIMIT 1"
+        if not self._db.execute(has_any, (batch_id,)).get:  # spares a long new list a scan
+            return {}
         query = "SELECT status, count(*) FROM lines WHERE batch = ? AND status NOTNULL GROUP BY 1"
         return dict(self._db.execute(query, (batch_id,)))
 

@@ -26,7 +26,7 @@ def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
             _split_quoted(number, line, lines, delimiter) if '"' in line else line.split(delimiter)
         )
         cells = [*map(str.strip, cells)]
-        if any(cells) and not line.startswith(FENCE):
+        if any(cells) and not (FENCE in line and line.startswith(FENCE)):
             yield number, cells
 
 

@@ -51,15 +51,15 @@ class UrlList:
         self.layout = layout or Layout()
         self._file = TemporaryFile()  # noqa: SIM115
         self._lock = threading.Lock()
+        self._hash = hashlib.sha256()
         hosts = _Hosts(is_local)
         try:
             self._write(entries, hosts)
         except BaseException:
             self.close()
             raise
-        self._file.seek(0)
         # With the count, so that a merge can tell whether its shards add up to the list.
-        self.digest = f"{hashlib.file_digest(self._file, 'sha256').hexdigest()}-{self.count}"
+        self.digest = f"{self._hash.hexdigest()}-{self.count}"
         self.granted = frozenset(hosts.granted)
         self.has_several_hosts = len(hosts.first_two) > 1
 
@@ -111,25 +111,34 @@ class UrlList:
             yield b"[%b]" % lines[:-1].replace(b"\n", b",")
 
     def _write(self, entries: Iterable[Entry], hosts: "_Hosts") -> None:
-        count = size = 0
+        count, block = 0, bytearray()
         columns: dict[str, str] = {}
         for count, entry in enumerate(entries, 1):
             try:
-                line = orjson.dumps(entry[:], None, orjson.OPT_APPEND_NEWLINE)
+                block += orjson.dumps(values := entry[:], None, orjson.OPT_APPEND_NEWLINE)
             except orjson.JSONEncodeError:
-                line = _without_surrogates(entry)
-                entry = make_entry(orjson.loads(line))
-            size += self._file.write(line)
-            if count > MAX_ENTRIES:
-                raise too_many_entries()
-            if size > MAX_LIST_BYTES:
-                raise too_large("the text of its entries", MAX_LIST_BYTES)
-            hosts.note(entry.url)
-            if entry.input:
-                columns.update(entry.input)
+                block += (line := _without_surrogates(entry))
+                values = orjson.loads(line)
+            if len(block) > _BLOCK:
+                self._flush(block, count)
+            _, url, _, _, others = values
+            if url[: url.find("/", 8) + 1] not in hosts.seen:
+                hosts.note(url)
+            if others:
+                columns.update(others)
+        self._flush(block, count)
         if not count:
             raise ListError("it has no entries")
         self.count, self.columns = count, list(columns)
+
+    def _flush(self, block: bytearray, count: int) -> None:
+        if count > MAX_ENTRIES:
+            raise too_many_entries()
+        if self._file.tell() + len(block) > MAX_LIST_BYTES:
+            raise too_large("the text of its entries", MAX_LIST_BYTES)
+        self._file.write(block)
+        self._hash.update(block)
+        block.clear()
 
 
 def entries_in(digest: str) -> int:
@@ -144,18 +153,19 @@ class _Hosts:
         self.first_two: set[str] = set()
         self.granted: set[str] = set()
         self._grants = grants
-        self._seen: set[str] = set()  # sites, which need no second look
+        self.seen: set[str] = set()  # sites, which need no second look
 
     def note(self, url: str) -> None:
-        if url[: url.find("/", 8) + 1] in self._seen:
-            return
         several = len(self.first_two) > 1
-        if several and (not self._grants or _NAMED.match(url)):
+        if several and (named := _NAMED.match(url)):
+            self._remember(named[0])
+            return
+        if several and not self._grants:
             return
         site = _SITE.match(url)[0]  # type: ignore[index]
         is_cut = site != url
-        if is_cut and len(self._seen) < _MAX_SEEN and len(site) < 300:
-            self._seen.add(site)
+        if is_cut:
+            self._remember(site)
         if several and not _MAYBE_PRIVATE.search(_PORT.sub("", site[-300:])):
             return
         # Without a path, the site is the whole entry, quotes included.
@@ -166,6 +176,10 @@ class _Hosts:
             self.first_two.add(host)
         if self._grants:
             self.granted.update(grants_for(host))
+
+    def _remember(self, site: str) -> None:
+        if len(self.seen) < _MAX_SEEN and len(site) < 300:
+            self.seen.add(site)
 
 
 @lru_cache(maxsize=1024)

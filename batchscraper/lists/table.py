@@ -52,19 +52,22 @@ class Table:
             # Files that were joined repeat their header.
             if line <= self._header_line or cells == self._header:
                 continue
-            if not (cells[0].startswith("#") and self._is_comment(cells)):
+            if not ("#" in cells[0] and self._is_comment(cells)):
                 yield self._columns.entry(line, cells)
 
     def _is_comment(self, cells: list[str]) -> bool:
         """`#12` before a URL is an order number."""
+        if not cells[0].startswith("#"):
+            return False
         if self.url == 0 or len(cells) == 1:
             return True
         return cells[0].startswith("# ") and not any(map(cell_kind, cells[self.url : self.url + 1]))
 
 
 def read_table(rows: Iterator[Row], url_column: str | None, layout: Layout) -> Iterator[Entry]:
-    if sample := take_sample(rows):
-        yield from Table(sample, url_column).entries(chain(sample, rows), layout)
+    if not (sample := take_sample(rows)):
+        return iter(())
+    return Table(sample, url_column).entries(chain(sample, rows), layout)
 
 
 def take_sample(rows: Iterator[Row]) -> list[Row]:

@@ -71,3 +71,14 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
         with pytest.raises(InputError, match=r"not a (batchscraper )?ledger"):
             Ledger(tmp_path)
         assert path.read_bytes() == content
+
+
+def test_a_long_transaction_s_log_reaches_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("batchscraper.ledger.database._LOG_BLOCKS", 100)
+    entries = [Entry(n, f"https://shop.test/{n:0>1000}") for n in range(1, 1001)]
+    # While another connection is open, closing one leaves the log as it is.
+    with Ledger(tmp_path, create=True) as other:
+        with Ledger(tmp_path) as ledger, ledger.long_transaction():
+            ledger.batches.create(new_batch(), entries)
+        assert (tmp_path / "ledger.sqlite").stat().st_size > 10**6
+        assert other.latest_batch().total == 1000
