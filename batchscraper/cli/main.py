@@ -9,12 +9,13 @@ import gc
 import os
 import re
 import sys
+from contextlib import nullcontext
 from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
 from batchscraper import __version__
-from batchscraper.extract.launch import start_reader_early
+from batchscraper.extract.launch import early_reader
 from batchscraper.model.errors import CommandError, ExitCode, InputError
 
 COMMANDS = {
@@ -75,9 +76,12 @@ def _execute(argv: list[str]) -> ExitCode:
         parser.parse_args(argv)
         parser.print_help()
         return ExitCode.BAD_INPUT
-    if argv[0] == "run":  # not retry or reprocess, whose readers need a project's import path
-        start_reader_early()
+    # Not for retry or reprocess, whose readers may need a project's import path.
+    with early_reader() if argv[0] == "run" else nullcontext():
+        return _execute_command(argv)
 
+
+def _execute_command(argv: list[str]) -> ExitCode:
     from batchscraper.cli.flags import spell_out_switches
     from batchscraper.ledger.errors import DamagedLedgerError, LedgerError, disk_error, is_damage
 

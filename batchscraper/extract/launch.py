@@ -1,7 +1,8 @@
 """Starts reader processes. It imports little, so that a command can start one before all else."""
 
-import atexit
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from batchscraper.child import Child
 
@@ -12,12 +13,17 @@ _KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"
 _started_early: list[tuple[Child, socket.socket]] = []
 
 
-def start_reader_early() -> None:
+@contextmanager
+def early_reader() -> Iterator[None]:
     """Have the first reader load on another core while this process loads Scrapy."""
-    child, channel = _start()
-    _started_early.append((child, channel))
-    atexit.register(channel.close)
-    atexit.register(child.stop)
+    _started_early.append(_start())
+    try:
+        yield
+    finally:
+        if _started_early:  # no pool took it
+            child, channel = _started_early.pop()
+            channel.close()
+            child.stop()
 
 
 def start_reader() -> tuple[Child, socket.socket]:

@@ -88,6 +88,11 @@ def test_https_goes_through_a_proxy_s_tunnel_and_is_verified(crawl, new_site, ce
     assert sum(f":{good.port} " in head for head in heads) == 1
 
 
+def test_verification_can_be_turned_off(crawl, new_site):
+    site = new_site(certificate=trustme.CA().issue_cert("other.test"))
+    assert crawl(site.urls(1), {"DOWNLOAD_VERIFY_CERTIFICATES": False}).outcomes == ["success"]
+
+
 def test_a_plugin_s_requests_are_sent_as_they_are(crawl, new_site, certificate):
     site = new_site(certificate=certificate)
     post, head, folded, refused = downloads(

@@ -1,1 +1,1 @@
-"""Scrapy's HTTP/1.1 handler, with guarded connections."""
+"""The downloader, which ties each request to its fetch, and our HTTP/1.1 download handler."""
