@@ -49,7 +49,9 @@ def _help(name: str) -> str:
     text = (field.description or "").replace("{contracts}", ", ".join(BUILT_IN))
     kinds = (field.annotation, *get_args(field.annotation))
     choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
-    return f"{text} Choose from {', '.join(choices)}." if choices else text
+    if choices:
+        text += f" Choose from {', '.join(choices)}."
+    return f"{text} Repeatable." if Trait.REPEATABLE in OPTIONS[name].traits else text
 
 
 def _default(name: str) -> str:

@@ -15,9 +15,11 @@ def configure(parser: ArgumentParser) -> None:
         "--format",
         choices=list(FILE_NAMES),
         type=str.lower,
-        help=f"Write {' or '.join(FILE_NAMES.values())} into the folder, and nothing else.",
+        help=f"Write only that file into the folder: {', '.join(FILE_NAMES.values())}.",
     )
-    parser.add_argument("--to", type=Path, metavar="FILE", help="A new file to write that to.")
+    parser.add_argument(
+        "--to", type=Path, metavar="FILE", help="With --format, write this new file instead."
+    )
 
 
 def execute(arguments: Namespace) -> ExitCode:

@@ -43,7 +43,9 @@ def configure(parser: ArgumentParser) -> None:
         type=str.lower,
         help="Default: what the ending of --to says, or csv.",
     )
-    parser.add_argument("--to", type=Path, metavar="FILE", help="A new file to write it to.")
+    parser.add_argument(
+        "--to", type=Path, metavar="FILE", help="Write this new file, not standard output."
+    )
 
 
 def execute(arguments: Namespace) -> ExitCode:

@@ -10,7 +10,9 @@ from batchscraper.model.extras import require
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_folder(parser)
-    parser.add_argument("--port", type=int, default=8787, help="0 takes any. Default: 8787.")
+    parser.add_argument(
+        "--port", type=int, default=8787, help="The port; 0 picks a free one. Default: 8787."
+    )
     parser.add_argument(
         "--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1."
     )
