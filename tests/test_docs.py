@@ -1,7 +1,10 @@
-"""The manual's links lead somewhere, and the README lists every page."""
+"""The manual's links lead somewhere, its flags exist, and the README lists every page."""
 
 import re
+from argparse import ArgumentParser
+from importlib import import_module
 
+from batchscraper.cli.main import COMMANDS
 from tests.support.runs import ROOT
 
 README = ROOT / "README.md"
@@ -42,3 +45,25 @@ def test_the_files_that_the_architecture_names_exist():
     named = re.findall(r"`(?!tests/)(\w+/[\w/]+\.py)`", text)
     assert len(named) > 20
     assert [name for name in named if not (ROOT / "batchscraper" / name).exists()] == []
+
+
+def flags_of(command):
+    """The flags of a command, with those of its actions."""
+    parser = ArgumentParser()
+    import_module(f"batchscraper.cli.commands.{command}").configure(parser)
+    nested = [each.choices for each in parser._actions if isinstance(each.choices, dict)]
+    parsers = [parser, *(each for actions in nested for each in actions.values())]
+    return {flag for each in parsers for flag in each._option_string_actions}
+
+
+def test_the_commands_in_the_manual_have_the_flags_that_it_gives_them():
+    shown = [
+        (command, flag)
+        for page in (README, *DOCS)
+        for command, rest in re.findall(
+            rf"\bbatchscraper ({'|'.join(COMMANDS)})\b([^`#|&\n]*)", page.read_text("utf-8")
+        )
+        for flag in re.findall(r" (--[\w-]+)", rest)
+    ]
+    assert len(shown) > 50
+    assert [(command, flag) for command, flag in shown if flag not in flags_of(command)] == []
