@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
+import numpy as np
 from turbohtml import Element
 from w3lib.encoding import html_to_unicode
 
@@ -56,25 +57,32 @@ def load_page(capture: Capture, body: bytes, model: Model | None = None) -> Load
     if b"\0" in body:  # far quicker to find in bytes than in text
         source = source.replace("\0", "")
     if kind == "html":
-        return _load_html(capture, source, model)
+        return _load_html(capture, source, _first_excess_tag(body, source), model)
     text = source.replace("\r\n", "\n").strip("\n").rstrip()
     heading = re.match(r"# +(.{1,300})$", text, re.MULTILINE) if kind == "markdown" else None
     title = heading[1].strip() if heading else None
     return LoadedPage(Page(capture, kind, source, None, capture.final_url, title, text))
 
 
-def _load_html(capture: Capture, source: str, model: Model | None) -> LoadedPage:
-    excess = None
-    if len(source) > 3 * MAX_TAGS and source.count("<") > MAX_TAGS:
-        excess = next(islice(_START_TAG.finditer(source), MAX_TAGS, None), None)
-    source = source[: excess.start() if excess else None]
+def _first_excess_tag(body: bytes, source: str) -> int | None:
+    """Where the first tag past MAX_TAGS starts. Counting bytes rules that out quickly."""
+    if len(source) <= 3 * MAX_TAGS:
+        return None
+    if np.count_nonzero(np.frombuffer(body, np.uint8) == ord("<")) <= MAX_TAGS:
+        return None
+    excess = next(islice(_START_TAG.finditer(source), MAX_TAGS, None), None)
+    return excess.start() if excess else None
+
+
+def _load_html(capture: Capture, source: str, end: int | None, model: Model | None) -> LoadedPage:
+    source = source[:end]
     dom = Dom(source)
     base_url = _base_url(dom, capture.final_url)
     content = main_body(dom, base_url, model)
     heading = None if dom.title else dom.document.select_one("h1")
     title = " ".join(heading.text[:1000].split()) if heading else dom.title[:1000]
     page = Page(capture, "html", source, dom, base_url, title or None, to_markdown(content))
-    return LoadedPage(page, content, f"{MAX_TAGS:,} elements" if excess else None)
+    return LoadedPage(page, content, f"{MAX_TAGS:,} elements" if end else None)
 
 
 def _base_url(dom: Dom, url: str) -> str:

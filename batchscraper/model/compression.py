@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import brotli
-from isal import isal_zlib as zlib  # over twice as fast as the standard library's
+from zlib_ng import zlib_ng as zlib  # nearly twice as fast as the standard library's
 
 from batchscraper.model.endings import has_proper_end
 from batchscraper.model.limits import MAX_BODY_BYTES

@@ -58,7 +58,8 @@ class Blocks:
         bits = outline.inherited(bits)[outline.piece_parent]
         # A block has the roles that all of its text has, but is a link by degrees.
         self._role_bits = np.bitwise_and.reduceat(bits, outline.first_piece)
-        self.roles = (self._role_bits >> np.arange(len(ROLES))[:, None] & 1).astype(bool)
+        role_bytes = self._role_bits.astype("<u8").view(np.uint8).reshape(-1, 8)
+        self.roles = np.unpackbits(role_bytes, 1, len(ROLES), "little").T.view(bool)
         self.link_share = (
             self.total((bits >> ROLE_ROW["link"] & 1) * self.characters.size) / self.size
         )

@@ -81,7 +81,7 @@ class Outline:
         self.holder = self.piece_parent[self.first_piece]  # the element around its first piece
         self.opened = self.piece_opened[self.first_piece]
         # By element: the range of blocks that start inside it.
-        self.first_block = np.searchsorted(self.opened, self.own)
+        self.first_block = np.bincount(self.opened + 1, minlength=len(self.own) + 1).cumsum()[:-1]
         self.block_count = self.below(np.bincount(self.holder, minlength=len(self.elements)))
         self.last_block = self.first_block + self.block_count
 

@@ -42,9 +42,9 @@ def clean_up(markdown: str) -> str:
         if fence:
             lines.append(line)
             fence = "" if line.lstrip(" >") == fence else fence
-            continue
-        text = line.strip(" >")
-        if text in ("", "\\"):  # the latter is one of several line breaks in a row
+        elif not line:
+            blank = ""
+        elif (text := line.strip(" >")) in ("", "\\"):  # or one of several line breaks in a row
             quote = line.rstrip(" \\")
             blank = quote if blank is None else min(blank, quote, key=len)
         elif text == "---" and (not lines or lines[-1] == line):
