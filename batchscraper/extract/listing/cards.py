@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 
 from turbohtml import Element
@@ -16,7 +17,7 @@ from batchscraper.extract.listing import vocabulary
 from batchscraper.extract.listing.links import Links
 from batchscraper.extract.listing.repetition import Lists, ancestors_of, has_picture, is_in_carousel
 from batchscraper.extract.product.related_products import PRICE_LIKE, names_of
-from batchscraper.extract.product.shown_text import Run
+from batchscraper.extract.product.shown_text import Run, nearest_elements
 from batchscraper.extract.product.vocabulary import PRICE_NAME
 
 MAX_CARD_CHARACTERS = 1500
@@ -84,22 +85,26 @@ class Cards:
         return []
 
     def _price_elements(self) -> Iterator[Element]:
+        holds_price = cache(_holds_price)  # neighbouring numbers have the same ancestors
         for text, element in self._runs:
-            if len(text) < 400 and _DIGIT.search(text) and _is_price(squeeze(text), element):
-                yield element
+            if len(text) < 400 and _DIGIT.search(text):
+                text = squeeze(text)
+                # The sign may be in an element of its own, or drawn by a style sheet.
+                around = nearest_elements(element, 3, set()) if len(text) < 16 else ()
+                if PRICE_LIKE.search(text) or any(map(holds_price, around)):
+                    yield element
 
     def _product_links(self) -> Iterator[Element]:
-        for _, element in self._runs:
-            link = element.closest("a[href]")
-            if link and self.links.names_product(link):
-                yield link
+        holders = dict.fromkeys(element for _, element in self._runs)
+        links = dict.fromkeys(element.closest("a[href]") for element in holders)
+        return (link for link in links if link and self.links.names_product(link))
 
     def _with_text(self, elements: list[Element]) -> list[Card]:
         owners = {}
         for element in elements:
             owners.update(dict.fromkeys(element.iter_elements(None, True), Card(element)))
         cards = {}
-        for run in self._runs:
+        for run in self._runs if owners else ():
             if card := owners.get(run[1]):
                 cards[card.element] = card
                 card.runs.append(run)
@@ -110,16 +115,10 @@ def _is_never_listed(element: Element) -> bool:
     return element.tag in ("nav", "dialog", "pre")
 
 
-def _is_price(text: str, element: Element) -> bool:
-    if PRICE_LIKE.search(text):
+def _holds_price(element: Element) -> bool:
+    if PRICE_NAME.search(names_of(element)):
         return True
-    # The sign may be in an element of its own, or drawn by a style sheet.
-    around = [element, *ancestors_of(element, 2)] if len(text) < 16 else []
-    return any(
-        PRICE_NAME.search(names_of(holder))
-        or (len(whole := squeeze(holder.text[:300])) < 24 and PRICE_LIKE.search(whole))
-        for holder in around
-    )
+    return len(text := squeeze(element.text[:300])) < 24 and bool(PRICE_LIKE.search(text))
 
 
 def _hidden_grids(dom: Dom) -> list[int]:

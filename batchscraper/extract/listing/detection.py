@@ -35,11 +35,6 @@ class PageType(Enum):
     UNCLEAR = auto()
 
 
-def is_listing(context: PageContext) -> bool:
-    """Whether the page's subject is a list of products."""
-    return page_type(context) is PageType.LISTING
-
-
 def page_type(
     context: PageContext,
     related: RelatedProducts | None = None,

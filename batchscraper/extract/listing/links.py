@@ -1,5 +1,6 @@
 """The links of a listing that may lead to an item's own page."""
 
+from functools import lru_cache
 from urllib.parse import urldefrag, urlsplit
 
 from turbohtml import Element
@@ -40,11 +41,15 @@ class Links:
 
     def names_product(self, link: Element) -> bool:
         """Whether the link's address or its class says that it leads to a product."""
+        is_named = any(_names_item(names_of(each)) for each in nearest_elements(link, 4, set()))
+        href = (link.attr("href") or "").strip()
+        # Most of a page's links end here, before the dearer work of `target`.
+        if not (is_named or vocabulary.PRODUCT_PATH.search(self._context.absolute(href) or "")):
+            return False
         url = self.target(link)
         if not url or vocabulary.CATEGORY_PATH.search(url):
             return False
-        names = " ".join(map(names_of, nearest_elements(link, 4, set())))
-        return bool(vocabulary.PRODUCT_PATH.search(url) or vocabulary.ITEM_NAME.search(names))
+        return is_named or bool(vocabulary.PRODUCT_PATH.search(url))
 
     def resolve(self, href: str) -> str | None:
         if not href or href.startswith("#") or vocabulary.NO_ITEM_LINK.search(href):
@@ -58,3 +63,8 @@ class Links:
         if is_here and (there.query == self._here.query or not vocabulary.ITEM_QUERY.search(url)):
             return None
         return urldefrag(url).url
+
+
+@lru_cache(maxsize=4096)  # links repeat them
+def _names_item(names: str) -> bool:
+    return bool(vocabulary.ITEM_NAME.search(names))

@@ -10,6 +10,7 @@ from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.parsed import Found
 from batchscraper.extract.listing import vocabulary
 from batchscraper.extract.product.related_products import names_of
+from batchscraper.extract.product.shown_text import nearest_elements
 
 _DISABLED = '[aria-disabled="true"], .disabled, [disabled]'
 
@@ -51,6 +52,5 @@ def _page_number(url: str) -> int | None:
 
 
 def _names_around(link: Element, levels: int) -> str:
-    holders = zip(range(levels - 1), link.ancestors, strict=False)
-    around = [link, *(outer for _, outer in holders if isinstance(outer, Element))]
+    around = nearest_elements(link, levels, set())
     return " ".join(f"{names_of(e)} {(e.attr('aria-label') or '').lower()}" for e in around)

@@ -30,7 +30,7 @@ def parse_listing(context: PageContext, parsed: Parsed) -> None:
         parsed.warn("items", "is_product", "The page is one product's, not a list.")
         return
     parsed.put("next_page", next_page(context))
-    items, source = find_items(context, cards)
+    items, source = _find_items(context, cards)
     if len(items) > MAX_MEMBERS:
         raise ValueError(f"items has {len(items)} members, and the limit is {MAX_MEMBERS}")
     if not items:
@@ -43,7 +43,7 @@ def parse_listing(context: PageContext, parsed: Parsed) -> None:
             parsed.warn(f"items.{index}.price", *note)
 
 
-def find_items(context: PageContext, cards: Cards) -> tuple[list[ListedItem], str]:
+def _find_items(context: PageContext, cards: Cards) -> tuple[list[ListedItem], str]:
     """The page's items, each once, and their source."""
     shown = _distinct(items_in_cards(cards, context))
     marked = _distinct(items_in_markup(context, cards.links))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from turbohtml import Element, Node
 
@@ -11,6 +11,7 @@ from batchscraper.extract.dom.text import squeeze
 from batchscraper.extract.listing import vocabulary
 from batchscraper.extract.listing.links import Links
 from batchscraper.extract.product.related_products import names_of
+from batchscraper.extract.product.shown_text import nearest_elements
 from batchscraper.extract.product.vocabulary import OTHER_PRODUCTS_HEADING
 
 # What a card counts for when lists are compared, where one with a picture in a grid counts 1.
@@ -20,6 +21,7 @@ LEAST_LIKENESS = 0.3  # and that one with a price must
 _DIGITS = re.compile(r"\d+")
 
 Shape = tuple[str, ...]
+Kind = tuple[str, str]  # an element's tag and first class
 
 
 class Lists:
@@ -28,6 +30,7 @@ class Lists:
     def __init__(self, links: Links) -> None:
         self.links = links
         self._aside: dict[Node | None, bool] = {None: False}
+        self._kinds_in = cache(_kinds_in)
 
     def around(self, seeds: Iterable[Element]) -> list[list[Element]]:
         """The cards around the seeds, by shape: a grid may be cut into rows or sections."""
@@ -80,14 +83,14 @@ class Lists:
             for box in row
             if isinstance(box, Element) and box.tag == cards[0].tag and _inner_tags(box) in inner
         )
-        known = _usual_kinds(cards)
+        known = self._usual_kinds(cards)
         alike = (
             box
             for box in others
-            if _shape(box) in shapes and self.links.key_of(box) and _is_like(box, known)
+            if _shape(box) in shapes and self.links.key_of(box) and self._is_like(box, known)
         )
         # A grid may hold an advertisement that names an amount.
-        own = (card for card in cards if _is_like(card, known, LEAST_LIKENESS))
+        own = (card for card in cards if self._is_like(card, known, LEAST_LIKENESS))
         return list(dict.fromkeys([*own, *alike])) or cards
 
     def longest(self, lists: list[list[Element]]) -> list[Element]:
@@ -100,18 +103,28 @@ class Lists:
         if not main or is_in_carousel(main[0]):
             return main
         # A page in sections sets the same cards at different depths.
-        known = _usual_kinds(main)
+        known = self._usual_kinds(main)
         own = set(main)
         covered = {outer for card in main for outer in (card, *card.ancestors)}
         return main + [
             card
             for cards in lists
             if (cards[0].tag, _first_class(cards[0])) == (main[0].tag, _first_class(main[0]))
-            and _is_like(cards[0], known)
+            and self._is_like(cards[0], known)
             and not is_in_carousel(cards[0])
             for card in cards
             if card not in covered and own.isdisjoint(card.ancestors)
         ]
+
+    def _usual_kinds(self, cards: list[Element]) -> set[Kind]:
+        """The kinds of element that several of the first cards have."""
+        first = cards[:20]
+        counts = Counter(kind for card in first for kind in self._kinds_in(card))
+        return {kind for kind, count in counts.items() if count > len(first) / 5}
+
+    def _is_like(self, box: Element, usual: set[Kind], share: float = LIKENESS) -> bool:
+        kinds = self._kinds_in(box)
+        return len(kinds & usual) >= share * len(kinds)
 
     def is_aside(self, node: Node | None) -> bool:
         """Whether it lies in the site's frame or among suggestions."""
@@ -151,8 +164,7 @@ def is_in_carousel(card: Element) -> bool:
 
 
 def ancestors_of(element: Element, levels: int) -> list[Element]:
-    found = zip(range(levels), element.ancestors, strict=False)
-    return [outer for _, outer in found if isinstance(outer, Element)]
+    return nearest_elements(element, levels + 1, set())[1:]
 
 
 def _first_class(element: Element) -> str:
@@ -168,20 +180,8 @@ def _inner_tags(element: Element) -> Shape:
     return tuple(f"{inner.tag}.{_first_class(inner)}" for inner in element.find_all(limit=2))
 
 
-def _kinds_in(box: Element) -> set[tuple[str, str]]:
+def _kinds_in(box: Element) -> set[Kind]:
     return {(inner.tag, _first_class(inner)) for inner in box.find_all(limit=100)}
-
-
-def _usual_kinds(cards: list[Element]) -> set[tuple[str, str]]:
-    """The kinds of element that several of the first cards have."""
-    first = cards[:20]
-    counts = Counter(kind for card in first for kind in _kinds_in(card))
-    return {kind for kind, count in counts.items() if count > len(first) / 5}
-
-
-def _is_like(box: Element, usual: set[tuple[str, str]], share: float = LIKENESS) -> bool:
-    kinds = _kinds_in(box)
-    return len(kinds & usual) >= share * len(kinds)
 
 
 def _shape(card: Element) -> Shape:
