@@ -21,6 +21,7 @@ from batchscraper.extract.product.shown_text import Run, nearest_elements
 from batchscraper.extract.product.vocabulary import PRICE_NAME
 
 MAX_CARD_CHARACTERS = 1500
+_FEW, _LONGEST_CARD = 0.1, 4 * MAX_CARD_CHARACTERS
 CLEAR_LIST = 3  # cards; with fewer, lists that are hidden or show no prices are looked for
 _DIGIT = re.compile(r"\d")
 
@@ -108,7 +109,11 @@ class Cards:
             if card := owners.get(run[1]):
                 cards[card.element] = card
                 card.runs.append(run)
-        return [card for card in cards.values() if _length(card.runs) <= MAX_CARD_CHARACTERS]
+        short = [card for card in cards.values() if _length(card.runs) <= MAX_CARD_CHARACTERS]
+        if len(short) < CLEAR_LIST or len(cards) - len(short) > max(1, _FEW * len(cards)):
+            return short
+        # A few long cards among short ones are items too: they list their variants, say.
+        return [card for card in cards.values() if _length(card.runs) <= _LONGEST_CARD]
 
 
 def _is_never_listed(element: Element) -> bool:

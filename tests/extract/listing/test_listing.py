@@ -213,3 +213,9 @@ def test_a_cards_class_names_its_stock():
 def test_a_category_of_one_item_is_no_product():
     body = f'<p>Showing the single result</p><ul class="products">{cards(CARD, {"Stump": 9})}</ul>'
     assert [note["code"] for note in read(body, contract="product").warnings] == ["not_a_product"]
+
+
+def test_a_card_with_a_long_text_stays_among_the_others():
+    products = {f"Teapot no. {n}": 20 + n for n in range(6)}
+    body = cards(products=products).replace("</li>", f"<p>{'It pours well. ' * 150}</p></li>", 1)
+    assert [title for title, *_ in found(read(f"<ul>{body}</ul>"))] == list(products)
