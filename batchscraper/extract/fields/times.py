@@ -44,7 +44,7 @@ def with_time(day: datetime, rest: str) -> datetime:
         if not half and hour % 12 <= int(until["hour"]) % 12:  # 2:30 - 4 pm
             half = until["half"]
     return day.replace(
-        hour=hour % 12 + 12 * (half == "p") if half else hour,
+        hour=hour % 12 + 12 * (half == "p") if half and hour <= 12 else hour,
         minute=int(clock["minute"] or 0),
         second=int(clock["second"] or 0),
         tzinfo=_zone(rest, end),

@@ -51,6 +51,7 @@ from tests.extract.fields.pages import html, json_ld, parsed, value_of
         ({"type": "datetime"}, "6 May 2024 10:00 GMT+2", "2024-05-06T10:00:00+02:00"),
         ({"type": "datetime"}, "6 May 2024 10:00 (UTC+5:30)", "2024-05-06T10:00:00+05:30"),
         ({"type": "datetime"}, "06.05.2024, 10:00 Uhr MESZ", "2024-05-06T10:00:00+02:00"),
+        ({"type": "datetime"}, "6. Mai 2024, 14:00 am Bahnhof", "2024-05-06T14:00:00Z"),
         ({"regex": r"No\. (\d+)"}, "No. 00417", "00417"),
         ({"type": "number", "default": 0}, "none", 0),
     ],
