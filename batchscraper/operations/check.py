@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from ipaddress import ip_address
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
-from batchscraper.ledger.admission import ParsedEntry, parse_entry
+from batchscraper.ledger.admission import ParsedEntry
 from batchscraper.ledger.duplicates import duplicate_key, duplicate_of
 from batchscraper.lists.source import UrlList, open_list
-from batchscraper.model.entry import SITEMAP_ERROR, Entry
+from batchscraper.model.entry import Entry
 from batchscraper.model.headers import check_header_hosts
 from batchscraper.model.options import Options
 from batchscraper.model.urls import Target, mask_passwords, origin_of, shown_normalized
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.client import Client
 from batchscraper.operations.compact_map import CompactMap
+from batchscraper.operations.entries import is_forbidden_address, parse_listed
 from batchscraper.operations.robots_survey import RobotsSurvey
 
 _ID_DIGITS = 16
@@ -82,7 +82,7 @@ class Manifest:
         self._delay = options.delay
         self._list, self.layout = urls, urls.layout
         self._guard = AddressGuard(options.allow_private, self._list.granted)
-        self._is_private = lru_cache(maxsize=1024)(self._is_private_literal)
+        self._is_private = lru_cache(maxsize=1024)(partial(is_forbidden_address, guard=self._guard))
         self.totals = Totals()
         try:
             self.input_columns = list({name: 0 for e in self._list for name in e.input or ()})
@@ -115,13 +115,13 @@ class Manifest:
 
     def _survey(self, options: Options) -> RobotsSurvey:
         check_header_hosts(options.headers, self._list.has_several_hosts)
-        targets = (_parse(entry).target for entry in self._list if entry.eligible)
+        targets = (parse_listed(entry).target for entry in self._list if entry.eligible)
         return RobotsSurvey(filter(None, targets), Client(options, self._guard), options)
 
     def _check_entry(
         self, entry: Entry, first_lines: CompactMap
     ) -> tuple[ManifestRow, Target | None]:
-        line, target, refusal = parsed = _parse(entry)
+        line, target, refusal = parsed = parse_listed(entry)
         key = duplicate_key(target, refusal)
         reason, decision = self._verdict(parsed)
         row = ManifestRow(
@@ -148,16 +148,6 @@ class Manifest:
             return "private_address", None
         return self._robots.verdict(target) if self._robots else (None, None)
 
-    def _is_private_literal(self, host: str) -> bool:
-        """Names are not looked up: that would be a request."""
-        address = "127.0.0.1" if host == "localhost" else host
-        if ":" not in address and not address[-1].isdigit():
-            return False
-        try:
-            return not self._guard.allows(str(ip_address(address)))
-        except ValueError:
-            return False
-
     def _count_host(self, host: str, urls: int, requests: int) -> None:
         totals = self.totals
         totals.hosts += urls == 1
@@ -176,8 +166,3 @@ def check(options: Options, robots: bool = False) -> Manifest:
 
 def _masked(cell: str) -> str:
     return mask_passwords(cell) if "://" in cell else cell
-
-
-def _parse(entry: Entry) -> ParsedEntry:
-    sitemap_error = entry.input.get(SITEMAP_ERROR) if entry.input else None
-    return parse_entry(entry.line, entry.url, entry.eligible, sitemap_error)

@@ -11,11 +11,12 @@ from batchscraper.crawl.daemon.compatibility import why_incompatible
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
-from batchscraper.model.entry import Entry
+from batchscraper.model.entry import SITEMAP_ERROR, Entry
 from batchscraper.model.options import Options
-from batchscraper.operations.served.items import read_items
+from batchscraper.operations.served.items import Item, read_items
 from batchscraper.operations.served.ledgers import LedgerPool
 from batchscraper.operations.served.policy import Policy
+from batchscraper.operations.served.repeat import run_again
 from batchscraper.operations.served.request import SubmitRequest
 from batchscraper.operations.served.submit import submit
 from batchscraper.operations.served.supervisor import drop_expired
@@ -120,3 +121,13 @@ def test_a_batch_is_left_alone_if_another_model_would_be_asked(ledger):
     ]:
         assert cause in why_incompatible(ledger, batch, Options.parse(own | change))
     assert why_incompatible(ledger, batch, Options.parse(own)) is None
+
+
+def test_run_again_does_not_take_an_unreadable_sitemap_for_a_page(tmp_path):
+    entry = Entry(1, "https://shop.example/sitemap.xml", input={SITEMAP_ERROR: "it ends early"})
+    with Ledger(tmp_path, create=True) as ledger:
+        first = submit(ledger, POLICY, SubmitRequest([Item(entry)])).batch
+        again = run_again(ledger, POLICY, first.uid)
+        assert ledger.rows.at_line(again, 1).row["url_hash"] is None
+        receipt = submit(ledger, POLICY, SubmitRequest([Item(entry)]))
+        assert receipt.items[0]["reason"] == "sitemap_unreadable"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import Any, Self
 
 from batchscraper.contracts import Contract, contract_from_declaration, load_contract
@@ -14,6 +13,7 @@ from batchscraper.model.options import Options, options_with
 from batchscraper.model.traits import Trait
 from batchscraper.net.addresses import AddressGuard
 from batchscraper.net.proxies import Proxies
+from batchscraper.operations.entries import is_forbidden_address
 from batchscraper.operations.served.errors import RefusedError
 
 MAX_AGE = 300
@@ -89,19 +89,7 @@ class Policy:
 
     def forbids(self, host: str) -> bool:
         """Whether the host is a forbidden literal address. Names are checked on connecting."""
-        addresses = literal_addresses(host)
-        return bool(addresses) and not any(map(self.guard.allows, addresses))
-
-
-def literal_addresses(host: str) -> list[str]:
-    if host == "localhost":
-        return ["127.0.0.1", "::1"]
-    if ":" in host or host[-1].isdigit():
-        try:
-            return [str(ip_address(host))]
-        except ValueError:
-            return []
-    return []
+        return is_forbidden_address(host, self.guard)
 
 
 def _check_lane(options: Options) -> None:

@@ -12,7 +12,7 @@ from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.cache import lookup
 from batchscraper.crawl.daemon.values import leave_actions
 from batchscraper.ledger import Ledger
-from batchscraper.ledger.admission import ParsedEntry, parse_entry
+from batchscraper.ledger.admission import ParsedEntry
 from batchscraper.ledger.submissions import KeyUse
 from batchscraper.model.actions import SECRET_LABEL
 from batchscraper.model.batch import Batch
@@ -22,6 +22,7 @@ from batchscraper.model.outcomes import PageError, rejected
 from batchscraper.model.secrets import storable
 from batchscraper.model.urls import mask_passwords, parse_target, without_credentials
 from batchscraper.net.addresses import grants_for
+from batchscraper.operations.entries import parse_listed
 from batchscraper.operations.served.errors import RefusedError
 from batchscraper.operations.served.items import Item
 from batchscraper.operations.served.policy import Policy
@@ -139,10 +140,10 @@ class _Draft:
             leave_actions(self._ledger.folder, self.batch, self._options.actions)
 
     def _parse(self, item: Item) -> ParsedEntry:
-        line, url, _, eligible, _ = item.entry
         if item.fault:
-            return ParsedEntry(line, None, rejected("invalid_url", f"The item {item.fault}."))
-        parsed = parse_entry(line, url, eligible)
+            refusal = rejected("invalid_url", f"The item {item.fault}.")
+            return ParsedEntry(item.entry.line, None, refusal)
+        parsed = parse_listed(item.entry)
         if parsed.target and not parsed.refusal and self._policy.forbids(parsed.target.host):
             detail = _is_private(parsed.target.host)
             return parsed._replace(refusal=rejected("private_address", detail))
