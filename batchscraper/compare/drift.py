@@ -24,7 +24,7 @@ _MIN_PAGES_OF_SAMPLE = 5
 # So many lost items count even on a host's only page.
 _MANY_ITEMS = 20
 # These come and go with a sale, or with the length of a category.
-_PASSING = ("list_price", "price_min", "price_max", "next_page")
+_OFTEN_ABSENT = ("list_price", "price_min", "price_max", "next_page")
 _EMPTY: tuple[Any, ...] = (None, "", [])
 
 
@@ -118,7 +118,7 @@ def _reads_alike(ledger: Ledger, batch: Batch) -> Callable[[int], bool]:
 
 def _measures(contract: Contract, old: Yield, new: Yield) -> Iterator[tuple[Measure, float, float]]:
     for name in contract.fields:
-        if name not in old.data or name in _PASSING:
+        if name not in old.data or name in _OFTEN_ABSENT:
             continue
         before, after = old.data[name], new.data.get(name)
         if name not in contract.groups:
@@ -127,7 +127,7 @@ def _measures(contract: Contract, old: Yield, new: Yield) -> Iterator[tuple[Meas
         before, after = _records(before), _records(after)
         yield Measure("items", name), len(before), len(after)
         for key in contract.groups[name] if before and after else ():
-            if key not in _PASSING:
+            if key not in _OFTEN_ABSENT:
                 yield (
                     Measure("completion", f"{name}.{key}"),
                     _share(before, key),

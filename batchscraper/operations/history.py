@@ -26,7 +26,7 @@ from batchscraper.model.outcomes import WITH_CONTENT, PageError
 from batchscraper.model.reasons import Status
 from batchscraper.model.urls import mask_passwords, parse_target
 
-_URL_HASH = re.compile(r"[0-9a-fA-F]{64}")
+URL_HASH = re.compile(r"[0-9a-fA-F]{64}")
 _AGE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([hdw])")
 _SECONDS = {"h": 3600, "d": 86400, "w": 7 * 86400}
 
@@ -129,7 +129,7 @@ class History:
 def url_hash(url: str) -> str:
     """The hash of a URL in any of its spellings. A hash stands for itself."""
     try:
-        return url if _URL_HASH.fullmatch(url) else parse_target(url).hash
+        return url if URL_HASH.fullmatch(url) else parse_target(url).hash
     except PageError:
         raise InputError(
             f"{mask_passwords(url)[:200]!r} is neither a URL nor a url_hash."

@@ -33,7 +33,7 @@ from batchscraper.operations.trial import changed_contract_file, try_contract
 SUFFIX = ".sample.json"
 # Samples are committed to repositories, so cookies and the like stay out.
 _HEADERS_KEPT = ("content-type", "content-language", "cf-mitigated")
-_BODY_SUFFIXS = ("html", "json", "pdf", "xml", "csv")
+_BODY_SUFFIXES = ("html", "json", "pdf", "xml", "csv")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +117,7 @@ def save_sample(
     words = re.findall("[a-z0-9]+", capture.url.lower().partition("://")[2])
     name = f"{'-'.join(words)[:60]}-{sha256(capture.url.encode()).hexdigest()[:8]}"
     content_type = capture.headers.get("content-type", "html")
-    suffix = next((suffix for suffix in _BODY_SUFFIXS if suffix in content_type), "txt")
+    suffix = next((suffix for suffix in _BODY_SUFFIXES if suffix in content_type), "txt")
     # Only for a contract that can see it: a list's columns may be private.
     entry = entry if entry and contract.sees_input else {}
     record = {

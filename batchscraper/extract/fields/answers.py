@@ -11,7 +11,8 @@ from batchscraper.contracts.definition import Field, Schema
 from batchscraper.contracts.rules import preview
 from batchscraper.extract.body import whole_body
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.fields.grounding import ShownText
+from batchscraper.extract.fields.field_reader import MAX_WARNINGS
+from batchscraper.extract.fields.grounding import PromptText
 from batchscraper.extract.fields.parsed import Parsed
 from batchscraper.extract.fields.values import UnreadableError
 from batchscraper.extract.markdown import to_markdown
@@ -21,7 +22,6 @@ from batchscraper.model.reading import Question
 MAX_TEXT_CHARACTERS = 12_000
 _MAIN_TEXT_CHARACTERS = 9_000
 _MAX_MEMBERS = 200
-_MAX_WARNINGS = 50
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^\s()]{0,2000}\)")
 _MARKS = re.compile(r"\\(?=\W)|\*\*")
 
@@ -47,10 +47,10 @@ def use_answers(
     asked = {name: _answer_schema(shape) for name, shape in shapes.items()}
     keys = {name: sha256(json.dumps([name, asked[name]]).encode()).hexdigest() for name in asked}
     with_links, without_links = _texts(context.page)
-    shown_text = ShownText(without_links, with_links, context)
+    prompt = PromptText(without_links, with_links, context)
     for name, key in keys.items():
         if key in answers:
-            value = _grounded(name, answers[key], shapes[name], shown_text, parsed)
+            value = _grounded(name, answers[key], shapes[name], prompt, parsed)
             if value not in (None, []):
                 parsed.clear_warnings(name)
                 parsed.put(name, (value, "model"))
@@ -90,20 +90,20 @@ def _object(properties: dict[str, Schema]) -> Schema:
     }
 
 
-def _grounded(path: str, answer: Any, shape: Schema, shown_text: ShownText, parsed: Parsed) -> Any:
+def _grounded(path: str, answer: Any, shape: Schema, prompt: PromptText, parsed: Parsed) -> Any:
     """The answer without the values that are not on the page; each of those gets a warning."""
     if answer in (None, ""):
         return None
     if shape["type"] == "array":
         members = answer[:_MAX_MEMBERS] if isinstance(answer, list) else [answer]
         values = (
-            _grounded(f"{path}.{index}", member, shape["items"], shown_text, parsed)
+            _grounded(f"{path}.{index}", member, shape["items"], prompt, parsed)
             for index, member in enumerate(members)
         )
         return [value for value in values if value is not None]
     if shape["type"] == "object" and isinstance(answer, dict):
         record = {
-            name: _grounded(f"{path}.{name}", answer.get(name), sub, shown_text, parsed)
+            name: _grounded(f"{path}.{name}", answer.get(name), sub, prompt, parsed)
             for name, sub in shape["properties"].items()
         }
         kept = {
@@ -111,9 +111,9 @@ def _grounded(path: str, answer: Any, shape: Schema, shown_text: ShownText, pars
         }
         return kept if any(value is not None for value in kept.values()) else None
     try:
-        return shown_text.value_of(answer, shape)
+        return prompt.value_of(answer, shape)
     except UnreadableError as error:
-        if len(parsed.warnings) < _MAX_WARNINGS:
+        if len(parsed.warnings) < MAX_WARNINGS:
             message = f"The model's answer {preview(answer)} was dropped: {error}"
             parsed.warn(path, "not_on_page", message)
         return None

@@ -11,7 +11,7 @@ from batchscraper.extract.fields.context import PageContext, language_tag
 from batchscraper.extract.fields.credits import Credits
 from batchscraper.extract.fields.headline import find_headline
 from batchscraper.extract.fields.metadata import put_request_fields
-from batchscraper.extract.fields.names import key
+from batchscraper.extract.fields.names import name_key
 from batchscraper.extract.fields.parsed import Found, Parsed
 from batchscraper.extract.fields.published import find_dates
 
@@ -28,7 +28,7 @@ def parse_article(context: PageContext, parsed: Parsed) -> None:
     site_names = list(_site_names(context, items))
     host = (urlsplit(context.page.capture.final_url).hostname or "").removeprefix("www.")
     names = [*(name for name, _ in site_names), host, max(host.split("."), key=len)]
-    site = set(filter(None, map(key, names)))
+    site = set(filter(None, map(name_key, names)))
     heading, title = find_headline(context, items, site)
     credits = Credits(context, heading)
     parsed.put("title", title)

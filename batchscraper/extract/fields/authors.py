@@ -16,7 +16,7 @@ from batchscraper.extract.fields.names import (
     MAX_NAMES,
     after_label,
     is_person,
-    key,
+    name_key,
     names_in,
     stated_names,
 )
@@ -62,21 +62,23 @@ def find_author(
             # Markup often has room for one author, and the meta tag is often the same site-wide.
             has_more = byline[1:] and claim[0] in byline
             is_default = (
-                claim[1] == "meta author" and byline and key(byline[0]) not in key(claim[0])
+                claim[1] == "meta author"
+                and byline
+                and name_key(byline[0]) not in name_key(claim[0])
             )
             return (", ".join(byline), "page byline") if has_more or is_default else claim
     account = next((claim for claim in claims if not _is_site(claim[0], site)), None)
     for names in filter(None, chain([byline], _shown(credits))):
         shown = ", ".join(names)
         if not claims or ((names is byline or is_person(names[0])) and not _is_site(shown, site)):
-            if not account or names is byline or key(account[0])[:4] in key(shown):
+            if not account or names is byline or name_key(account[0])[:4] in name_key(shown):
                 return shown, "page byline"
             break
     return account or next(iter(claims), None)
 
 
 def _is_site(name: str, site: set[str]) -> bool:
-    name = key(name)
+    name = name_key(name)
     return any(name in each or (each in name and len(each) > 3) for each in site)
 
 
@@ -164,9 +166,11 @@ def _after_date(text: str) -> list[str]:
 
 def _unlabelled(credits: Credits) -> Iterator[list[str]]:
     """A full name with no label counts beside its portrait, or in one text with the date."""
-    portraits = {key(image.attr("alt") or "") for image in credits.nearest("img[alt]", within=60)}
+    portraits = {
+        name_key(image.attr("alt") or "") for image in credits.nearest("img[alt]", within=60)
+    }
     for line in credits.opening[:8]:
-        if key(line.text) in portraits and is_person(line.text):
+        if name_key(line.text) in portraits and is_person(line.text):
             if not line.element.closest("h1, h2, h3"):
                 yield [line.text]
         elif line.element.tag != "a":

@@ -20,7 +20,7 @@ _NEXT_WORD = re.compile(r" ?[^\W\d]+")
 _TARGET = re.compile(r"https?://[^\s()<>]+")
 
 
-class ShownText:
+class PromptText:
     """The text that the model was shown, without and with its links."""
 
     def __init__(self, text: str, with_links: str, context: PageContext) -> None:

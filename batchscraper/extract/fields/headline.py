@@ -9,7 +9,7 @@ from batchscraper.extract.dom.structured_data import Item, first_text
 from batchscraper.extract.dom.text import squeeze, words
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.heading import heading_text, main_heading, overlap, page_titles
-from batchscraper.extract.fields.names import key
+from batchscraper.extract.fields.names import name_key
 from batchscraper.extract.fields.parsed import Found
 
 _SEPARATOR = re.compile(r" [-–—·•»«›/]+ | ?\| ?| :: ")
@@ -23,8 +23,8 @@ def find_headline(
     """The heading, if the page has one of its own, and the title."""
     heading = main_heading(context)
     if heading and (part := _own_part(context, heading, site)):
-        wanted = key(part)
-        twins = (h for h in context.select(_HEADINGS)[:400] if key(h.text[:500]) == wanted)
+        wanted = name_key(part)
+        twins = (h for h in context.select(_HEADINGS)[:400] if name_key(h.text[:500]) == wanted)
         twin = next((each for each in twins if not each.closest(_MENUS)), None)
         if twin:
             return twin, (heading_text(twin), f"page {twin.tag}")
@@ -38,7 +38,7 @@ def _own_part(context: PageContext, heading: Element, site: set[str]) -> str | N
     shown = squeeze(heading.text[:500])
     title = squeeze("".join(page_titles(context)[-1:]))
     parts = _SEPARATOR.split(re.sub(rf"^{re.escape(shown)}: ", lambda _: f"{shown} | ", title))
-    others = [part for part in parts if key(part) not in (key(shown), "", *site)]
+    others = [part for part in parts if name_key(part) not in (name_key(shown), "", *site)]
     if not others:
         return None
     path = urlsplit(context.page.capture.final_url).path
@@ -46,10 +46,14 @@ def _own_part(context: PageContext, heading: Element, site: set[str]) -> str | N
     best = max(others, key=lambda part: (len(words(part) & slug), len(part)))
     if _is_site(context, heading, site):
         return best
-    if key(shown) not in map(key, parts):
+    if name_key(shown) not in map(name_key, parts):
         return None
     ours, theirs = len(words(shown) & slug), len(words(best) & slug)
-    return best if theirs > ours or (theirs == ours and key(parts[-1]) == key(shown)) else None
+    return (
+        best
+        if theirs > ours or (theirs == ours and name_key(parts[-1]) == name_key(shown))
+        else None
+    )
 
 
 def _is_site(context: PageContext, heading: Element, site: set[str]) -> bool:
@@ -63,7 +67,7 @@ def _is_site(context: PageContext, heading: Element, site: set[str]) -> bool:
         folder = target.path.rstrip("/") + "/"
         if url.path.startswith(folder) and len(url.path) > len(folder) + 4:
             return True
-    return key(heading.text[:200]) in site
+    return name_key(heading.text[:200]) in site
 
 
 def _title(context: PageContext, items: list[Item], heading: Element | None) -> Found | None:

@@ -120,12 +120,12 @@ def stated_names(text: str, site: set[str]) -> str:
     is_filled = any(map(str.isalpha, first[1:])) and not _NO_NAME.issuperset(first.lower().split())
     kept = [first] if is_short and is_filled and not _NOT_A_NAME.search(first) else []
     for part in parts[1:] if kept else ():
-        if key(part) in site or not is_name(part):
+        if name_key(part) in site or not is_name(part):
             break
         kept.append(part)
     return ", ".join(kept[:MAX_NAMES])
 
 
-def key(name: str) -> str:
+def name_key(name: str) -> str:
     """The letters and digits of a name, for comparing."""
     return "".join(filter(str.isalnum, name.casefold())).removeprefix("the")

@@ -6,13 +6,11 @@ that is doubted in vain only waits.
 
 from hashlib import blake2b
 
-from batchscraper.extract.identity.names import SINGLE, Kind, Name
+from batchscraper.extract.identity.names import CATEGORY_WORDS, SINGLE, Kind, UrlName
 from batchscraper.extract.identity.subject import Subject
-from batchscraper.extract.identity.words import Text
+from batchscraper.extract.identity.words import HALF, Text
 from batchscraper.model.identity import Fingerprint
 
-_MOST = 0.5
-_CATEGORY_WORDS = 4  # at most, in its slug
 _LISTS = (Kind.GROUP, Kind.SEARCH)
 
 
@@ -39,7 +37,7 @@ def _has_headline_address(page: Subject) -> bool:
     if "-" in url.rstrip("/").rpartition("/")[2]:
         return False
     path = page.canonical_url.partition("?")[0].rstrip("/").split("/")[3:]
-    is_long = bool(path) and path[-1].count("-") >= _CATEGORY_WORDS
+    is_long = bool(path) and path[-1].count("-") >= CATEGORY_WORDS
     return is_long and path[-1] not in url
 
 
@@ -49,9 +47,9 @@ def _headline_agrees(page: Subject) -> bool:
         ids = [code for code in name.ids if code in page.title.lower()]
         return any(Text(page.title).has_code(code) for code in ids)
     title = Text(page.title)  # it settles most pages, so the tree is seldom looked at
-    if title.share_of(name.words) > _MOST or any(map(title.has_code, name.ids)):
+    if title.share_of(name.words) > HALF or any(map(title.has_code, name.ids)):
         return True
-    return page.headline.share_of(name.words) > _MOST
+    return page.headline.share_of(name.words) > HALF
 
 
 def _names_own_page(page: Subject) -> bool:
@@ -60,18 +58,16 @@ def _names_own_page(page: Subject) -> bool:
         is_own = not _is_list_for_one_thing(page, canonical)
     elif name.words:
         # Many templates repeat any requested path as the canonical one.
-        is_own = (
-            bool(canonical) and not page.may_be_list and page.text.share_of(name.words) >= _MOST
-        )
+        is_own = bool(canonical) and not page.may_be_list and page.text.share_of(name.words) >= HALF
     else:
         # The ids of one product's variants, or short links to one article.
         is_own = bool(page.products) or (bool(canonical or not name.ids) and page.is_article)
     return is_own and not page.is_titled_as_site
 
 
-def _is_list_for_one_thing(page: Subject, canonical: Name) -> bool:
+def _is_list_for_one_thing(page: Subject, canonical: UrlName) -> bool:
     """Whether a category or an index came in answer to an address that may name one thing."""
-    if len(canonical.words) > _CATEGORY_WORDS or canonical.kind is Kind.PRODUCT:
+    if len(canonical.words) > CATEGORY_WORDS or canonical.kind is Kind.PRODUCT:
         return False
     name = page.name
     return (

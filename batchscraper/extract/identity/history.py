@@ -4,20 +4,18 @@ import re
 
 from batchscraper.extract.dom.text import words
 from batchscraper.extract.identity.subject import Subject, own_parts
-from batchscraper.extract.identity.words import Text, fold, telling_words
+from batchscraper.extract.identity.words import HALF, Text, fold, keywords
 from batchscraper.extract.verdict.finding import quoted
 from batchscraper.model.identity import Known, paragraph_checksums
 
-_MOST = 0.5
 
-
-class History:
-    """A page beside what was once at the URL that led to it."""
+class EarlierPage:
+    """The comparison of a page with what an earlier batch found at the same listed URL."""
 
     def __init__(self, known: Known, page: Subject) -> None:
         self.known, self._page = known, page
         self._titles = own_parts(known.title, page.title), own_parts(page.title, known.title)
-        self._then, self._now = map(telling_words, self._titles)
+        self._then, self._now = map(keywords, self._titles)
 
     @property
     def was_product(self) -> bool:
@@ -33,13 +31,13 @@ class History:
         """A title that the heading ignores may be that of every page on the site."""
         heading = Text(self._page.heading)
         then, now = map(words, self._titles)
-        return then == now and heading.share_of(self._now) > _MOST
+        return then == now and heading.share_of(self._now) > HALF
 
     @property
     def has_same_text(self) -> bool:
         then = self.known.paragraphs
         kept = set(then).intersection(paragraph_checksums(self._page.page.markdown, None))
-        return len(kept) > max(1, _MOST * len(then))
+        return len(kept) > max(1, HALF * len(then))
 
     def other_code(self) -> str | None:
         """The evidence of another product. A shop that moves may renumber its SKUs."""
@@ -56,10 +54,10 @@ class History:
         page = self._page
         if is_product:
             lost = [word for word in self._then if not page.headline.has(word)]
-            is_other = not page.text.share_of(lost) > _MOST and bool(lost)
-            is_other &= len(lost) >= _MOST * len(self._then) or any(map(str.isdigit, lost))
+            is_other = not page.text.share_of(lost) > HALF and bool(lost)
+            is_other &= len(lost) >= HALF * len(self._then) or any(map(str.isdigit, lost))
         else:
-            is_other = page.headline.share_of(self._then) < _MOST
+            is_other = page.headline.share_of(self._then) < HALF
         if not is_other:
             return None
         return f"titled {quoted(page.title)} where it was {quoted(self.known.title)}"

@@ -5,9 +5,10 @@ from enum import Enum, auto
 from functools import cached_property
 
 from batchscraper.extract.identity import vocabulary
-from batchscraper.extract.identity.words import fold, telling_words
+from batchscraper.extract.identity.words import fold, keywords
 from batchscraper.extract.verdict.addresses import Address, is_locale
 
+CATEGORY_WORDS = 4  # at most, in a category's slug
 _MAX_SEGMENT = 200
 _SEPARATORS = re.compile(r"[-_+.,~\s]+")
 _EXTENSION = re.compile(r"(?<=\d)\.[a-z]{1,4}$")
@@ -39,8 +40,8 @@ class Kind(Enum):
 SINGLE = (Kind.PRODUCT, Kind.ARTICLE, Kind.SLUG)
 
 
-class Name:
-    """A URL as the name of a page, without its locale, version and choice of view."""
+class UrlName:
+    """The parts of a URL that identify a page: all but its locale, version and choice of view."""
 
     def __init__(self, url: str) -> None:
         self.address = address = Address(url)
@@ -93,7 +94,7 @@ class Name:
                 own = [before, last]
         if not self._chosen:
             return own
-        is_script = not own or own[-1] in _MARKERS or len(telling_words(own[-1])) < 2
+        is_script = not own or own[-1] in _MARKERS or len(keywords(own[-1])) < 2
         return self._chosen if is_script else own
 
     @cached_property
@@ -115,7 +116,7 @@ class Name:
     @cached_property
     def words(self) -> list[str]:
         """The words and small numbers of its slug."""
-        words = telling_words(" ".join(self.tokens)) if self.tokens else []
+        words = keywords(" ".join(self.tokens)) if self.tokens else []
         return words if not all(map(str.isdigit, words)) else []
 
     @cached_property

@@ -1,18 +1,16 @@
 """Tells a page that has moved from one that was withdrawn, whose address now leads elsewhere."""
 
 from batchscraper.contracts import restore_contract
-from batchscraper.extract.identity.history import History
-from batchscraper.extract.identity.names import SINGLE, Kind, Name
+from batchscraper.extract.identity.history import EarlierPage
+from batchscraper.extract.identity.names import CATEGORY_WORDS, SINGLE, Kind, UrlName
 from batchscraper.extract.identity.slugs import Slug
 from batchscraper.extract.identity.subject import Subject
-from batchscraper.extract.identity.words import Text
+from batchscraper.extract.identity.words import HALF, Text
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.model.identity import Known, has_other_path
 from batchscraper.model.outcomes import Outcome
 from batchscraper.model.reading import ReadSpec
 
-_MOST = 0.5
-_CATEGORY_WORDS = 4  # at most, in its slug
 _SENTENCE_WORDS = 4  # a slug with this many is no name of a project
 _LONG_ID, _UNIQUE_ID = 5, 8  # characters
 
@@ -31,12 +29,12 @@ def redirected_away(page: Subject, spec: ReadSpec) -> Outcome | None:
 
 
 class _Redirect:
-    """A listed URL, and the page that it led to. With no evidence either way, it has moved."""
+    """Looks for evidence that a redirect led to another page. Without any, the page has moved."""
 
     def __init__(self, page: Subject, known: Known | None, wants_product: bool) -> None:
         self._page = page
-        self._asked, self._final = Name(page.page.capture.url), page.name
-        self._history = History(known, page) if known and self._has_moved_since(known) else None
+        self._asked, self._final = UrlName(page.page.capture.url), page.name
+        self._history = EarlierPage(known, page) if known and self._has_moved_since(known) else None
         self._kind = self._asked.kind
         if self._kind is Kind.SLUG and not self._is_same_site:
             self._kind = Kind.UNKNOWN  # a short link may have words
@@ -65,11 +63,11 @@ class _Redirect:
 
     def _has_moved_since(self, known: Known) -> bool:
         """A link that names no page may be pointed at another, so it has to pass the old one."""
-        then, capture = Name(known.url).place, self._page.page.capture
+        then, capture = UrlName(known.url).place, self._page.page.capture
         if self._asked.kind in SINGLE:
             return then != self._final.place
         hops = [capture.url, *(hop["url"] for hop in capture.redirects)]
-        return any(Name(url).place == then for url in hops)
+        return any(UrlName(url).place == then for url in hops)
 
     @property
     def _is_named(self) -> bool:
@@ -126,7 +124,7 @@ class _Redirect:
         if final.kind is Kind.GROUP and (is_named or final.is_section):
             return "which is a category or section"
         fewest = 0 if self._kind is Kind.PRODUCT else 1
-        is_listing = is_named and fewest <= len(final.words) <= _CATEGORY_WORDS and page.is_listing
+        is_listing = is_named and fewest <= len(final.words) <= CATEGORY_WORDS and page.is_listing
         return "which is a list of other pages" if is_listing else None
 
     @property
@@ -169,7 +167,7 @@ class _Redirect:
     def _other_id(self, is_product: bool) -> str | None:
         asked, final, page = self._asked, self._final, self._page
         named = page.headline.share_of(asked.words)
-        if not asked.ids or (named == 1 if is_product else named > _MOST):
+        if not asked.ids or (named == 1 if is_product else named > HALF):
             return None
         # A site that changes its addresses keeps a long id somewhere, if only for its scripts.
         code = asked.ids[0]

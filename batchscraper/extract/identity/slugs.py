@@ -4,11 +4,10 @@ import re
 
 from batchscraper.extract.colours import BY_LANGUAGE
 from batchscraper.extract.identity import vocabulary
-from batchscraper.extract.identity.names import Name
+from batchscraper.extract.identity.names import UrlName
 from batchscraper.extract.identity.subject import Subject
-from batchscraper.extract.identity.words import Text, fold
+from batchscraper.extract.identity.words import HALF, Text, fold
 
-_MOST = 0.5
 _WHOLE_NAME_WORDS = 4
 _LONGEST_WORD = 15  # anything longer is several, run together
 _MODEL_NUMBER = re.compile(r"\d\d?")  # a longer one is an id, a year or a size
@@ -18,9 +17,9 @@ _ALTERNATIVES = (*BY_LANGUAGE, *vocabulary.ALTERNATIVES)
 
 
 class Slug:
-    """The words of a listed URL, beside the page at the end of its redirects."""
+    """The comparison of a listed URL's words with the page that its redirects led to."""
 
-    def __init__(self, asked: Name, page: Subject) -> None:
+    def __init__(self, asked: UrlName, page: Subject) -> None:
         self._asked, self._final, self._page = asked, page.name, page
         self._words = [word for word in asked.words if word not in vocabulary.NO_SUBJECT]
         # Either slug may run words together.
@@ -62,7 +61,7 @@ class Slug:
             return not page.text.has(self._lost[0])
         text = page.opening if final.words else page.text
         unseen = [word for word in self._lost if not text.has(word)]
-        return len(self._lost) > _MOST * len(words) and len(unseen) >= _MOST * len(words)
+        return len(self._lost) > HALF * len(words) and len(unseen) >= HALF * len(words)
 
     @property
     def names_other_product(self) -> bool:
@@ -76,7 +75,7 @@ class Slug:
         if self._is_shortened(_WHOLE_NAME_WORDS):
             return False
         unseen = [word for word in lost if not self._page.text.has(word)]
-        return len(lost) >= _MOST * len(words) and len(unseen) >= _MOST * len(lost)
+        return len(lost) >= HALF * len(words) and len(unseen) >= HALF * len(lost)
 
     @property
     def is_absent(self) -> bool:
@@ -87,7 +86,7 @@ class Slug:
         is_lost = self._lost == self._words and not any(map(named.has, stems))
         if not self._is_comparable or self._is_site_page:
             return False
-        return is_lost and page.text.share_of(stems) <= _MOST
+        return is_lost and page.text.share_of(stems) <= HALF
 
     @property
     def names_other_model(self) -> bool:

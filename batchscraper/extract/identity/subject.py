@@ -7,8 +7,8 @@ from typing import Any
 
 from batchscraper.extract.dom.structured_data import first_text
 from batchscraper.extract.fields.context import PageContext
-from batchscraper.extract.identity.names import Name
-from batchscraper.extract.identity.words import Text, fold, telling_words
+from batchscraper.extract.identity.names import UrlName
+from batchscraper.extract.identity.words import HALF, Text, fold, keywords
 from batchscraper.extract.page import Page
 
 _LINK_TARGET = re.compile(r"\]\([^)]*+\)")
@@ -33,8 +33,8 @@ class Subject:
         self._context = PageContext(page)
 
     @cached_property
-    def name(self) -> Name:
-        return Name(self.page.capture.final_url)
+    def name(self) -> UrlName:
+        return UrlName(self.page.capture.final_url)
 
     @cached_property
     def heading(self) -> str:
@@ -65,10 +65,10 @@ class Subject:
         return found[0] if found else ""
 
     @cached_property
-    def canonical(self) -> Name | None:
+    def canonical(self) -> UrlName | None:
         if not (url := self.canonical_url):
             return None
-        return self.name if url == self.page.capture.final_url else Name(url)
+        return self.name if url == self.page.capture.final_url else UrlName(url)
 
     @property
     def is_titled_as_site(self) -> bool:
@@ -128,8 +128,8 @@ class Subject:
             item.properties
             for item in self._context.items
             if {"Product", "ProductGroup"}.intersection(item.types)
-            and self.headline.share_of(telling_words(first_text(item.properties.get("name")) or ""))
-            > 0.5
+            and self.headline.share_of(keywords(first_text(item.properties.get("name")) or ""))
+            > HALF
         ]
 
     @property
@@ -148,7 +148,7 @@ class Subject:
         parsed = (self.data.get("sku"), self.data.get("gtin"))
         return Text(*(str(code) for code in (*marked, *parsed) if code))
 
-    def shows_id(self, name: Name) -> bool:
+    def shows_id(self, name: UrlName) -> bool:
         """Whether the page has the id of an address. A short number could be anything."""
         ids = [code for code in name.ids if len(code) >= _SHORTEST_SHOWN_ID]
         return any(map(self.text.has_code, ids)) or any(map(self.codes.has_code, name.ids))
@@ -160,10 +160,10 @@ class Subject:
         ids = [code for code in self.name.ids if len(code) >= _SHORTEST_SHOWN_ID]
         return any(not code.isdigit() or code in text for code in ids for text in texts)
 
-    def is_translation_of(self, name: Name) -> bool:
+    def is_translation_of(self, name: UrlName) -> bool:
         links = self._context.select('link[rel~="alternate" i][hreflang][href]')
         urls = (self._context.absolute(link.attr("href") or "") for link in links)
-        return any(url and Name(url).place == name.place for url in urls)
+        return any(url and UrlName(url).place == name.place for url in urls)
 
 
 def own_parts(title: str, other: str) -> str:

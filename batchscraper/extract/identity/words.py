@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from batchscraper.extract.identity.vocabulary import FILLER
 
+HALF = 0.5  # the share of words that decides whether two names agree
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # In scripts without spaces, each pair of characters stands for a word.
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|\d+|[^\W\d_{_UNSPACED}]+")
@@ -29,7 +30,7 @@ def fold(text: str) -> str:
     return text
 
 
-def telling_words(text: str) -> list[str]:
+def keywords(text: str) -> list[str]:
     """The distinct words and numbers of a slug or title that can tell it from another."""
     found = dict.fromkeys(_WORD.findall(fold(text)))
     return [

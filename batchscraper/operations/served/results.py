@@ -13,10 +13,10 @@ from batchscraper.model.batch import Batch
 from batchscraper.model.errors import InputError
 from batchscraper.model.reasons import REASON_NAMES, Status
 from batchscraper.model.row import Row
+from batchscraper.operations.history import URL_HASH
 from batchscraper.operations.served.batches import find
 from batchscraper.operations.served.errors import NotFoundError
 
-_URL_HASH = re.compile(r"[0-9a-fA-F]{64}")
 _RETRIEVE_ID = re.compile(r"([a-z]+_[0-9a-f]+)_([0-9]{1,12})")
 _ENDED = [status for status in Status if status != Status.PENDING]
 # Olostep's two words split all rows, so its `failed` is wider than the status of that name.
@@ -87,7 +87,7 @@ def result(ledger: Ledger, name: str, uid: str | None = None) -> Result | None:
         batch, line = None, 0
         if parts := _RETRIEVE_ID.fullmatch(name):
             batch, line = ledger.batches.named(parts[1]), int(parts[2])
-        elif _URL_HASH.fullmatch(name):
+        elif URL_HASH.fullmatch(name):
             batch_id, line = ledger.lookups.newest_line(name, within) or (0, 0)
             batch = ledger.batches.get(batch_id)
         stored = ledger.rows.at_line(batch, line) if batch else None

@@ -12,8 +12,7 @@ from batchscraper.service import params
 from batchscraper.service.api import views
 from batchscraper.service.api.context import Served
 from batchscraper.service.api.fields import Strict
-
-_MAX_PAGE_BYTES = 16_000_000
+from batchscraper.service.api.views import MAX_PAGE_BYTES
 
 router = APIRouter(prefix="/v1", tags=["history"])
 
@@ -30,7 +29,7 @@ class _PagedQuery(Strict):
         return [word for part in value for word in part.split(",")]
 
     def limits(self, cursor: int) -> history.Limits:
-        return history.Limits(cursor, self.limit, _MAX_PAGE_BYTES, lambda x: len(orjson.dumps(x)))
+        return history.Limits(cursor, self.limit, MAX_PAGE_BYTES, lambda x: len(orjson.dumps(x)))
 
 
 class HistoryQuery(_PagedQuery):

@@ -16,9 +16,9 @@ from batchscraper.operations.served.results import Result
 from batchscraper.service import params
 from batchscraper.service.api import bodies, queries, views
 from batchscraper.service.api.context import Served
+from batchscraper.service.api.views import MAX_PAGE_BYTES
 
 _MAX_ITEMS = 1000
-_MAX_PAGE_BYTES = 16_000_000
 # Within the 150 s that Olostep's SDK waits.
 _SCRAPE_SECONDS = 120
 
@@ -33,7 +33,7 @@ async def get_items(
     while the batch runs; a page may then be empty and still have a cursor."""
     limit, size_of = min(query.limit, _MAX_ITEMS), partial(_size, query.markdown)
     paging = results.Paging(
-        query.status, query.reason, query.cursor, limit, _MAX_PAGE_BYTES, size_of
+        query.status, query.reason, query.cursor, limit, MAX_PAGE_BYTES, size_of
     )
     page = await served.call(results.page_of, batch_id, paging)
     view = views.ItemPage(
@@ -52,7 +52,7 @@ async def get_items(
 async def get_results(body: bodies.ManyResults, served: Served) -> Response:
     """The rows of up to 1,000 URLs, by the url_hash that their receipts gave."""
     hashes, size_of = body.url_hashes, partial(_size, body.markdown)
-    found = await served.call(results.by_hashes, hashes, body.batch_id, _MAX_PAGE_BYTES, size_of)
+    found = await served.call(results.by_hashes, hashes, body.batch_id, MAX_PAGE_BYTES, size_of)
     view = views.ResultList(
         items=[await _item(served, result, body.markdown) for result in found if result],
         unknown=[url_hash for url_hash, result in zip(hashes, found, strict=False) if not result],

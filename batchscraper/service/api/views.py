@@ -15,6 +15,7 @@ from batchscraper.operations.served.batches import BatchStatus
 from batchscraper.operations.served.results import Result
 from batchscraper.operations.served.submit import ItemReceipt
 
+MAX_PAGE_BYTES = 16_000_000  # of the items in one response
 BatchState = Literal["in_progress", "completed"]
 # The row of row.schema.json, with its retrieve_id, and its input once more as metadata.
 Item = dict[str, Any]

@@ -3,18 +3,16 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-import orjson
 from mcp.types import CallToolResult
 from pydantic import Field
 
 from batchscraper.operations.served import history
 from batchscraper.operations.served.folder import ServedFolder
 from batchscraper.service import params
-from batchscraper.service.mcp.replies import Reply
+from batchscraper.service.mcp.replies import Reply, shortened
 from batchscraper.service.params import Word
 
 _PAGE_CHARACTERS = 12_000
-_VALUE_CHARACTERS = 300
 _MAX_VALUES = 10
 _Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -30,7 +28,7 @@ class PastRow(Reply):
 
     @classmethod
     def of(cls, line: Mapping[str, Any]) -> Self:
-        data = {name: _cut(v) for name, v in (line["data"] or {}).items() if v is not None}
+        data = {name: shortened(v) for name, v in (line["data"] or {}).items() if v is not None}
         return cls.model_validate({**line, "batch_id": line["batch"], "data": data or None})
 
 
@@ -56,9 +54,9 @@ class PageChange(Reply):
     def of(cls, page: Mapping[str, Any]) -> Self:
         found = page["differences"]
         short = {
-            "url": _cut(page["url"]),
-            "input": {k: _cut(v) for k, v in [*page["input"].items()][:_MAX_VALUES]} or None,
-            "differences": [{k: _cut(v) for k, v in d.items()} for d in found[:_MAX_VALUES]]
+            "url": shortened(page["url"]),
+            "input": {k: shortened(v) for k, v in [*page["input"].items()][:_MAX_VALUES]} or None,
+            "differences": [{k: shortened(v) for k, v in d.items()} for d in found[:_MAX_VALUES]]
             or None,
             "more_differences": len(found[_MAX_VALUES:]) or None,
         }
@@ -126,8 +124,3 @@ class HistoryTools:
             items=list(map(PageChange.of, page.changes)),
             cursor=page.cursor,
         ).as_result()
-
-
-def _cut(value: Any) -> Any:
-    text = value if isinstance(value, str) else orjson.dumps(value).decode()
-    return value if len(text) <= _VALUE_CHARACTERS else text[:_VALUE_CHARACTERS] + "…"

@@ -14,7 +14,7 @@ from batchscraper.operations.served.submit import ItemReceipt, Receipt
 from batchscraper.service.mcp.steps import next_call
 
 _MAX_LISTED = 20
-_MAX_LABEL_CHARACTERS = 300
+_MAX_VALUE_CHARACTERS = 300
 _MAX_DATA_CHARACTERS = 2000
 
 
@@ -44,7 +44,7 @@ class Entry(Reply):
 
     @classmethod
     def of(cls, item: ItemReceipt) -> Self:
-        return cls.model_validate({**item, "url": _short(item["url"])})
+        return cls.model_validate({**item, "url": shortened(item["url"])})
 
 
 class Submitted(Reply):
@@ -141,14 +141,14 @@ class Item(Reply):
         end = offset + max_chars
         return cls(
             id=result.retrieve_id,
-            url=_short(row["url"]) or "",
-            custom_id=_short(row["custom_id"]) if is_named else None,
+            url=shortened(row["url"]) or "",
+            custom_id=shortened(row["custom_id"]) if is_named else None,
             status=row["status"],
             reason=row["reason"],
-            detail=_short(served_detail(row["detail"])),
+            detail=shortened(served_detail(row["detail"])),
             next=next_call(result),
-            final_url=_short(row["final_url"]) if row["redirects"] else None,
-            title=_short(row["title"]),
+            final_url=shortened(row["final_url"]) if row["redirects"] else None,
+            title=shortened(row["title"]),
             cached=row["cached"] or None,
             duplicate_of=row["duplicate_of"],
             data=None if is_long else data or None,
@@ -197,6 +197,7 @@ def as_text(value: Any) -> str | None:
     return None if value is None else str(value)
 
 
-def _short(text: str | None) -> str | None:
-    is_long = text and len(text) > _MAX_LABEL_CHARACTERS
-    return f"{text[:_MAX_LABEL_CHARACTERS]}…" if text and is_long else text
+def shortened(value: Any) -> Any:
+    """The value itself, or the start of its text if that is long."""
+    text = value if isinstance(value, str) else orjson.dumps(value).decode()
+    return value if len(text) <= _MAX_VALUE_CHARACTERS else f"{text[:_MAX_VALUE_CHARACTERS]}…"
