@@ -24,13 +24,6 @@ class Ending(NamedTuple):
     folder: Path | None = None
 
 
-def crawl(
-    arguments: Mapping[str, Any], overrides: Mapping[str, Any], feeds: list[str] | None = None
-) -> ExitCode:
-    """`overrides` are Scrapy settings, and `feeds` are the values of -O."""
-    return crawl_to_end(arguments, overrides, feeds).exit_code
-
-
 def crawl_plan(
     plan: Plan, overrides: Mapping[str, Any], project: Project | None = None
 ) -> ExitCode:
@@ -57,6 +50,7 @@ def crawl_to_end(
     feeds: list[str] | None = None,
     project: Project | None = None,
 ) -> Ending:
+    """`overrides` are Scrapy settings, and `feeds` are the values of -O."""
     settings, spider_class = project or own_project()
     settings.set("BATCHSCRAPER_IS_COMMAND", True)
     settings.setdict(dict(overrides), "cmdline")

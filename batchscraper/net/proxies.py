@@ -11,6 +11,8 @@ from batchscraper.model.errors import InputError
 from batchscraper.model.option_types import proxy_url
 from batchscraper.model.urls import origin_of
 
+PROXY_AUTHORIZATION = b"Proxy-Authorization"
+
 
 class Proxy(NamedTuple):
     """A proxy's address, and the value of Proxy-Authorization for it."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from batchscraper.crawl.process import crawl
+from batchscraper.crawl.process import crawl_to_end
 from batchscraper.model.errors import ExitCode
 
 
@@ -11,4 +11,4 @@ def run(
     options: Mapping[str, Any], settings: Mapping[str, Any], feeds: list[str] | None = None
 ) -> ExitCode:
     """As `scrapy crawl batch`, in this process: `settings` are its -s, and `feeds` its -O."""
-    return crawl(options, settings, feeds)
+    return crawl_to_end(options, settings, feeds).exit_code

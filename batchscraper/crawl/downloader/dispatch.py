@@ -21,9 +21,7 @@ from batchscraper.crawl.run import Run
 from batchscraper.model.limits import MAX_BODY_BYTES
 from batchscraper.model.outcomes import PageError
 from batchscraper.model.urls import origin_of
-from batchscraper.net.proxies import basic_authorization
-
-_PROXY_AUTHORIZATION = b"Proxy-Authorization"
+from batchscraper.net.proxies import PROXY_AUTHORIZATION, basic_authorization
 
 
 class TargetRefusedError(PageError, IgnoreRequest):
@@ -127,13 +125,13 @@ class HandlerDispatcher:
             if fetch:
                 fetch.download.add_meta(request, "proxy", proxy.url)
         else:
-            request.headers.pop(_PROXY_AUTHORIZATION, None)  # the site would get it
+            request.headers.pop(PROXY_AUTHORIZATION, None)  # the site would get it
         if authorization:
-            request.headers[_PROXY_AUTHORIZATION] = authorization
+            request.headers[PROXY_AUTHORIZATION] = authorization
         try:
             yield
         finally:
             if authorization:
-                request.headers.pop(_PROXY_AUTHORIZATION, None)
+                request.headers.pop(PROXY_AUTHORIZATION, None)
             if chosen:
                 request.meta["proxy"] = chosen

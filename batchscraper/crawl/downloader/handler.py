@@ -22,9 +22,8 @@ from batchscraper.crawl.run import Run
 from batchscraper.crawl.threads import in_daemon_thread
 from batchscraper.model.urls import DEFAULT_PORTS, origin_of, request_target
 from batchscraper.net.client import Client
+from batchscraper.net.proxies import PROXY_AUTHORIZATION
 from batchscraper.net.tls import UntrustedError
-
-_PROXY_AUTHORIZATION = b"Proxy-Authorization"
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
@@ -85,7 +84,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         proxy = Server.of(proxy_url if "://" in proxy_url else f"http://{proxy_url}")
         if site.scheme == "http":
             return Destination(None, proxy, None, bind_address)
-        return Destination(site, proxy, request.headers.get(_PROXY_AUTHORIZATION), bind_address)
+        return Destination(site, proxy, request.headers.get(PROXY_AUTHORIZATION), bind_address)
 
     async def _send(
         self,
@@ -152,4 +151,4 @@ def _message(request: Request, destination: Destination) -> bytes:
     target = request_target(request.url)
     if not destination.site:
         return message_of(request, origin + target, host)
-    return message_of(request, target, host, _PROXY_AUTHORIZATION if destination.proxy else b"")
+    return message_of(request, target, host, PROXY_AUTHORIZATION if destination.proxy else b"")

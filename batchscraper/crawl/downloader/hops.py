@@ -11,7 +11,7 @@ from batchscraper.crawl.middlewares.cookies import keep_cookies
 from batchscraper.model.headers import Header
 from batchscraper.model.outcomes import PageError, failed, rejected
 from batchscraper.model.urls import origin_of, parse_target, without_credentials
-from batchscraper.net.proxies import basic_authorization
+from batchscraper.net.proxies import PROXY_AUTHORIZATION, basic_authorization
 
 MAX_REPLACEMENTS = 20
 # In the meta of a request that follows a server's redirect.
@@ -90,7 +90,7 @@ def remove_secrets(hop: Request, previous: Request, is_redirect: bool) -> None:
         header = Header(None, name.decode("latin-1"), "")
         is_private = header.is_secret if is_redirect else header.is_credential
         is_copied = hop.headers.getlist(name) == previous.headers.getlist(name)
-        if is_private and is_copied and name != b"Proxy-Authorization":
+        if is_private and is_copied and name != PROXY_AUTHORIZATION:
             del hop.headers[name]
     if hop.cookies == previous.cookies:
         hop.cookies = {}

@@ -123,14 +123,18 @@ class Transfer:
         return bool(stop)
 
     def _finish(self, flags: list[str] | None = None, stop: StopDownload | None = None) -> None:
-        response = compat.make_response(
-            self._request.url.partition("#")[0],
-            self._head.status,
-            self._headers,
-            b"".join(self._parts),
-            flags,
-            protocol=f"HTTP/{self._head.version.decode()}",
-            stop_download=stop,
-            **self._peer,
-        )
-        self.response.set_result(response)
+        try:
+            response = compat.make_response(
+                self._request.url.partition("#")[0],
+                self._head.status,
+                self._headers,
+                b"".join(self._parts),
+                flags,
+                protocol=f"HTTP/{self._head.version.decode()}",
+                stop_download=stop,
+                **self._peer,
+            )
+        except Exception as error:  # such as `stop`, if it is to fail
+            self.fail(error)
+        else:
+            self.response.set_result(response)
