@@ -56,13 +56,9 @@ def previous_batch(ledger: Ledger, batch: Batch) -> Batch | None:
         shared = {n: c for n, c in ledger.history.batches_with(hashes).items() if n < batch.id}
         most = max(shared.values(), default=0)
         alike = (ledger.batches.get(n) for n, count in reversed(shared.items()) if count * 2 > most)
-        same_kind = (each for each in alike if each and each.urgent == batch.urgent)
-        if found := next(same_kind, None):
-            return found
-    for each in reversed(ledger.batches.all()):
-        if each.id < batch.id and (submitted(batch.id) or not submitted(each.id)):
-            return each
-    return None
+        return next((each for each in alike if each and each.urgent == batch.urgent), None)
+    earlier = (each for each in reversed(ledger.batches.all()) if each.id < batch.id)
+    return next((each for each in earlier if not submitted(each.id)), None)
 
 
 def previous_run(ledger: Ledger, batch: Batch) -> Batch | None:

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from batchscraper.compare.differences import text_difference
-from batchscraper.compare.sides import compare
+from batchscraper.compare.sides import compare, sides_in
 from batchscraper.ledger import Ledger
 from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
@@ -107,6 +107,15 @@ def test_what_a_service_was_given_is_not_the_previous_batch(crawl, site):
             ledger.batches.create(batch, [Entry(1, site.url("/other"))])
             ledger.submissions.add(batch.id, Submission())
     assert [change["change"] for change in changes(out.path)] == ["changed"]
+
+
+def test_a_submitted_batch_is_not_compared_with_another_list(crawl, site):
+    with Ledger(crawl(site.urls(1)).path) as ledger:
+        batch = Batch("other", "other", "digest", ledger.latest_batch().contract, {})
+        ledger.batches.create(batch, [Entry(1, site.url("/other"))])
+        ledger.submissions.add(batch.id, Submission())
+        with pytest.raises(InputError, match="No batch before"):
+            sides_in(ledger, batch.uid)
 
 
 def test_lines_that_only_moved_are_shown():
