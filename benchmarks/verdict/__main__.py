@@ -11,8 +11,10 @@ from time import process_time
 from batchscraper.extract.loader import load_page
 from batchscraper.extract.verdict import classify
 from batchscraper.extract.verdict.classifier import Model, packaged_model
+from batchscraper.extract.verdict.pages import thin_page
 from batchscraper.model.outcomes import WITH_CONTENT, Outcome, PageError
 from benchmarks.verdict import peers
+from benchmarks.verdict.cuts import SHELLS, cuts_of
 from benchmarks.verdict.examples import CACHE_HELP, KIND_OF_LABEL, development_examples
 from benchmarks.verdict.samples import FOLDS, ORDINARY, SHORT, Sample, load
 from benchmarks.verdict.train import Trainer
@@ -24,6 +26,7 @@ _RIGHT = {
     "server_error": {"maintenance", "http_error"},
     "needs_browser": {"needs_browser", "empty_content"},
 }
+_CUTS = 2  # of each real page
 _FEWEST_PAGES = 8  # for a language to have a row of its own
 
 
@@ -33,6 +36,7 @@ def main() -> None:
     parser.add_argument("--set-aside", action="store_true", help="score the sites set aside")
     parser.add_argument("--peers", action="store_true", help="add Crawl4AI and trafilatura")
     parser.add_argument("--released", type=Path, help="add the rules of this checkout of 0.1.0")
+    parser.add_argument("--cuts", action="store_true", help="add pages cut from the real ones")
     parser.add_argument("--cache", type=Path, help=CACHE_HELP)
     options = parser.parse_args()
 
@@ -54,6 +58,8 @@ def main() -> None:
             "trafilatura": peers.trafilatura_text(scored),
         }
     report(scored, outcomes, statuses)
+    if options.cuts:
+        report_cuts([sample for sample in scored if not sample.is_junk], models)
     print(f"CPU for the verdict: {1000 * sum(s for _, s in results) / len(results):.2f} ms a page")
 
 
@@ -94,6 +100,20 @@ def report(samples: list[Sample], outcomes: list[Outcome], statuses: dict[str, l
         # Whoever reads the errors on the sites set aside can no longer measure on them.
         if sample.kind in (SHORT, ORDINARY) and outcome.reason and not sample.is_set_aside:
             print(f"  {sample.name}: {outcome.status}, {outcome.detail}")
+
+
+def report_cuts(samples: list[Sample], models: list[Model]) -> None:
+    sorts, wrong = defaultdict(list), []
+    for sample in samples:
+        capture = sample.capture()
+        page = load_page(capture, capture.body).page
+        if not page.dom or not (thin := thin_page(page, page.dom, 10**5)):
+            continue
+        for sort, cut in cuts_of(page, thin, sample.name, _CUTS):
+            status = classify(load_page(cut, cut.body).page, models[sample.fold]).status
+            sorts[f"{sort}, passed" if sort in SHELLS else f"{sort}, refused"].append(len(wrong))
+            wrong.append((status in WITH_CONTENT) == (sort in SHELLS))
+    _table("Real pages cut down to", sorts, {"batchscraper": wrong})
 
 
 def _is_wrong(sample: Sample, status: str) -> bool:

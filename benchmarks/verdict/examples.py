@@ -15,18 +15,24 @@ from batchscraper.extract.loader import load_page
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.features import Lines
+from batchscraper.extract.verdict.glance import LONGEST_WALL
 from batchscraper.extract.verdict.ngrams import BUCKETS, Ngrams
-from batchscraper.extract.verdict.pages import LONGEST_WALL, observe, thin_page
+from batchscraper.extract.verdict.pages import observe, thin_page
+from batchscraper.extract.verdict.phrasebook import plain_words
 from batchscraper.extract.verdict.statements import ThinPage
+from batchscraper.model.capture import Capture
 from batchscraper.model.outcomes import PageError
+from benchmarks.verdict.cuts import SHELLS, cuts_of
+from benchmarks.verdict.parts import Donor, frame_of
 from benchmarks.verdict.samples import FOLDS, ORDINARY, SHORT, Sample
-from benchmarks.verdict.synthetic import Composer, Donor, frame_of
+from benchmarks.verdict.synthetic import Composer
 from benchmarks.verdict.texts import REAL, written
 
 CACHE_HELP = "a file that keeps the examples; delete it when texts or evidence change"
 ROUNDS = 3  # pages made of each written text
 # How many lines of a real page are taken as lines that give no notice.
-_LINES = {SHORT: 60, ORDINARY: 5}
+_LINES = {SHORT: 60, ORDINARY: 12}
+_CUTS = {SHORT: 4, ORDINARY: 1}
 # The labels that differ from the model's kinds.
 KIND_OF_LABEL = {
     **dict.fromkeys(("coming_soon", "suspended", "default_page"), "parked"),
@@ -46,7 +52,7 @@ class Example:
 @dataclass
 class Examples:
     pages: list[Example]
-    plain_lines: list[tuple[int, str]]  # a fold, and a folded line of a real page
+    plain_lines: list[tuple[int, str]]  # a fold, and a plain line of a real page
 
     def without(self, fold: int) -> "Examples":
         return Examples(
@@ -82,17 +88,25 @@ def examples_of(samples: list[Sample]) -> Examples:
         if kind == REAL:
             rest = Random(sample.name).sample(thin.body, min(len(thin.body), _LINES[sample.kind]))
             lines = (*thin.title, *thin.lead, *rest)
-            examples.plain_lines += [(sample.fold, line.folded[:150]) for line in lines]
+            examples.plain_lines += [(sample.fold, line.plain[:150]) for line in lines]
             donors[sample.fold] += _donor(page.dom, thin)
+            for sort, cut in cuts_of(page, thin, f"train {sample.name}", _CUTS[sample.kind]):
+                if sort not in SHELLS:
+                    examples.pages += _made(REAL, sample.fold, cut)
     for fold in range(FOLDS):
         composer = Composer([text for text in written() if text.fold == fold], donors[fold], fold)
         for kind, capture in composer.pages(ROUNDS):
-            source = capture.body.decode()
-            page = Page(capture, "html", source, dom := Dom(source), capture.url, None, "")
-            # A frame that keeps much text of its own would make a wall a real page.
-            if thin := thin_page(page, dom, LONGEST_WALL if kind == REAL else 1500):
-                examples.pages += _example(kind, fold, page, thin)
+            examples.pages += _made(kind, fold, capture)
+        examples.plain_lines += [(fold, plain_words(line)) for line in composer.topics]
     return examples
+
+
+def _made(kind: str, fold: int, capture: Capture) -> list[Example]:
+    source = capture.body.decode()
+    page = Page(capture, "html", source, dom := Dom(source), capture.url, None, "")
+    # A frame that keeps much text of its own would make a wall a real page.
+    thin = thin_page(page, dom, LONGEST_WALL if kind == REAL else 1500)
+    return _example(kind, fold, page, thin) if thin else []
 
 
 def _example(

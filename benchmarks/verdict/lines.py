@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import wordfreq
 
-from batchscraper.extract.verdict.classifier import KINDS
-from batchscraper.extract.verdict.phrasebook import all_phrases, fold
+from batchscraper.extract.verdict.phrasebook import plain_words
 from batchscraper.extract.verdict.statements import title_parts
 from benchmarks.verdict.samples import bucket
-from benchmarks.verdict.texts import REAL, instance_of, written
+from benchmarks.verdict.texts import REAL, phrase_instances, written
 
 ALWAYS = -1  # the fold of a line that is never left out
 _COMMON_WORDS = 12_000
@@ -20,14 +19,15 @@ _LINES_A_LANGUAGE = 500
 
 class Line(NamedTuple):
     fold: int
-    text: str  # folded
+    text: str  # as plain words
     kind: str
     weight: float
 
 
-def labelled_lines(seed: int) -> list[Line]:
+def labelled_lines(seed: int, of_real_pages: list[tuple[int, str]]) -> list[Line]:
     random = Random(seed)
-    return sorted({*_written(), *_phrases(random), *_common_words(random)})
+    plain = (Line(fold, text, REAL, 1.0) for fold, text in of_real_pages)
+    return sorted({*_written(), *_phrases(random), *_common_words(random), *plain})
 
 
 def _written() -> Iterator[Line]:
@@ -35,15 +35,13 @@ def _written() -> Iterator[Line]:
     for text in written():
         number = text.fold if bucket(text.heading, 3) == 0 else ALWAYS
         for line in (text.heading, *text.paragraphs):
-            yield from (Line(number, part.folded, text.kind, 2.0) for part in title_parts(line))
+            yield from (Line(number, part.plain, text.kind, 2.0) for part in title_parts(line))
 
 
 def _phrases(random: Random) -> Iterator[Line]:
     """Instances of the phrasebook's patterns."""
-    for phrase in all_phrases():
-        if phrase.kind in KINDS and phrase.tier in ("says", "titles"):
-            for _ in range(min(2 * phrase.written.count("|") + 1, 24)):
-                yield Line(ALWAYS, fold(instance_of(phrase.written, random)), phrase.kind, 0.5)
+    for kind, _, text in phrase_instances(random):
+        yield Line(ALWAYS, plain_words(text), kind, 0.5)
 
 
 def _common_words(random: Random) -> Iterator[Line]:
@@ -55,4 +53,4 @@ def _common_words(random: Random) -> Iterator[Line]:
         for _ in range(_LINES_A_LANGUAGE):
             count = random.choice((1, 2, 2, 3, 4, 6, 9))
             text = " ".join(random.choices(words, cum_weights=weights, k=count))
-            yield Line(ALWAYS, fold(text), REAL, 1.0)
+            yield Line(ALWAYS, plain_words(text), REAL, 1.0)

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from batchscraper.extract.verdict.classifier import KINDS
+from batchscraper.extract.verdict.phrasebook import all_phrases
 from benchmarks.verdict.samples import FOLDS, bucket
 
 REAL = "real"
@@ -59,6 +61,15 @@ def written() -> list[Written]:
                 heading, *parts = (part.strip() for part in line.split("|"))
                 texts.append(Written(kind, path.stem, heading, tuple(parts)))
     return texts + list(_trial_pages())
+
+
+def phrase_instances(random: Random) -> Iterator[tuple[str, str, str]]:
+    """Texts that fit the patterns of walls, each after its kind and its tier."""
+    for phrase in all_phrases():
+        if phrase.kind in KINDS and phrase.tier in ("says", "titles"):
+            for _ in range(min(2 * phrase.written.count("|") + 1, 40)):
+                text = instance_of(phrase.written, random).replace("... ", "").replace("*", "")
+                yield phrase.kind, phrase.tier, text
 
 
 def instance_of(pattern: str, random: Random) -> str:

@@ -16,7 +16,7 @@ from batchscraper.extract.dom.outline import Array
 from batchscraper.extract.verdict import classifier
 from batchscraper.extract.verdict.classifier import KINDS, Model
 from batchscraper.extract.verdict.evidence import Role
-from batchscraper.extract.verdict.ngrams import Ngrams
+from batchscraper.extract.verdict.ngrams import STEPS, Ngrams
 from benchmarks.boosting import as_forest
 from benchmarks.verdict.examples import (
     CACHE_HELP,
@@ -27,30 +27,33 @@ from benchmarks.verdict.examples import (
     matrix_of,
     summing,
 )
-from benchmarks.verdict.lines import ALWAYS, Line, labelled_lines
+from benchmarks.verdict.lines import ALWAYS, labelled_lines
 from benchmarks.verdict.samples import SHORT, load
 from benchmarks.verdict.texts import REAL
 
 SEED = 1
 _REFUSAL_COST = 3  # in walls passed, since the data has fewer short real pages than the web
 _LINE_C, _OPENING_C, _KIND_C = 6.0, 3.0, 10.0
-_SYNTHETIC_WEIGHT, _SYNTHETIC_OPENING_WEIGHT = 0.06, 0.48
+_SYNTHETIC_WEIGHT, _SYNTHETIC_OPENING_WEIGHT = 0.03, 0.48
+_SCARCE_WEIGHT = 3
+_SELDOM_CAPTURED = ("login_wall", "consent_wall", "captcha")
 _KIND_BUCKETS = 1 << 16
 _TREES = 300
 _PARAMETERS = {
     "objective": "binary",
     "num_leaves": LEAVES,
     "learning_rate": 0.06,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.4,
     "min_data_in_leaf": 15,
-    "lambda_l2": 2.0,
+    "lambda_l2": 0.5,
+    "monotone_constraints_method": "intermediate",
     "num_threads": 1,
     "deterministic": True,
     "force_col_wise": True,
     "seed": SEED,
     "verbose": -1,
 }
-_RISING, _FALLING = 13, 3  # the first features of Lines.features
+_RISING, _FALLING = 10, 3  # the first features of Lines.features
 _FOR = ("phrase", "status", "marked", "trace", "passwords", "captcha", "noindex")
 _AGAINST = ("url agrees", "explains", "price", "dated", "takes a message")
 
@@ -64,10 +67,14 @@ class Trainer:
         self.junk = np.array([page.kind != REAL for page in pages])
         self.captured = np.array([page.sample is not None for page in pages])
         self.weight = np.where(self.captured, 1, _SYNTHETIC_WEIGHT)
-        self.lines = _matrix([line.folded for page in pages for line in page.lines.evidence.lines])
+        # Few short pages with a subject were captured, and they are the first that anyone tries.
+        titled = np.array([bool(page.lines.evidence.facts["title agrees"]) for page in pages])
+        self.weight[titled & ~self.junk & ~self.captured] *= _SCARCE_WEIGHT
+        few = np.array([page.kind in _SELDOM_CAPTURED for page in pages])
+        self.weight[few & ~self.captured] *= _SCARCE_WEIGHT
+        self.lines = _matrix([line.plain for page in pages for line in page.lines.evidence.lines])
         self.openings = summing([page.lines.opening() for page in pages]) @ self.lines
-        known = labelled_lines(SEED)
-        known += [Line(fold, text, REAL, 1.0) for fold, text in sorted(set(examples.plain_lines))]
+        known = labelled_lines(SEED, examples.plain_lines)
         folds, texts, kinds, weights = zip(*known, strict=True)
         self.known = _matrix(list(texts))
         self.known_fold, self.known_kind, self.known_weight = map(np.array, (folds, kinds, weights))
@@ -100,13 +107,13 @@ class Trainer:
         for left_out in np.unique(self.fold):
             out = self.fold == left_out
             scores[out] = self._trees(table, ~out).predict(table[out], raw_score=True)
-        return scores - [page.lines.benefit_of_doubt() for page in self.pages]
+        return scores
 
     def cutoff(self, scores: Array) -> Array:
         """The one whose errors cost least. Near misses count in part."""
         short = [bool(page.sample and page.sample.kind == SHORT) for page in self.pages]
         cutoffs = np.arange(-1, 3, 0.05)
-        refused = expit((scores[:, None] - cutoffs) * 4)
+        refused = expit((scores[:, None] - cutoffs) * 2)
         passed = (1 - refused[self.junk & self.captured]).sum(axis=0)
         return np.array(cutoffs[(passed + _REFUSAL_COST * refused[short].sum(axis=0)).argmin()])
 
@@ -182,10 +189,10 @@ def _regression(rows, labels: Array, weight: Array, c: float) -> LogisticRegress
 
 
 def _rounded(weights: Array) -> Array:
-    """Few distinct values compress well. Bucket 0 stands for no n-gram."""
-    rounded = np.round(weights * 32) / 32 + 0.0
+    """As bytes. Bucket 0 stands for no n-gram."""
+    rounded = np.round(weights * STEPS).clip(-127, 127)
     rounded[0] = 0
-    return np.ascontiguousarray(rounded, np.float32)
+    return np.ascontiguousarray(rounded, np.int8)
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from batchscraper.extract.content.forest import Forest
 from batchscraper.extract.dom.outline import Array
 from batchscraper.extract.verdict.evidence import Evidence, Role
 from batchscraper.extract.verdict.features import OUTSPOKEN, Lines
-from batchscraper.extract.verdict.finding import CHALLENGES, Finding, quoted
+from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.ngrams import Ngrams
 from batchscraper.extract.verdict.vendors import DATA
 
@@ -39,48 +39,35 @@ class Model:
     cutoff: Array  # the trees' score above which a page is a notice
     forest: Forest
 
-    def line_scores(self, folded: list[str]) -> Array:
+    def line_scores(self, plain: list[str]) -> Array:
         """For each line, the log-odds that it gives a notice."""
-        return np.asarray(Ngrams.of(folded).scores(self.wording)[:, 0] + self.bias[0])
-
-    def assess(self, evidence: Evidence) -> tuple[float, Array]:
-        """The page's score, and that of each line."""
-        lines = Lines(evidence)
-        scores, in_opening = lines.ngrams.scores(self.wording).T
-        scores = scores + self.bias[0]
-        opening = (in_opening * lines.opening()).sum() + self.bias[1]
-        score = self.forest.score(lines.features(scores, opening)[:, None])[0]
-        return float(score) - lines.benefit_of_doubt(), scores
+        return np.asarray(Ngrams.of(plain).scores(self.wording)[:, 0] + self.bias[0])
 
     def notice_in(self, evidence: Evidence) -> Finding | None:
         """The notice that a page gives in place of content."""
         if not evidence.lines:
             return None
-        score, scores = self.assess(evidence)
-        if score <= self.cutoff:
-            return None
         lines = Lines(evidence)
-        if lines.is_plain_note(scores):
+        scores, in_opening = lines.ngrams.scores(self.wording).T
+        scores = scores + self.bias[0]
+        opening = (in_opening * lines.opening()).sum() + self.bias[1]
+        score = self.forest.score(lines.features(scores, opening)[:, None])[0]
+        if score <= self.cutoff or lines.is_plain_note(scores):
             return None
         telling = lines.telling(scores)
         by_line = lines.ngrams.scores(self.kind_wording) * telling[:, None]
         by_facts = (lines.kind_facts()[:, None] * self.kind_facts).sum(axis=0)
         suggested = _SUGGESTION * np.array([evidence.suggested.count(kind) for kind in KINDS])
         kind = (by_line.sum(axis=0) + by_facts + suggested).argmax()
-        if _is_part_of_page(KINDS[kind], evidence.facts):
-            return None
-        if KINDS[kind] == "needs_browser" and lines.has_own_prose(scores):
-            return None
         line = evidence.lines[(by_line[:, kind] + telling).argmax()]
         outspoken = bool((scores[lines.role <= Role.BODY] > OUTSPOKEN).any())
         how = "it is headed" if line.block.heading else "it says"
         marked = f", and is marked {quoted(evidence.mark.name)}" if evidence.mark else ""
-        said, guessed = f"{how} {quoted(line.text)}{marked}", KINDS[kind] not in evidence.suggested
-        return Finding(KINDS[kind], said, outspoken=outspoken, guessed=guessed)
+        return Finding(KINDS[kind], f"{how} {quoted(line.text)}{marked}", outspoken=outspoken)
 
     def save(self, path: Path) -> None:
         arrays = asdict(self)
-        np.savez_compressed(path, **arrays.pop("forest"), **arrays)
+        np.savez(path, **arrays.pop("forest"), **arrays)
 
     @classmethod
     def load(cls, saved: bytes) -> "Model":
@@ -93,12 +80,3 @@ class Model:
 @cache
 def packaged_model() -> Model:
     return Model.load((DATA / FILE_NAME).read_bytes())
-
-
-def _is_part_of_page(kind: str, facts: dict[str, float]) -> bool:
-    """A captcha may guard a form, and talk of cookies is no wall unless it waits for an answer."""
-    if kind == "consent_wall":
-        return bool(
-            facts["title agrees"] and facts["phrases of consent"] and not facts["link text"]
-        )
-    return kind in CHALLENGES and bool(facts["takes a message"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.verdict.addresses import Route, leads_home
 from batchscraper.extract.verdict.finding import STATUS_KINDS
-from batchscraper.extract.verdict.phrasebook import fold
+from batchscraper.extract.verdict.phrasebook import plain_words
 from batchscraper.extract.verdict.statements import ThinPage
 
 # Developers name things in English everywhere.
@@ -50,7 +50,7 @@ def mark_of(thin: ThinPage, dom: Dom, route: Route) -> Mark | None:
     name = _NAME.search(" ".join(names).lower().replace("_", "-"))
     # A garage's page on maintenance, or room 404, is named after its subject.
     subject = f"{route.asked.path} {thin.heading.text if thin.heading else ''}"
-    if not name or fold(name[0]) in fold(subject):
+    if not name or plain_words(name[0]) in plain_words(subject):
         return None
     return Mark(name[0], str(name.lastgroup))
 
@@ -85,4 +85,4 @@ def _picture_name(thin: ThinPage) -> str:
 
 
 def _is_named_by_url(thin: ThinPage, route: Route) -> bool:
-    return thin.lead[0].folded == fold("".join(route.asked.segments[-1:]))
+    return thin.lead[0].plain == plain_words("".join(route.asked.segments[-1:]))

@@ -11,12 +11,15 @@ from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.addresses import Route, names_login
 from batchscraper.extract.verdict.clues import Mark, has_way_home, mark_of, status_kind, traces
-from batchscraper.extract.verdict.phrasebook import Match, fold
+from batchscraper.extract.verdict.phrasebook import Match, plain_words
+from batchscraper.extract.verdict.scripts import is_forwarded
 from batchscraper.extract.verdict.statements import Statement, ThinPage, statements_of
 
 _NEXT_TO_NOTHING = 100  # characters; beside so few, a notice may be outside the body
+_FEW_LINES = 400
 _MAX_LINES = 60
 _MAX_ASIDE = 12
+_OPENING_LINES = 12
 _NO_WALLS = ("article", "needs_browser")
 
 CAPTCHA = re.compile(
@@ -55,9 +58,10 @@ def evidence_of(thin: ThinPage, dom: Dom, route: Route, markup: str) -> Evidence
     facts = _sizes(thin, dom) | _subject(thin, dom, route) | _forms(thin, markup)
     facts |= _signs(thin, dom, route) | _phrases(thin)
     facts |= {"marked": bool(mark), "status code": bool(status)}
-    said = _matches(thin.title + thin.body, "says", "titles")
+    said = _matches(thin.title + thin.body[:_OPENING_LINES], "says", "titles")
     suggested = [*{match.phrase.kind for match in said}, status, mark and mark.kind]
     suggested += ["access_denied"] * (facts["trace"] == 2 and not said)
+    suggested += ["captcha"] * (bool(facts["captcha"]) and "bot_challenge" in suggested)
     roles = [role for role, _ in lines]
     return Evidence([line for _, line in lines], roles, facts, mark, [*filter(None, suggested)])
 
@@ -73,9 +77,9 @@ def _lines(thin: ThinPage) -> list[tuple[Role, Statement]]:
     start = thin.blocks.index(lead[0].block) if lead else 0
     controls = [Statement(b.text, b) for b in thin.blocks[start : start + _MAX_ASIDE] if b.control]
     # "404: a short story" is no notice and a site's name, if the heading says the same.
-    headed = {word for line in lead for word in line.folded.split()}
+    headed = {word for line in lead for word in line.plain.split()}
     whole = thin.has_subject and len(thin.lead) == 1
-    title = [part for part in thin.title if not (whole and set(part.folded.split()) < headed)]
+    title = [part for part in thin.title if not (whole and set(part.plain.split()) < headed)]
     groups = {Role.TITLE: title, Role.LEAD: lead, Role.BODY: body, Role.CONTROL: controls}
     if thin.size <= _NEXT_TO_NOTHING and not thin.heading:
         within = thin.page_text.within
@@ -90,8 +94,6 @@ def _sizes(thin: ThinPage, dom: Dom) -> dict[str, float]:
         "text": thin.size,
         "lead": sum(line.size for line in thin.lead),
         "title": len(dom.title),
-        "blocks": sum(not block.control for block in thin.blocks),
-        "headings": sum(bool(block.heading) for block in thin.blocks),
         "link text": sum(len(block.text) for block in thin.blocks if block.control),
         "links": tags.count("a"),
         "images": tags.count("img"),
@@ -103,11 +105,10 @@ def _sizes(thin: ThinPage, dom: Dom) -> dict[str, float]:
 
 def _subject(thin: ThinPage, dom: Dom, route: Route) -> dict[str, float]:
     """Signs that the page is about something."""
-    headed = {word for line in thin.lead for word in line.folded.split()}
-    asked_for = set(fold("".join(route.asked.segments[-1:])).split()) - {"page"}
+    headed = {word for line in thin.lead for word in line.plain.split()}
+    asked_for = set(plain_words("".join(route.asked.segments[-1:])).split()) - {"page"}
     has = dom.document.select_one
     return {
-        "heading level": thin.heading.heading if thin.heading else 7,
         "title agrees": thin.has_subject,
         "url agrees": 10 * len(headed & asked_for) // max(len(headed), 1),
         "explains": thin.is_explanatory,
@@ -144,21 +145,19 @@ def _signs(thin: ThinPage, dom: Dom, route: Route) -> dict[str, float]:
     return {
         "trace": traces(thin),
         "noindex": bool(dom.document.select_one('meta[name="robots" i][content*="noindex" i]')),
+        "forwards": thin.size <= _FEW_LINES and is_forwarded(dom),
         "way home": has_way_home(thin, route),
     }
 
 
 def _phrases(thin: ThinPage) -> dict[str, float]:
     """What the phrasebook finds."""
-    troubled = sum(line.size for line in thin.body if _matches([line], "says", "titles", "hints"))
+    opening = thin.body[:_OPENING_LINES]
     return {
         "phrase as title": _as_headline(thin.title),
         "phrase as lead": _as_headline(thin.lead),
-        "phrase as heading": _as_headline([line for line in thin.body[:4] if line.block.heading]),
-        "phrases of consent": len({m.phrase for s in thin.body for m in s.uses("consent_wall")}),
-        "phrases said": len(_matches(thin.body, "says")),
-        "phrase first": any(m.words.start <= 1 for m in _matches(thin.body[:1], "says")),
-        "phrases' share": 20 * troubled // max(thin.size, 1),
+        "phrases of consent": len({m.phrase for s in opening for m in s.uses("consent_wall")}),
+        "phrases said": len(_matches(opening, "says")),
     }
 
 

@@ -1,19 +1,20 @@
 """Turns the evidence and the scores of its lines into the numbers that the model's trees read."""
 
+from itertools import compress
+
 import numpy as np
 
+from batchscraper.extract.content.forest import logistic
 from batchscraper.extract.dom.outline import Array
 from batchscraper.extract.verdict.evidence import Evidence, Role, scaled
 from batchscraper.extract.verdict.ngrams import Ngrams
 
 OUTSPOKEN = 1.0  # the score of a line that plainly gives a notice
 _OPENING = 600  # characters
-_FEW_WORDS = 40
+_FEW_WORDS = 20
 _PROSE = 60  # shorter lines are mostly menus, captions and prices
 _ABSENT = -12.0  # the score of a line that is not there
-_DOUBT = 1.2  # in log-odds
-_KIND_FACTS = ("passwords", "captcha", "leads to login", "trace")
-_BUILD = (*_KIND_FACTS, "marked", "status code")
+_KIND_FACTS = ("passwords", "captcha", "leads to login", "trace", "forwards")
 _SAY_BY_ROLE = (1, 1, 1, 0.3, 0.1, 0.05)
 
 
@@ -23,7 +24,7 @@ class Lines:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         lines = evidence.lines
-        self.ngrams = Ngrams.of([line.folded for line in lines])
+        self.ngrams = Ngrams.of([line.plain for line in lines])
         self.role = np.array(evidence.roles)
         self.size = np.array([line.size for line in lines])
         self.in_body = (self.role == Role.LEAD) | (self.role == Role.BODY)
@@ -41,57 +42,37 @@ class Lines:
     def telling(self, scores: Array) -> Array:
         """A weight for each line, by how much of the notice it gives."""
         place = np.take(_SAY_BY_ROLE, self.role)
-        weights = place * _logistic(scores) * np.sqrt(self.ngrams.lengths.clip(max=_PROSE))
+        weights = place * logistic(scores) * np.sqrt(self.ngrams.lengths.clip(max=_FEW_WORDS))
         return np.asarray(weights / np.sqrt((weights**2).sum() + 1e-12))
 
     def features(self, scores: Array, opening: float) -> Array:
         """The bytes that the trees read, given the scores of the lines and of the opening."""
         best = np.full(len(Role), _ABSENT)
         np.maximum.at(best, self.role, scores)
-        said = _logistic(scores) * self.size * self.in_body
+        said = logistic(scores) * self.size * self.in_body
         other = self.size * self.in_body - said
         in_body = np.where(self.in_body, scores, _ABSENT)
-        second, first = np.sort(np.append(in_body, _ABSENT))[-2:]
-        mean = (in_body * self.size)[self.in_body].sum() / max(self.size[self.in_body].sum(), 1)
         # The trees may only rise with the first group, and only fall with the second.
-        rising = [opening, *best, first, second, mean, best[: Role.CONTROL].clip(-3).sum()]
+        rising = [opening, *best, in_body.max(), best[: Role.CONTROL].clip(-3).sum()]
         falling = [other.sum(), other[self.size >= _PROSE].sum(), other[: in_body.argmax()].sum()]
         values = [
             *(128 + 8 * score for score in rising),
             100 * said.sum() / max(said.sum() + other.sum(), 1),
-            scaled(said.sum()),
             *map(scaled, falling),
             *self.evidence.facts.values(),
         ]
         return np.clip(values, 0, 255).astype(np.uint8)
 
-    def benefit_of_doubt(self) -> float:
-        """What is taken off the score of a page that has a subject, and is not built like a wall.
-
-        Few such pages were captured, and they are the first that anyone tries.
-        """
-        facts = self.evidence.facts
-        is_plain = facts["title agrees"] and facts["phrase as lead"] < 2
-        is_plain = is_plain and facts["phrases of consent"] < 3
-        return _DOUBT * (is_plain and not any(facts[name] for name in _BUILD))
-
     def is_plain_note(self, scores: Array) -> bool:
         """Whether it is a heading and a few words, with no notice in them and no part of a wall."""
-        facts = self.evidence.facts
-        if self.evidence.suggested or any(facts[name] for name in (*_BUILD, "links", "fields")):
+        evidence, facts = self.evidence, self.evidence.facts
+        if evidence.suggested or any(facts[name] for name in (*_KIND_FACTS, "links", "fields")):
             return False
-        is_tiny = facts["headings"] and facts["text"] <= scaled(_FEW_WORDS)
-        return bool(is_tiny and (scores[self.in_body] < 0).all() and scores.max() < OUTSPOKEN)
-
-    def has_own_prose(self, scores: Array) -> bool:
-        """Whether it has a subject, and paragraphs under it that sound like no notice."""
-        prose = (self.role == Role.BODY) & (self.size >= _PROSE) & (scores < 0)
-        return bool(self.evidence.facts["title agrees"] and self.size[prose].sum() > 4 * _PROSE)
+        is_tiny = facts["text"] <= scaled(2 * _FEW_WORDS)
+        is_headed = any(line.block.heading for line in compress(evidence.lines, self.in_body))
+        is_quiet = (scores[self.in_body] < 0).all() and scores.max() < OUTSPOKEN
+        return bool(is_tiny and is_headed and is_quiet)
 
     def kind_facts(self) -> Array:
         """A one for the bias, and the facts that tell kinds of wall apart."""
         return np.array([1, *(bool(self.evidence.facts[name]) for name in _KIND_FACTS)], float)
-
-
-def _logistic(scores: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-scores.clip(-30, 30))))

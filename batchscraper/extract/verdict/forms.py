@@ -1,8 +1,8 @@
 """Logins and captchas that their form gives away, in whatever language."""
 
 from batchscraper.extract.verdict.evidence import CAPTCHA, Evidence, scaled
-from batchscraper.extract.verdict.finding import Finding
-from batchscraper.extract.verdict.phrasebook import fold
+from batchscraper.extract.verdict.finding import CHALLENGES, Finding
+from batchscraper.extract.verdict.phrasebook import plain_words
 from batchscraper.extract.verdict.statements import ThinPage
 
 # In characters of text.
@@ -12,7 +12,7 @@ _LABELS = 30
 
 def weigh_forms(thin: ThinPage, evidence: Evidence, notice: Finding | None) -> Finding | None:
     """The model's `notice`, unless the page is a bare login or captcha, or merely has one."""
-    if notice and notice.kind == "captcha" and not notice.outspoken and _is_newsletter(thin):
+    if notice and _is_part_of_page(notice, thin, evidence.facts):
         return None
     if notice and notice.kind != "login_wall":
         return notice
@@ -21,6 +21,15 @@ def weigh_forms(thin: ThinPage, evidence: Evidence, notice: Finding | None) -> F
     if notice or thin.size > _FEW_LINES:
         return notice
     return _bare_login(thin, evidence.facts) or _bare_captcha(thin, evidence.facts)
+
+
+def _is_part_of_page(notice: Finding, thin: ThinPage, facts: dict[str, float]) -> bool:
+    """A captcha may guard a form, and talk of cookies is no wall unless it waits for an answer."""
+    if notice.kind == "consent_wall":
+        return thin.has_subject and bool(facts["phrases of consent"]) and not facts["link text"]
+    if notice.kind == "captcha" and not notice.outspoken and _is_newsletter(thin):
+        return True
+    return notice.kind in CHALLENGES and bool(facts["takes a message"])
 
 
 def _bare_login(thin: ThinPage, facts: dict[str, float]) -> Finding | None:
@@ -58,7 +67,7 @@ def _has_box_above_content(thin: ThinPage) -> bool:
     if not thin.heading or any(line.uses("login_wall") for line in thin.title + thin.body):
         return False
     page_text = thin.page_text
-    if set(fold(page_text.title).split()).isdisjoint(fold(thin.heading.text).split()):
+    if set(plain_words(page_text.title).split()).isdisjoint(plain_words(thin.heading.text).split()):
         return False
     end = max(at for at, part in page_text.parts if part is page_text.fields[-1])
     after = [line for line in thin.body if line.block in page_text.blocks[end:]]

@@ -1,6 +1,7 @@
 """Hashed character n-grams: how the verdict's model reads wording in any script."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from batchscraper.extract.dom.outline import Array
 
 BUCKETS = 1 << 19
-_SHORTEST, _LONGEST = 3, 5
-_MIX = np.uint32(0x9E3779B1)
+_SHORTEST, _LONGEST = 3, 7
+# An odd multiplier for each place in an n-gram. The hash is the top bits of the sum of products.
+_MIX = np.array([[pow(0x9E3779B1, place + 1, 1 << 32)] for place in range(_LONGEST)], np.uint32)
 _SHIFT = 32 - (BUCKETS - 1).bit_length()
+STEPS = 16  # weights are bytes, in steps of a sixteenth
 _NUMBER = re.compile(r"\b(?![45]\d\d\b)\d+")  # only a status code means anything
 
 
@@ -23,20 +26,18 @@ class Ngrams(NamedTuple):
 
     @classmethod
     def of(cls, lines: list[str]) -> "Ngrams":
-        """`lines` are folded, and there is at least one."""
+        """`lines` come from `plain_words`, and there is at least one."""
         text = _NUMBER.sub("0", "".join(f" {line} \n" for line in lines))
-        codes = np.frombuffer((text + "\n" * _LONGEST).encode("utf-32-le"), np.uint32)
-        inside = codes != ord("\n")
-        size = len(text)
-        ends = np.flatnonzero(~inside[:size]) + 1
-        hashes, whole, rows = np.zeros(size, np.uint32), inside[:size], []
-        for offset in range(_LONGEST):
-            hashes = (hashes ^ codes[offset : size + offset]) * _MIX
-            whole = whole & inside[offset : size + offset]
-            if offset + 1 >= _SHORTEST:
-                rows.append((hashes >> _SHIFT) * whole)
-        starts = np.concatenate([[0], ends[:-1]])
-        return cls(np.array(rows), starts, ends - starts)
+        codes = (text + "\n" * _LONGEST).encode("utf-32-le")
+        # Each row is the text, one character further on.
+        windows = np.ndarray((_LONGEST, len(text)), np.uint32, codes, strides=(4, 4))
+        hashes, whole = windows * _MIX, windows != ord("\n")
+        for row in range(1, _LONGEST):
+            hashes[row] += hashes[row - 1]
+            whole[row] &= whole[row - 1]
+        bounds = np.array([0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])])
+        buckets = (hashes[_SHORTEST - 1 :] >> _SHIFT) * whole[_SHORTEST - 1 :]
+        return cls(buckets, bounds[:-1], bounds[1:] - bounds[:-1])
 
     def scores(self, weights: Array) -> Array:
         """For each line, its n-grams' rows of `weights`, summed, over the root of its length.
@@ -44,4 +45,5 @@ class Ngrams(NamedTuple):
         A table with fewer rows than there are buckets shares each among several.
         """
         rows = weights.take(self.buckets & (len(weights) - 1), axis=0).sum(axis=0, dtype=np.float32)
-        return np.asarray(np.add.reduceat(rows, self.starts) / np.sqrt(self.lengths)[:, None])
+        sums = np.add.reduceat(rows, self.starts)
+        return np.asarray(sums / (STEPS * np.sqrt(self.lengths))[:, None])

@@ -1,32 +1,31 @@
-"""Examines an HTML page: at a glance if it has plenty of content, closely if it is thin."""
-
-import re
+"""Examines an HTML page closely, unless a glance shows that it is no wall."""
 
 from turbohtml import Element
 
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.page import Page
-from batchscraper.extract.verdict import paywalls, shells, vendors
+from batchscraper.extract.verdict import paywalls, scripts, shells, vendors
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.classifier import Model
 from batchscraper.extract.verdict.evidence import Evidence, evidence_of
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.forms import weigh_forms
+from batchscraper.extract.verdict.glance import (
+    LONGEST_WALL,
+    PLENTY,
+    content_size,
+    most_text_of_wall,
+)
 from batchscraper.extract.verdict.page_text import page_text_of
-from batchscraper.extract.verdict.phrasebook import size_of
-from batchscraper.extract.verdict.statements import ThinPage, title_parts
+from batchscraper.extract.verdict.statements import ThinPage
 
 # In characters of text.
-_PLENTY = 2000  # more than a wall has
-LONGEST_WALL = 6000  # unless it is a consent form, or an error page full of suggestions
-_LONGEST_OPENING = 30_000
 _THIN = 1500
 _SHORT = 600
 _BLANK = 60
 
 _FEW_PARAGRAPHS = 6
-_FEW_LINKS = 15  # a page with fewer is not set in a site's menus
-_LINK = re.compile(r"\[[^\[\]]{0,300}\]\([^()\s]{0,2000}\)")
+_FEW_ELEMENTS = 200
 
 
 def examine(page: Page, dom: Dom, model: Model) -> Finding | None:
@@ -51,7 +50,8 @@ def thin_page(page: Page, dom: Dom, max_text: int, only: Element | None = None) 
 
 def observe(thin: ThinPage, dom: Dom, route: Route) -> tuple[Evidence, str]:
     """What the model reads of a page, and the markup that vendors' signatures are sought in."""
-    markup = vendors.markup_of(dom.document) if thin.size <= _THIN else ""
+    is_thin = thin.size <= (_THIN if len(dom.outline.tags) <= _FEW_ELEMENTS else _SHORT)
+    markup = vendors.markup_of(dom.document) if is_thin else ""
     return evidence_of(thin, dom, route, markup), markup
 
 
@@ -62,12 +62,11 @@ def _is_asked_for(found: Finding, route: Route) -> bool:
 
 
 def _wall_in(page: Page, dom: Dom, route: Route, model: Model) -> Finding | None:
-    text = _LINK.sub("", page.markdown[: 2 * LONGEST_WALL])
-    content = len(text) if len(text) >= LONGEST_WALL else size_of(text)
+    content = content_size(page.markdown)
     # Most short pages end within any limit, which then need not be worked out.
-    walked = _PLENTY if content < _SHORT else 0
+    walked = PLENTY if content < _SHORT else 0
     thin = thin_page(page, dom, walked) if walked else None
-    if not thin and (max_text := _most_text_of_wall(page, dom, route, model, content)) > walked:
+    if not thin and (max_text := most_text_of_wall(page, dom, route, model, content)) > walked:
         thin = thin_page(page, dom, max_text)
     if not thin:
         return None
@@ -94,7 +93,7 @@ def _from_vendor(thin: ThinPage, markup: str, notice: Finding | None) -> Finding
         # A shop behind a password may say why it is closed.
         closed = known.kind == "login_wall" and notice and notice.kind in ("maintenance", "parked")
         return notice if closed else known
-    return thin.vendor_wording(anywhere=bool(notice)) or shells.cookie_test(thin, markup) or notice
+    return thin.vendor_wording(anywhere=bool(notice)) or scripts.cookie_test(thin, markup) or notice
 
 
 def _notice_or_shell(
@@ -102,7 +101,7 @@ def _notice_or_shell(
 ) -> Finding | None:
     # A shell often shows nothing but a cookie banner, or says that the page has moved.
     is_wall = notice and notice.outspoken and notice.kind not in ("needs_browser", "consent_wall")
-    if notice and is_wall and not (notice.guessed and shells.is_forwarded(dom)):
+    if notice and is_wall:
         return notice
     detour = route.detour
     if detour and (notice or thin.size <= (_BLANK if detour.kind == "maintenance" else _SHORT)):
@@ -127,23 +126,3 @@ def _wall_in_main(page: Page, dom: Dom, route: Route, model: Model) -> Finding |
     # So much text around it outweighs anything but a notice in so many words.
     is_wall = notice and notice.outspoken and not thin.is_about_something
     return paywalls.demand_in(thin) or (notice if is_wall else None)
-
-
-def _most_text_of_wall(page: Page, dom: Dom, route: Route, model: Model, content: int) -> int:
-    """How much text the page could hold and yet be a wall, going by a glance at it."""
-    if paywalls.has_barrier(dom) or paywalls.ends_at_barrier(page.markdown):
-        return _LONGEST_OPENING
-    if route.detour or (content < LONGEST_WALL and _may_be_long_wall(page, dom, model)):
-        return LONGEST_WALL
-    # A wall's main content can be anything, such as a script's long input.
-    if content < _PLENTY or len(dom.body.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
-        return _PLENTY
-    return 0
-
-
-def _may_be_long_wall(page: Page, dom: Dom, model: Model) -> bool:
-    if page.markdown[:_PLENTY].lower().count("cookie") > 1 or paywalls.is_declared(dom):
-        return True
-    headlines = [dom.title[:300], *(h1.text[:300] for h1 in dom.body.find_all("h1", limit=1))]
-    parts = [part.folded for line in headlines for part in title_parts(" ".join(line.split()))]
-    return bool(parts) and model.line_scores(parts).max() > 0

@@ -7,12 +7,13 @@ from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.page_text import Block
-from batchscraper.extract.verdict.phrasebook import find_phrases, fold
+from batchscraper.extract.verdict.phrasebook import find_phrases, plain_words
 from batchscraper.extract.verdict.statements import PRICE, Statement, ThinPage, statements_of
 
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s{0,9}:\s{0,9}"?[Ff]alse')
 _BARRIER = 'div[class*="aywall"], div[id*="aywall"], section[class*="aywall"]'  # P or p
 _ARTICLE = re.compile(r'(?:Article|Posting)"')
+_NEWSLETTER = "access to the full archive"  # what WordPress.com offers over posts that are free
 
 # In characters of text.
 _PARAGRAPH = 60
@@ -40,7 +41,7 @@ def has_barrier(dom: Dom) -> bool:
 
 
 def ends_at_barrier(markdown: str) -> bool:
-    ending = find_phrases(fold(markdown[-_ENDING:]), "paywall")
+    ending = find_phrases(plain_words(markdown[-_ENDING:]), "paywall")
     return any(match.phrase.tier == "says" for match in ending)
 
 
@@ -62,6 +63,7 @@ def paywall_in(thin: ThinPage, dom: Dom) -> Finding | None:
     declared = is_declared(dom)
     cut_off = any(block.text.endswith(("...", "…", "[…]")) for block in paragraphs[:4])
     dialog = statements_of(thin.page_text.within(Zone.OVERLAY)[:20])
+    dialog = [line for line in dialog if not line.plain.endswith(_NEWSLETTER)]
     if declared and text <= _MAX_TEASER:
         evidence = "its markup says isAccessibleForFree: false, and the text is short"
     elif cut_off and (declared or dom.document.select_one(_BARRIER)):
@@ -112,7 +114,7 @@ def _asked_after_opening(thin: ThinPage) -> Statement | None:
     """An offer under a news headline, not under the short heading of a page of prices."""
     headline = sum(s.length for s in thin.lead)
     if headline < _HEADLINE_WORDS or any(
-        s.uses("paywall") or "subscri" in s.folded for s in thin.lead
+        s.uses("paywall") or "subscri" in s.plain for s in thin.lead
     ):
         return None
     offer = [s for s in thin.body if s.position > thin.lead[0].position + 1]

@@ -5,7 +5,7 @@ Its tables are tiers, from the most telling down:
 
     says     counts anywhere in a sentence
     titles   counts when it makes up a headline or a line of its own
-    labels   like titles, but real pages have such headlines too
+    labels   like titles, but real pages have such lines too
     hints    only supports other evidence
 
 A phrase is a row of words, compared without case, accents or punctuation. `(a|b c)` is a choice,
@@ -16,7 +16,6 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -34,7 +33,7 @@ _GAP = "(?:.{0,60}? )??"
 _KEY_LENGTH = 4
 
 
-def fold(text: str) -> str:
+def plain_words(text: str) -> str:
     """The text's words, without case, accents or punctuation."""
     text = text.casefold()
     if text.isascii():
@@ -51,7 +50,7 @@ def size_of(text: str) -> int:
 
 @dataclass(frozen=True)
 class Phrase:
-    """A phrase that one kind of wall uses."""
+    """A row of words, in the syntax above."""
 
     kind: str
     tier: str
@@ -91,14 +90,16 @@ class Match(NamedTuple):
     """One use of a phrase in a text."""
 
     phrase: Phrase
-    words: range  # positions among the words of the folded text
+    words: range  # positions among the words of the text
 
 
-def find_phrases(folded: str, kind: str | None = None) -> list[Match]:
-    """Every use of the phrases of one kind, or of all but filler, in the phrasebook's order."""
-    phrases, index = _phrasebook(kind)
-    keys = {word[:_KEY_LENGTH] for word in folded.split()}
-    padded = f" {folded} "
+def find_phrases(plain: str, kind: str | None = None) -> list[Match]:
+    """Every use in `plain_words` of the phrases of one kind, or of all but filler."""
+    phrases, index = _index(kind)
+    keys = {word[:_KEY_LENGTH] for word in plain.split()}
+    if index.keys().isdisjoint(keys):
+        return []
+    padded = f" {plain} "
     matches = []
     for number in sorted({n for key in index.keys() & keys for n in index[key]}):
         phrase = phrases[number]
@@ -110,27 +111,28 @@ def find_phrases(folded: str, kind: str | None = None) -> list[Match]:
     return matches
 
 
-@cache
 def all_phrases() -> list[Phrase]:
-    return list(_read_phrases())
-
-
-def _read_phrases() -> Iterator[Phrase]:
-    for signature in signatures():
-        for written in signature.says:
-            yield Phrase(signature.kind, "says", written, signature.vendor)
-    files = [file for file in (DATA / "phrases").iterdir() if file.name.endswith(".toml")]
-    for file in sorted(files, key=lambda file: file.name):
-        kind = file.name.removesuffix(".toml")
-        for tier, languages in tomllib.loads(file.read_text(encoding="utf-8")).items():
-            for phrases in languages.values():
-                yield from (Phrase(kind, tier, written) for written in phrases)
+    names = sorted(file.name for file in (DATA / "phrases").iterdir())
+    kinds = [name.removesuffix(".toml") for name in names if name.endswith(".toml")]
+    vendors = [Phrase(s.kind, "says", says, s.vendor) for s in signatures() for says in s.says]
+    return [*vendors, *(phrase for kind in kinds for phrase in _phrases_of(kind))]
 
 
 @cache
-def _phrasebook(kind: str | None) -> tuple[list[Phrase], dict[str, list[int]]]:
+def _phrases_of(kind: str) -> list[Phrase]:
+    tiers = tomllib.loads((DATA / "phrases" / f"{kind}.toml").read_text(encoding="utf-8"))
+    return [
+        Phrase(kind, tier, written)
+        for tier, languages in tiers.items()
+        for phrases in languages.values()
+        for written in phrases
+    ]
+
+
+@cache
+def _index(kind: str | None) -> tuple[list[Phrase], dict[str, list[int]]]:
     # Filler is in nearly every sentence, and seldom needed.
-    phrases = [p for p in all_phrases() if (p.kind == kind if kind else p.kind != "filler")]
+    phrases = _phrases_of(kind) if kind else [p for p in all_phrases() if p.kind != "filler"]
     index = defaultdict(list)
     for number, phrase in enumerate(phrases):
         for key in phrase.index_keys():
@@ -139,8 +141,8 @@ def _phrasebook(kind: str | None) -> tuple[list[Phrase], dict[str, list[int]]]:
 
 
 def _longest_words(slot: str) -> list[str]:
-    return [max(fold(choice).split(), key=len) for choice in slot.strip("()").split("|")]
+    return [max(plain_words(choice).split(), key=len) for choice in slot.strip("()").split("|")]
 
 
 def _expression(choice: str) -> str:
-    return " ".join(fold(word) + r"\S{0,24}" * word.endswith("*") for word in choice.split())
+    return " ".join(plain_words(word) + r"\S{0,24}" * word.endswith("*") for word in choice.split())

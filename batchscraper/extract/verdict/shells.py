@@ -1,4 +1,8 @@
-"""Pages with nothing to read yet: empty ones, shells that scripts fill, and pages that forward."""
+"""Pages with nothing to read yet: empty ones, shells that scripts fill, and pages that forward.
+
+A shell has no content of its own, and a sign that some is to come. Links, pictures and a form are
+content as much as text is.
+"""
 
 import re
 
@@ -7,39 +11,34 @@ from turbohtml import Element
 from batchscraper.extract.dom import Dom
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
+from batchscraper.extract.verdict.scripts import content_to_come, is_forwarded
 from batchscraper.extract.verdict.statements import Statement, ThinPage
 
 _SCRIPTS = (
     'script:not([type]), script[type=""], script[type*="script" i], script[type="module" i], '
     'meta[http-equiv="refresh" i], body[onload]'
 )
-_MOUNTS = (
+_ROOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #app-root, #q-app, #svelte, "
-    "#application, app-root, [ng-view], [ui-view], router-outlet, main"
+    "#application, app-root, [ng-view], [ui-view], router-outlet, main, [role=main]"
 )
-_LISTS = "div[id], section[id], article[id], ul[id], ol[id], table[id], tbody[id]"
+_HOLDERS = "article, div[id*=content], div[class*=content], div[id*=main], div[id*=app]"
+_NO_CONTENT = "nav, footer, " + ", ".join(
+    f"[{attribute}*={name} i]"
+    for attribute in ("id", "class")
+    for name in ("footer", "cookie", "consent", "gdpr", "onetrust", "cart")
+)
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _SPLASH = re.compile(r"spinner|splash|skeleton|(?<![a-z])(?:pre|page|app)?load(?:er|ing)")
-_COOKIE = re.compile(r"document\.cookie ?=")
-_RELOAD = re.compile(r"location\.reload\(|location(?:\.href)? ?= ?(?:\w+\.)?location")
-_FORWARD = re.compile(r"\blocation(?:(?:\.href)?\s{0,9}=[^=]|\.(?:replace|assign)\()")
-_CONDITION = re.compile(r"\bif\b|&&|click|submit|change|function\s{1,9}\w")
-_WRITES = re.compile(r"document\.write|innerHTML|insertAdjacentHTML|\.append(?:Child)?\(|\.html\(")
-_ON_DEMAND = re.compile(r"click|submit|keyup|valid|cookie", re.IGNORECASE)
-_FETCHES = re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:get|ajax)|axios")
-# Text that opens a string or follows a tag.
-_SENTENCE = re.compile(r"""["'`>]((?:[\w-]{1,20},? ){5,40}\w{1,20}|[\u3040-\u9fff]{12,99})""")
 
 # In characters of text.
 _BESIDE_HEADING = 15
 _LINE = 60
 _FEW_LINES = 200
 _INTRODUCTION = 400
-_SHORT_SCRIPT = 500
-_MAX_SCRIPT = 20_000
 
 _FEW_WORDS = 4
-_FEW_LINKS = 3
+_FEW = 3  # links, pictures or fields
 _MENU = 30  # links; a page with more is an index
 
 
@@ -47,20 +46,24 @@ def shell_in(thin: ThinPage, dom: Dom, *, rendered: bool) -> Finding | None:
     """Why the page has nothing to read, if so. A `rendered` page is past helping by a browser."""
     if thin.names_a_price:
         return None
-    waiting = next(filter(_is_waiting, thin.body), None) if not thin.is_explanatory else None
-    shown = [line for line in thin.body if not _is_waiting(line) or not waiting]
-    said = f"it says {quoted(waiting.text)} and little else" if waiting else None
-    links = _links(thin)
-    blank = not shown and (bool(waiting) or not links) and not _has_text_in_frame(thin, dom)
+    waiting = next(filter(_is_waiting, thin.body), None)
+    said = f"it says {quoted(waiting.block.text)} and little else" if waiting else None
+    blank = all(map(_is_waiting, thin.body)) and (bool(waiting) or not _has_content(thin, dom))
     if rendered:
         evidence = said or "it shows no text, even in the browser"
-        return Finding("empty_content", evidence) if blank else None
-    if said and _awaits_content(shown, links):
+        return Finding("empty_content", evidence) if blank and not _links(thin) else None
+    if said and waiting and _stands_for_content(waiting, thin):
         return Finding("needs_browser", said)
     if dom.document.select_one(_SCRIPTS):
-        sign = _sign_in_markup(thin, dom, links) or _sign_in_scripts(thin, dom)
+        sign = "it has scripts but no text" if blank else _sign_of_shell(thin, dom)
         return Finding("needs_browser", sign) if sign else None
-    return _blank_page(thin, dom) if blank else None
+    if not blank or _links(thin):
+        return None
+    if dom.document.select_one("frame, iframe"):
+        return Finding("empty_content", "it only frames another page")
+    if thin.page_text.blocks:
+        return Finding("needs_browser", "it has a site's frame, but no content")
+    return Finding("empty_content", "it shows no text")
 
 
 def has_fallback(thin: ThinPage) -> bool:
@@ -70,110 +73,84 @@ def has_fallback(thin: ThinPage) -> bool:
     return thin.size < _FEW_LINES and text > _INTRODUCTION
 
 
-def is_forwarded(dom: Dom) -> bool:
-    """Whether a script sends every visitor on to another address."""
-    return any(map(_forwards, _inline_scripts(dom)))
-
-
-def cookie_test(thin: ThinPage, markup: str) -> Finding | None:
-    """A home-made check: a blank page whose script sets a cookie and loads the page again."""
-    tiny = not thin.heading and thin.size <= _FEW_LINES and len(thin.page_text.blocks) <= _FEW_LINKS
-    if tiny and _COOKIE.search(markup) and _RELOAD.search(markup):
-        return Finding("bot_challenge", "a script sets a cookie and reloads the blank page")
-    return None
-
-
 def _is_waiting(line: Statement) -> bool:
-    """Whether it is "Loading", a request for JavaScript, or a template's placeholder."""
+    """Whether it is "Loading", or a template's placeholder."""
     if line.block.cited or line.size > _FEW_LINES:
         return False
-    return bool(
-        line.amounts_to("needs_browser", "titles", "says") or _PLACEHOLDER.search(line.text)
-    )
+    return bool(line.amounts_to("needs_browser", "titles") or _PLACEHOLDER.search(line.text))
 
 
 def _links(thin: ThinPage) -> int:
     """The links and buttons of the body, less those that skip within the page."""
     parts = thin.page_text.parts
-    skips = sum((part.attr("href") or "").startswith("#") for _, part in parts[:_FEW_LINKS])
+    skips = sum((part.attr("href") or "").startswith("#") for _, part in parts[:_FEW])
     return max(sum(block.control for block in thin.blocks) - skips, 0)
 
 
-def _has_text_in_frame(thin: ThinPage, dom: Dom) -> bool:
-    """A small page may keep all its text in a header or a sidebar. A footer is not content."""
+def _has_content(thin: ThinPage, dom: Dom) -> bool:
+    """Whether a page without text in its body is an index or a gallery, or keeps it elsewhere."""
     page_text = thin.page_text
-    return "main" not in dom.outline.tags and any(
-        (block.heading or block.size > _LINE)
-        and not holder.closest('footer, [class*="footer"], [id*="footer"]')
+    pictures = sum(part.tag == "img" and bool(part.attr("alt")) for _, part in page_text.parts)
+    if max(_links(thin), pictures) >= _FEW:
+        return True
+    # A small page may be all header, sidebar or dialog, if nothing else waits to be filled.
+    elsewhere = [
+        block
         for block, holder in zip(page_text.blocks, page_text.holders, strict=True)
-        if block.zone is Zone.FRAME and not block.control
+        if block.zone in (Zone.FRAME, Zone.OVERLAY) and not block.control
+        if not holder.closest(_NO_CONTENT) and "cookie" not in block.text.lower()
+    ]
+    is_text = sum(block.size for block in elsewhere) > _LINE or (
+        len(elsewhere) > 1 and any(block.heading for block in elsewhere)
     )
+    return is_text and not _has_empty(dom, f"{_ROOTS}, {_HOLDERS}")
 
 
-def _awaits_content(shown: list[Statement], links: int) -> bool:
-    """Whether the rest of a waiting page is an introduction, or else only labels and menus."""
-    if any(line.block.heading for line in shown):
-        return links <= _MENU and sum(s.size for s in shown if not s.block.heading) <= _LINE * 2
-    return links <= _MENU and sum(s.size for s in shown if s.block.size > _LINE) <= _INTRODUCTION
+def _stands_for_content(waiting: Statement, thin: ThinPage) -> bool:
+    """Whether "Loading" holds the place of the content, and not of a widget beside it."""
+    shown = [line for line in thin.body if not _is_waiting(line)]
+    if not any(line.block.heading for line in shown):
+        prose = sum(line.size for line in shown if line.block.size > _LINE)
+        return _links(thin) <= _MENU and prose <= _INTRODUCTION
+    blocks = thin.page_text.blocks
+    start, at = blocks.index(thin.lead[0].block), blocks.index(waiting.block)
+    if sum(start < after <= at for after, _ in thin.page_text.parts) >= 2 * _FEW:
+        return False
+    text = [line for line in shown if not line.block.heading]
+    if thin.heading and thin.heading.heading == 1 and at == start + 1:
+        # It is all that its section has. Other sections are suggestions and the like.
+        later = (s.position for s in shown if s.block.heading and s.position > waiting.position)
+        section = range(waiting.position, next(later, len(blocks)))
+        if sum(line.size for line in text) <= _INTRODUCTION:
+            text = [line for line in text if line.position in section]
+    return _links(thin) <= _MENU and sum(line.size for line in text) <= 2 * _LINE
 
 
-def _blank_page(thin: ThinPage, dom: Dom) -> Finding:
-    if dom.document.select_one("frame, iframe"):
-        return Finding("empty_content", "it only frames another page")
-    if thin.page_text.blocks:
-        return Finding("needs_browser", "it has a site's frame, but no content")
-    return Finding("empty_content", "it shows no text")
-
-
-def _sign_in_markup(thin: ThinPage, dom: Dom, links: int) -> str | None:
-    text = sum(line.size for line in thin.body if not line.block.heading)
-    if text > (_BESIDE_HEADING if thin.heading else _FEW_LINES) or links > _MENU:
-        return None
-    if not thin.body and links < _FEW_LINKS:
-        return "it has scripts but no text"
-    if any(map(_is_empty, dom.document.select(_MOUNTS)[:5])):
-        return "the element that holds the application is empty"
-    if thin.heading or not thin.lead or text > _LINE:
-        return None
-    # A lone line that trails off, or sits in a splash screen, in whatever language.
-    line = thin.lead[0]
-    trails_off = line.block.text.endswith(("...", "…")) and line.length <= _FEW_WORDS
-    if trails_off or _SPLASH.search(thin.page_text.names_around(line.block)):
-        return f"it says {quoted(line.block.text)} and little else"
-    return None
-
-
-def _sign_in_scripts(thin: ThinPage, dom: Dom) -> str | None:
+def _sign_of_shell(thin: ThinPage, dom: Dom) -> str | None:
     if thin.size > _INTRODUCTION:
         return None
-    scripts = _inline_scripts(dom)
-    if any(map(_forwards, scripts)):
+    text = sum(line.size for line in thin.body if not line.block.heading)
+    is_headed = thin.has_subject or any(line.block.heading == 1 for line in thin.lead)
+    is_bare = text <= _BESIDE_HEADING and _links(thin) <= _MENU
+    # A stray line does not fill an application's root, nor a few of them the main element.
+    roots = _ROOTS if is_bare or text <= _FEW_LINES else "main"
+    if (is_bare or not is_headed) and _has_empty(dom, roots):
+        return "the element that holds the application is empty"
+    if thin.lead and not thin.heading and text <= _LINE and _links(thin) <= _MENU:
+        # A lone line that trails off, or sits in a splash screen, in whatever language.
+        line = thin.lead[0]
+        trails_off = line.block.text.endswith(("...", "…")) and line.length <= _FEW_WORDS
+        if trails_off or _SPLASH.search(thin.page_text.names_around(line.block)):
+            return f"it says {quoted(line.block.text)} and little else"
+    if is_forwarded(dom):
         return "a script forwards to another address"
-    writers = [code for code in scripts if _WRITES.search(code) and not _ON_DEMAND.search(code)]
-    if sum(len(text) for code in writers for text in _SENTENCE.findall(code)) > max(
-        thin.size, _LINE
-    ):
-        return "a script writes most of its text"
-    if fetchers := " ".join(filter(_FETCHES.search, writers)):
-        names = (empty.attr("id") for empty in filter(_is_empty, dom.body.select(_LISTS)[:_MENU]))
-        if any(f"{name}'" in fetchers or f'{name}"' in fetchers for name in names if name):
-            return "a script fetches its content"
-    return None
+    return content_to_come(thin, dom)
 
 
-def _inline_scripts(dom: Dom) -> list[str]:
-    return [s.text[:_MAX_SCRIPT] for s in dom.metadata["script"][:_MENU] if _is_inline_code(s)]
-
-
-def _forwards(code: str) -> bool:
-    return (
-        len(code) <= _SHORT_SCRIPT and bool(_FORWARD.search(code)) and not _CONDITION.search(code)
-    )
-
-
-def _is_inline_code(script: Element) -> bool:
-    return not script.attr("src") and "json" not in (script.attr("type") or "")
+def _has_empty(dom: Dom, selector: str) -> bool:
+    return any(map(_is_empty, dom.body.select(selector)[:_MENU]))
 
 
 def _is_empty(element: Element) -> bool:
-    return not element.to_text().strip()
+    """A splash screen has a logo at most."""
+    return not element.to_text().strip() and len(element.select("img, input")) < _FEW

@@ -7,11 +7,11 @@ from batchscraper.extract.currency_signs import SIGN
 from batchscraper.extract.dom.zones import Zone
 from batchscraper.extract.verdict.finding import Finding, quoted
 from batchscraper.extract.verdict.page_text import Block, PageText
-from batchscraper.extract.verdict.phrasebook import Match, find_phrases, fold, size_of
+from batchscraper.extract.verdict.phrasebook import Match, find_phrases, plain_words, size_of
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?…])\s+|(?<=[。！？])|(?<=\.\.\.)\s+")
 _MAY_END = re.compile(r"[.!?…]\s|[。！？]")  # much quicker to look for
-_TITLE_PARTS = re.compile(r" [-–—/] |[|·•»｜_]|::?\s|\s::")
+TITLE_PARTS = re.compile(r" [-–—/] |[|·•»｜_]|::?\s|\s::")
 _QUOTATION = re.compile(
     r"[\"“„«「『][^\"“”«»「」『』]{1,200}[\"”“»」』]|(?<!\w)['‘][^'‘’]{1,200}['’](?!\w)"
 )
@@ -28,7 +28,7 @@ _COVERED = 0.75  # the share of its words that makes a headline a notice
 class Statement:
     """A sentence, a heading, or a part of the title."""
 
-    __slots__ = ("_matches", "block", "folded", "length", "position", "size", "text")
+    __slots__ = ("_matches", "block", "length", "plain", "position", "size", "text")
 
     def __init__(self, text: str, block: Block, position: int = 0) -> None:
         self.text, self.block = text, block
@@ -37,15 +37,15 @@ class Statement:
         said = text[:_MAX_SENTENCE]
         if not said.isascii() or '"' in said or "'" in said:
             said = _QUOTATION.sub(" quoted ", said)
-        self.folded = fold(said)
+        self.plain = plain_words(said)
         self.size = size_of(text)
-        self.length = self.folded.count(" ") + 1  # in words
+        self.length = self.plain.count(" ") + 1  # in words
         self._matches: list[Match] | None = None
 
     @property
     def matches(self) -> list[Match]:
         if self._matches is None:
-            self._matches = find_phrases(self.folded)
+            self._matches = find_phrases(self.plain)
         return self._matches
 
     @property
@@ -55,21 +55,16 @@ class Statement:
 
     def uses(self, kind: str, *tiers: str) -> list[Match]:
         """The matches of a kind of wall, in the given tiers or in any."""
-        if self._matches == []:
-            return []
-        return [
-            match
-            for match in self.matches
-            if match.phrase.kind == kind and (not tiers or match.phrase.tier in tiers)
-        ]
+        found = find_phrases(self.plain, kind) if self._matches is None else self._matches
+        return [m for m in found if m.phrase.kind == kind and (not tiers or m.phrase.tier in tiers)]
 
     def amounts_to(self, kind: str, *tiers: str) -> bool:
         """Whether such a phrase is, politeness aside, all that it says."""
         if self.length > _MAX_HEADLINE_WORDS or not self.uses(kind, *tiers):
             return False
-        if _NUMBERED_PAGE.fullmatch(self.folded):
+        if _NUMBERED_PAGE.fullmatch(self.plain):
             return False
-        covering = self.uses(kind, "says", "titles", "labels") + find_phrases(self.folded, "filler")
+        covering = self.uses(kind, "says", "titles", "labels") + find_phrases(self.plain, "filler")
         return len({word for match in covering for word in match.words}) >= _COVERED * self.length
 
 
@@ -85,7 +80,7 @@ def statements_of(blocks: list[Block]) -> list[Statement]:
 def title_parts(title: str) -> list[Statement]:
     """A title's parts: the page's name is one, the site's another."""
     block = Block(title, Zone.BODY, heading=1)
-    parts = [text for part in _TITLE_PARTS.split(title) for text in _sentences(part)]
+    parts = [text for part in TITLE_PARTS.split(title) for text in _sentences(part)]
     return [Statement(part.strip(), block) for part in parts if part.strip()]
 
 
@@ -116,7 +111,7 @@ class ThinPage:
         """Whether it has a main heading that the title, if there is one, agrees with."""
         if not self.heading:
             return False
-        heading, title = fold(self.heading.text), fold(self.page_text.title)
+        heading, title = plain_words(self.heading.text), plain_words(self.page_text.title)
         if _HOST_NAME.fullmatch(self.heading.text):
             return False
         return (
@@ -131,17 +126,11 @@ class ThinPage:
         headlines = self.lead if self.heading else self.title[:1]
         if any(s.uses("article", "hints") for s in headlines):
             return not any(s.is_all_notice for s in headlines)
-        if any(s.uses("article", "says") for s in self.body[:3]):
-            return True
         # "The end of the captcha" names a wall amid words that no wall uses.
-        topics = [s for s in headlines if s.uses("article", "labels") and s.length > 3]
-        telling = [
-            phrase
-            for phrase in (match.phrase for s in headlines for match in s.matches)
-            if phrase.tier == "says"
-            or (phrase.kind in ("any_wall", "server_error") and phrase.tier == "hints")
-        ]
-        return self.has_subject and not telling and any(not s.text[0].isdigit() for s in topics)
+        topics = [s for s in headlines if s.length > 3 and s.uses("article", "labels")]
+        if topics and self.has_subject and not topics[0].text[0].isdigit():
+            return not any(m.phrase.tier == "says" for s in headlines for m in s.matches)
+        return any(s.uses("article", "says") for s in self.body[:3])
 
     @property
     def is_about_something(self) -> bool:

@@ -90,3 +90,8 @@ def test_tiny_honest_pages_are_successes_at_any_address(verdict):
         for title in ("", f"<title>{heading}</title>", "<title>Site</title>")
     ]
     assert [page for page in pages if verdict(page) != SUCCESS] == []
+
+
+def test_a_notice_under_a_plain_heading_is_found_amid_a_sites_text(verdict, in_site, prose):
+    page = f"<h1>The flood</h1>{prose(4)}<p>Subscribe to continue reading.</p><h2>More</h2>"
+    assert verdict(in_site(page + prose(2))).reason == "paywall"

@@ -57,3 +57,8 @@ def test_an_offer_under_a_short_opening_is_a_paywall(verdict, prose):
     headline = "<h1>The flood closes three more schools</h1>"
     assert verdict(f"{headline}{prose(2)}{offer}").status == "partial"
     assert verdict(f"{headline}{prose(7)}{offer}") == SUCCESS
+
+
+def test_a_newsletters_dialog_over_a_short_post_is_no_paywall(verdict, prose):
+    offer = "<p>Subscribe now to keep reading and get access to the full archive.</p>"
+    assert verdict(f"{HEAD}{prose(2)}<div class='subscribe-modal'>{offer}</div>") == SUCCESS

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from batchscraper.extract.verdict.phrasebook import Phrase, all_phrases, find_phrases, fold
+from batchscraper.extract.verdict.phrasebook import Phrase, all_phrases, find_phrases, plain_words
 
 
 def example_of(phrase, choice):
@@ -20,7 +20,7 @@ def test_every_choice_of_every_phrase_is_found():
     for phrase in all_phrases():
         widest = max(group.count("|") for group in re.split(r"[)\]]", phrase.written))
         for choice in range(widest + 1):
-            text = fold(example_of(phrase, choice))
+            text = plain_words(example_of(phrase, choice))
             found = find_phrases(text, "filler" if phrase.kind == "filler" else None)
             assert phrase in [match.phrase for match in found], text
 
@@ -31,9 +31,9 @@ def test_choices_are_not_nested():
 
 
 def test_case_accents_and_punctuation_do_not_matter():
-    assert fold("  L’ACCÈS — refusé! ") == fold("l'acces refuse")
-    assert fold("ERİŞİM") == fold("erişim")
-    assert fold("Ｅｒｒｏｒ　４０４") == "error 404"
+    assert plain_words("  L’ACCÈS — refusé! ") == plain_words("l'acces refuse")
+    assert plain_words("ERİŞİM") == plain_words("erişim")
+    assert plain_words("Ｅｒｒｏｒ　４０４") == "error 404"
 
 
 @pytest.mark.parametrize(

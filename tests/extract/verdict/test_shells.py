@@ -138,3 +138,50 @@ def test_a_heading_that_sounds_like_a_shell_does_not_outweigh_prose(verdict):
 def test_a_forwarding_script_outweighs_a_note_about_the_move(verdict, words):
     page = f"<title>Tide tables</title>{words}<script>location.href = '/new'</script>"
     assert verdict(page).reason == "needs_browser"
+
+
+LINKS = "".join(f'<li><a href="/tides/{n}">Week {n}</a></li>' for n in range(8))
+PICTURES = "".join(f'<img src="/{n}.jpg" alt="The harbour, {n}">' for n in range(8))
+HOURS = "<h2>Opening hours</h2><p>The harbour office is open from nine to five on weekdays.</p>"
+TOOLTIP = "Shown are the visits of the last day, the visitors of the last day and those of today"
+COUNTER = f"document.write(\"<img src='/hit' title='{TOOLTIP}'>\")"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<ul>{LINKS}</ul>",
+        f"<main>{PICTURES}</main>",
+        f"<h1>Tides</h1><ul>{LINKS}</ul><div>Loading…</div>",
+        f"<header>{HOURS}</header>",
+        f"<div class='menu'>{HOURS}</div>",
+        "<div class='popup'><h2>ติดต่อเรา</h2><p>กรุณาโทรหาเราในเวลาทำการ</p></div>",
+        f"{HEAD}<script>{COUNTER}</script>",
+        f"{HEAD}<script>var location = 'Harbour'</script>",
+        f"{HEAD}<footer><p id='tip'></p></footer><script>tip.innerHTML = {ROWS}</script>",
+    ],
+    ids=[
+        *("index", "gallery", "waiting widget", "all header", "called a menu", "called a dialog"),
+        *("visitor counter", "variable", "tip in the footer"),
+    ],
+)
+def test_a_page_with_content_of_its_own_is_no_shell(verdict, page):
+    assert verdict(page + SCRIPT) == SUCCESS
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<aside>{HOURS}</aside><div id='content'></div>",
+        f"<div>{HOURS}</div><main></main>",
+        "<title>How to read tides</title><h1>How to read tides</h1><p>Loading…</p>",
+        f"<h1>Tides</h1><p>Loading…</p>{HOURS * 3}",
+        f"{HEAD}<ul class='rows wide'></ul><script>$('.rows').html({ROWS})</script>",
+        "<h1>潮見表</h1><div id='t'></div><script>t.innerHTML = '"
+        + "<p>月曜日の満潮は朝の六時ごろになります</p>" * 2
+        + "'</script>",
+    ],
+    ids=["sidebar", "stray text", "guide", "other sections", "by class", "no spaces"],
+)
+def test_text_beside_the_place_of_the_content_does_not_fill_it(verdict, page):
+    assert verdict("<title>Harbour</title>" + page + SCRIPT).reason == "needs_browser"
