@@ -4,7 +4,6 @@ import logging
 import time
 from typing import Any, Self
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
@@ -62,14 +61,15 @@ class ValidationPipeline:
             last_good = self._ledger.last_good.of(item.batch.id, item["line"], contract.max_changes)
         if item["status"] not in (Status.SUCCESS, Status.PARTIAL):
             return item
-        row = ItemAdapter(item.kept)
+        row = item.kept
         outcome, errors = contract.validate(row["data"] or {}, time.time(), row["input"], last_good)
         if contract.input_columns:
             row["warnings"] = [*row["warnings"], *unchecked(contract.input_columns, row["input"])]
         row["errors"] = [*row["errors"], *errors]
         if errors and row["status"] == Status.SUCCESS:
-            set_outcome(item.kept, outcome)
-        item.refresh()
+            set_outcome(row, outcome)
+        if errors or contract.input_columns:
+            item.refresh()
         return item
 
 

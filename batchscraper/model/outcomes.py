@@ -14,7 +14,7 @@ WITH_CONTENT = frozenset({Status.SUCCESS, Status.PARTIAL, Status.INVALID})
 _BYTE_RANGE = re.compile(r"bytes[ =]*(\d{1,18})-(\d{1,18})/(\d{1,18})", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be slow to pickle
 class Outcome:
     """A status with its reason, its queue and one sentence of detail."""
 

@@ -14,6 +14,7 @@ from twisted.internet.ssl import Certificate
 from twisted.python.failure import Failure
 
 from batchscraper.crawl import compat
+from batchscraper.crawl.downloader.fetch import header_lists
 
 _TOKEN = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
 _TARGET = re.compile(rb"[\x21-\x7e]+")
@@ -99,7 +100,7 @@ class Connection(protocol.Protocol):
 def message_of(request: Request, target: str, host: str, omit: bytes = b"") -> bytes:
     """The request as it is sent, without the header `omit`. Raises ValueError."""
     method, path = request.method.encode(), target.encode()
-    fields = {b"Host": [host.encode()], **dict(request.headers.items())}
+    fields = {b"Host": [host.encode()], **dict(header_lists(request.headers))}
     fields.pop(omit, None)
     if request.body or method in (b"POST", b"PUT"):
         fields[b"Content-Length"] = [b"%d" % len(request.body)]

@@ -2,12 +2,12 @@
 
 import asyncio
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
 from batchscraper.crawl.active import ActiveBatch
 from batchscraper.crawl.downloader.state import DownloadState
@@ -164,10 +164,15 @@ def fetch_in_meta(request: Request) -> Fetch | None:
     return tie.fetch if tie else None
 
 
+def header_lists(headers: Headers) -> Iterable[tuple[bytes, list[bytes]]]:
+    """`headers.items()`, which would normalize each name again."""
+    return dict.items(headers)
+
+
 def headers_of(response: Response) -> dict[str, str]:
     """As they are stored: lower-cased names, and cookies without their values."""
     headers = {}
-    for raw_name, values in response.headers.items():
+    for raw_name, values in header_lists(response.headers):
         name = raw_name.decode("latin-1").lower()
         if name == "set-cookie":
             values = [value.partition(b"=")[0] + b"=" for value in values]
