@@ -28,14 +28,15 @@ from batchscraper.model.outcomes import failed
 from batchscraper.model.reading import Reading, ReadSpec
 
 # Enough queued work for a reader to stay busy while the event loop attends to downloads.
-_TASKS_PER_WORKER = 48
+_TASKS_PER_WORKER = 128
 _BYTES_PER_WORKER = 4 * 2**20
 _TASKS_BEFORE_NEXT_WORKER = 4
 # While a reader has this much to do, its readings are collected at intervals. Waking for each
 # would cost both processes their caches, and the ledger a commit.
 _TASKS_TO_COLLECT_LATER = 32
-# The interval follows the reader's pace, so that it yields about this many.
-_READINGS_PER_COLLECTION = 16
+# The interval follows the reader's pace: it gets about half of its tasks done meanwhile, and
+# writes no more than any system's socket holds, or it would have to wait.
+_BYTES_PER_COLLECTION = 192 * 1024
 _MIN_COLLECT_SECONDS, _MAX_COLLECT_SECONDS = 0.005, 0.2
 # A page's time is counted in ticks, so a suspend of any length costs it only one.
 _TICK_SECONDS = 0.25
@@ -85,7 +86,7 @@ class _Worker:
         self._bytes = 0
         self._writer: asyncio.StreamWriter | None = None
         self._collect_seconds = _MIN_COLLECT_SECONDS
-        self._collected = 0  # readings since the last interval began
+        self._collected = self._collected_bytes = 0  # readings since the last interval began
         self._ticks = 0  # spent on the first of the tasks
         self._clock: asyncio.TimerHandle | None = None
         self._deadline: asyncio.Timeout | None = None
@@ -137,8 +138,9 @@ class _Worker:
             async with asyncio.timeout(None) as self._deadline:
                 while True:
                     self._restart_clock()
-                    self._deliver(pickle.loads(await _receive(reader)))
-                    self._collect_later_if_busy(writer.transport)
+                    message = await _receive(reader)
+                    self._deliver(pickle.loads(message))
+                    self._collect_later_if_busy(writer.transport, len(message))
         except TimeoutError:
             self._fail(f"took over {self._seconds:g} s")
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -155,13 +157,16 @@ class _Worker:
                 self._clock.cancel()
             self._clock = None
 
-    def _collect_later_if_busy(self, transport: Any) -> None:
+    def _collect_later_if_busy(self, transport: Any, size: int) -> None:
         self._collected += 1
+        self._collected_bytes += size
         if len(self._tasks) < _TASKS_TO_COLLECT_LATER or not transport.is_reading():
             return
-        seconds = self._collect_seconds * min(2, _READINGS_PER_COLLECTION / self._collected)
+        by_count = len(self._tasks) / 2 / self._collected
+        by_size = _BYTES_PER_COLLECTION / self._collected_bytes
+        seconds = self._collect_seconds * min(2, by_count, by_size)
         self._collect_seconds = min(max(seconds, _MIN_COLLECT_SECONDS), _MAX_COLLECT_SECONDS)
-        self._collected = 0
+        self._collected = self._collected_bytes = 0
         transport.pause_reading()
         asyncio.get_running_loop().call_later(self._collect_seconds, transport.resume_reading)
 
