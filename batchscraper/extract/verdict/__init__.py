@@ -38,6 +38,8 @@ def classify(page: Page, model: Model | None = None) -> Outcome:
 
 def _explains(found: Finding, status: int) -> bool:
     """Whether the body names the cause better than the failing status does."""
+    if found.guessed and status >= 500:
+        return False  # a guess must not turn an outage into a block
     if found.kind in CHALLENGES:
         return True
     if status in (401, 402, 429, 451):

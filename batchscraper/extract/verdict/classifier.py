@@ -63,7 +63,8 @@ class Model:
         outspoken = bool((scores[lines.role <= Role.BODY] > OUTSPOKEN).any())
         how = "it is headed" if line.block.heading else "it says"
         marked = f", and is marked {quoted(evidence.mark.name)}" if evidence.mark else ""
-        return Finding(KINDS[kind], f"{how} {quoted(line.text)}{marked}", outspoken=outspoken)
+        said, guessed = f"{how} {quoted(line.text)}{marked}", KINDS[kind] not in evidence.suggested
+        return Finding(KINDS[kind], said, outspoken=outspoken, guessed=guessed)
 
     def save(self, path: Path) -> None:
         arrays = asdict(self)

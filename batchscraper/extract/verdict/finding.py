@@ -56,6 +56,7 @@ class Finding(NamedTuple):
     evidence: str
     partial: bool = False
     outspoken: bool = True  # false where the page is only built like a wall, and does not say so
+    guessed: bool = False  # true where only the model names the kind, with no phrase or clue
 
     def outcome(self) -> Outcome:
         what, advice = _WORDING[self.kind]

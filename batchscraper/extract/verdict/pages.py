@@ -101,7 +101,7 @@ def _notice_or_shell(
 ) -> Finding | None:
     # A shell often shows nothing but a cookie banner, or says that the page has moved.
     is_wall = notice and notice.outspoken and notice.kind not in ("needs_browser", "consent_wall")
-    if notice and is_wall:
+    if notice and is_wall and not (notice.guessed and scripts.is_forwarded(dom)):
         return notice
     detour = route.detour
     if detour and (notice or thin.size <= (_BLANK if detour.kind == "maintenance" else _SHORT)):

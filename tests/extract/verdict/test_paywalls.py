@@ -25,8 +25,9 @@ def test_an_opening_before_a_paywall_is_partial(verdict, in_site, prose, barrier
     assert (outcome.status, outcome.reason) == ("partial", "paywall")
 
 
-def test_a_long_opening_is_partial_too(verdict, in_site, prose):
-    barrier = '<div class="paywall"><h2>This post is for paid subscribers</h2></div>'
+@pytest.mark.parametrize("name", ["paywall", "box"])
+def test_a_long_opening_is_partial_too(verdict, in_site, prose, name):
+    barrier = f'<div class="{name}"><p>This post is for paid subscribers.</p></div>'
     assert verdict(in_site(f"{HEAD}{prose(40)}{barrier}")).status == "partial"
 
 

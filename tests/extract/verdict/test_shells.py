@@ -132,6 +132,7 @@ def test_a_heading_that_sounds_like_a_shell_does_not_outweigh_prose(verdict):
     [
         "<h1>This page has a new home</h1><p>You are being sent there. <a href=/new>Go on</a></p>",
         "<h1>We have moved this article</h1><p>Please update your bookmarks.</p>",
+        "<h1>Old page</h1><p>This content has been relocated.</p>",
         "<h1>Diese Seite ist umgezogen</h1><p>Sie werden gleich weitergeleitet.</p>",
     ],
 )

@@ -30,6 +30,7 @@ Please try again later.</p>"""
         (500, "<h1>Something went wrong</h1>", "http_error"),
         (500, "Down", "http_error"),
         (503, "Busy", "http_error"),
+        (503, "We are very busy right now", "http_error"),
         (503, "<h1>Too many requests</h1>", "rate_limit"),
         (500, "<div id=root></div><script src=/app.js></script>", "http_error"),
         (204, "", "empty_content"),
