@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from batchscraper.extract.content.words import HASH_BITS, hashes
 from batchscraper.extract.dom.outline import Array
 
 KINDS = 12
@@ -56,7 +57,7 @@ class Characters:
 
     def shared_with(self, text: str) -> Array:
         """For each string, how many of its runs of four characters `text` has too."""
-        has = np.zeros(1 << 16, bool)
+        has = np.zeros(1 << HASH_BITS, bool)
         has[_runs(_codes(text))] = True
         return np.asarray(np.add.reduceat(has.take(self._runs), self._starts, dtype=np.int32))
 
@@ -66,7 +67,7 @@ def _codes(text: str) -> Array:
 
 
 def _runs(codes: Array) -> Array:
-    """A 16-bit hash of the four characters from each position on, blind to Latin capitals."""
-    small = np.concatenate([codes, np.zeros(3, np.uint32)]) | 0x20
-    pairs = small[:-1] * 0x01000193 + small[1:]
-    return np.asarray((pairs[:-2] * 0x2545F491 + pairs[2:]) * 0x9E3779B1 >> 16)
+    """A hash of the four characters from each position on, blind to Latin capitals."""
+    small = np.zeros(len(codes) + 3, np.uint16)
+    np.bitwise_or(codes, 0x20, out=small[:-3], casting="unsafe")
+    return hashes(np.ndarray(len(codes), "<u8", small, strides=(2,)))

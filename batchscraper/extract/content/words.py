@@ -11,7 +11,7 @@ import numpy as np
 from batchscraper.extract.dom.outline import Array
 
 _KEY_BYTES = 8
-_SLOT_BITS = 16
+HASH_BITS = 16
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(_KEY_BYTES + 1)], np.uint64)
 _SMALL = np.uint64(0x2020202020202020)  # the bit that capitals lack
@@ -49,14 +49,17 @@ class Vocabulary:
     def __init__(self, known: Array) -> None:
         """`known` starts with 0, which stands for unknown words."""
         self._known = known
-        self._places = np.zeros(1 << _SLOT_BITS, np.uint16)
-        self._places[_slots(known)] = np.arange(len(known))
+        self._places = np.zeros(1 << HASH_BITS, np.uint16)
+        self._places[hashes(known)] = np.arange(len(known))
 
     def look_up(self, keys: Array) -> Array:
         """The place of each key among the known ones, or 0."""
-        places = self._places.take(_slots(keys)).astype(np.intp)
+        places = self._places.take(hashes(keys)).astype(np.intp)
         return np.asarray(places * (self._known.take(places) == keys))
 
 
-def _slots(keys: Array) -> Array:
-    return (keys * _HASH_FACTOR >> 64 - _SLOT_BITS).view(np.int64)
+def hashes(keys: Array) -> Array:
+    """A number of HASH_BITS for each 64-bit key."""
+    mixed = keys * _HASH_FACTOR
+    mixed >>= 64 - HASH_BITS
+    return mixed.view(np.int64)
