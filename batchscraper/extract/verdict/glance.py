@@ -12,6 +12,7 @@ from batchscraper.extract.verdict.phrasebook import plain_words, size_of
 from batchscraper.extract.verdict.statements import TITLE_PARTS
 
 # In characters of text.
+_LABEL = 60
 _LONG_LINK = 200
 _SOME = 1000
 PLENTY = 2000  # more than a wall has
@@ -30,6 +31,13 @@ def content_size(markdown: str) -> int:
         return LONGEST_WALL
     text = _LINK.sub("", opening)
     return len(text) if len(text) >= PLENTY else size_of(text)
+
+
+def prose_size(markdown: str) -> int:
+    """The length of the sentences outside links and headings, as far as it matters."""
+    lines = _LINK.sub("", markdown[:_LONGEST_OPENING]).split("\n")
+    sizes = (size_of(line) for line in lines if not line.startswith("#"))
+    return sum(size for size in sizes if size > _LABEL)
 
 
 def most_text_of_wall(page: Page, dom: Dom, route: Route, model: Model, content: int) -> int:

@@ -17,6 +17,7 @@ from batchscraper.extract.verdict.glance import (
     most_text_of_wall,
 )
 from batchscraper.extract.verdict.page_text import page_text_of
+from batchscraper.extract.verdict.placeholders import placeholder_in
 from batchscraper.extract.verdict.statements import ThinPage
 
 # In characters of text.
@@ -34,6 +35,7 @@ def examine(page: Page, dom: Dom, model: Model) -> Finding | None:
     detour = route.detour
     if not found and detour and (route.means_to_return or detour.kind == "soft_404"):
         found = detour
+    found = found or placeholder_in(page, dom)
     if found and _is_asked_for(found, route):
         found = None
     if not found or found.partial or found.kind in ("needs_browser", "empty_content"):

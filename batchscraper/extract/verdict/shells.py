@@ -46,15 +46,15 @@ def shell_in(thin: ThinPage, dom: Dom, *, rendered: bool) -> Finding | None:
     """Why the page has nothing to read, if so. A `rendered` page is past helping by a browser."""
     if thin.names_a_price:
         return None
-    waiting = next(filter(_is_waiting, thin.body), None)
+    waiting = next(filter(is_waiting, thin.body), None)
     said = f"it says {quoted(waiting.block.text)} and little else" if waiting else None
-    blank = all(map(_is_waiting, thin.body)) and (bool(waiting) or not _has_content(thin, dom))
+    blank = all(map(is_waiting, thin.body)) and (bool(waiting) or not _has_content(thin, dom))
     if rendered:
         evidence = said or "it shows no text, even in the browser"
         return Finding("empty_content", evidence) if blank and not _links(thin) else None
     if said and waiting and _stands_for_content(waiting, thin):
         return Finding("needs_browser", said)
-    if dom.document.select_one(_SCRIPTS):
+    if has_scripts(dom):
         sign = "it has scripts but no text" if blank else _sign_of_shell(thin, dom)
         return Finding("needs_browser", sign) if sign else None
     if not blank or _links(thin):
@@ -66,6 +66,10 @@ def shell_in(thin: ThinPage, dom: Dom, *, rendered: bool) -> Finding | None:
     return Finding("empty_content", "it shows no text")
 
 
+def has_scripts(dom: Dom) -> bool:
+    return dom.document.select_one(_SCRIPTS) is not None
+
+
 def has_fallback(thin: ThinPage) -> bool:
     """Some applications send their whole content as well, hidden or in a noscript element."""
     blocks = thin.page_text.within(Zone.NOSCRIPT, Zone.HIDDEN)
@@ -73,7 +77,7 @@ def has_fallback(thin: ThinPage) -> bool:
     return thin.size < _FEW_LINES and text > _INTRODUCTION
 
 
-def _is_waiting(line: Statement) -> bool:
+def is_waiting(line: Statement) -> bool:
     """Whether it is "Loading", or a template's placeholder."""
     if line.block.cited or line.size > _FEW_LINES:
         return False
@@ -103,12 +107,12 @@ def _has_content(thin: ThinPage, dom: Dom) -> bool:
     is_text = sum(block.size for block in elsewhere) > _LINE or (
         len(elsewhere) > 1 and any(block.heading for block in elsewhere)
     )
-    return is_text and not _has_empty(dom, f"{_ROOTS}, {_HOLDERS}")
+    return is_text and not has_empty(dom, f"{_ROOTS}, {_HOLDERS}")
 
 
 def _stands_for_content(waiting: Statement, thin: ThinPage) -> bool:
     """Whether "Loading" holds the place of the content, and not of a widget beside it."""
-    shown = [line for line in thin.body if not _is_waiting(line)]
+    shown = [line for line in thin.body if not is_waiting(line)]
     if not any(line.block.heading for line in shown):
         prose = sum(line.size for line in shown if line.block.size > _LINE)
         return _links(thin) <= _MENU and prose <= _INTRODUCTION
@@ -134,7 +138,7 @@ def _sign_of_shell(thin: ThinPage, dom: Dom) -> str | None:
     is_bare = text <= _BESIDE_HEADING and _links(thin) <= _MENU
     # A stray line does not fill an application's root, nor a few of them the main element.
     roots = _ROOTS if is_bare or text <= _FEW_LINES else "main"
-    if (is_bare or not is_headed) and _has_empty(dom, roots):
+    if (is_bare or not is_headed) and has_empty(dom, roots):
         return "the element that holds the application is empty"
     if thin.lead and not thin.heading and text <= _LINE and _links(thin) <= _MENU:
         # A lone line that trails off, or sits in a splash screen, in whatever language.
@@ -147,7 +151,7 @@ def _sign_of_shell(thin: ThinPage, dom: Dom) -> str | None:
     return content_to_come(thin, dom)
 
 
-def _has_empty(dom: Dom, selector: str) -> bool:
+def has_empty(dom: Dom, selector: str) -> bool:
     return any(map(_is_empty, dom.body.select(selector)[:_MENU]))
 
 
