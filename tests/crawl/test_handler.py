@@ -1,8 +1,10 @@
 """Our download handler keeps to what Scrapy's own gives a project's components."""
 
+import gc
 import socket
 import socketserver
 import threading
+import tracemalloc
 from contextlib import suppress
 
 import pytest
@@ -148,9 +150,33 @@ def test_bytes_after_a_response_are_never_taken_for_the_next(crawl, site):
     assert [row["title"] for row in out.rows] == ["Kettle", "Kettle /p1"]
 
 
+def test_a_redirect_or_an_error_needs_no_sound_chunks(crawl, site):
+    rest = b"\r\nLocation: /moved\r\nTransfer-Encoding: chunked\r\n\r\n<html>No chunk.\r\n"
+    for n, status in enumerate([b"302 Found", b"404 Not Found", b"200 OK"]):
+        site.routes[f"/p{n}"] = Raw(b"HTTP/1.1 " + status + rest)
+    assert crawl(site.urls(3), retries=0).outcomes == ["success", "http_error", "connection_error"]
+
+
 def test_an_idle_connection_is_closed(crawl, site, monkeypatch):
     monkeypatch.setattr(pooling, "_IDLE_SECONDS", 0.05)
     connections = []
     site.default = lambda hit: connections.append(threading.current_thread()) or article(hit.path)
     crawl(site.urls(2), per_host=1, delay=0.4)
     assert len(set(connections)) == 2
+
+
+def test_a_failed_download_s_bytes_are_freed_at_once(crawl, site):
+    head = b"HTTP/1.1 200 OK\r\nContent-Length: 9000000\r\n\r\n"
+    site.routes["/robots.txt"] = Reply("", 404)
+    site.routes["/p0"], site.default = article(), Raw(head + b"x" * 4_000_000)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        errors = downloads(crawl, site, [Request(url) for url in site.urls(5, "/cut")])
+        traces = tracemalloc.take_snapshot().traces
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert [type(error).__name__ for error in errors] == ["ResponseDataLossError"] * 5
+    received = (each for each in traces if each.traceback[0].filename.endswith("tcp.py"))
+    assert sum(each.size for each in received) < 4_000_000

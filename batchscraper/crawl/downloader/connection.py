@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import select
 from collections.abc import Callable
 from functools import cached_property
 from ipaddress import ip_address
@@ -56,8 +57,9 @@ class Connection(protocol.Protocol):
 
     def start_tls(self, creator: Any) -> None:
         """Inside a proxy's tunnel."""
-        self.transport.startTLS(creator)
-        compat.watch_below_tls(self.transport.protocol, self._note_reset)
+        if not self.lost.done():  # else `send` reports it
+            self.transport.startTLS(creator)
+            compat.watch_below_tls(self.transport.protocol, self._note_reset)
 
     def close(self) -> None:
         if self.is_open:
@@ -76,6 +78,8 @@ class Connection(protocol.Protocol):
             return
         self.is_open = True
         compat.watch_below_tls(self.transport, self._note_reset)
+        if hasattr(select, "poll"):  # Windows has neither it nor uvloop
+            _read_up_to_reset(getattr(self.transport, "transport", self.transport))  # below TLS
 
     def dataReceived(self, data: bytes) -> None:
         if self.receiver:
@@ -95,6 +99,23 @@ class Connection(protocol.Protocol):
 
     def _note_reset(self, was_reset: bool) -> None:
         self._was_reset = was_reset
+
+
+def _read_up_to_reset(tcp: Any) -> None:
+    """Once a socket is reset, uvloop has it read one last time, and then watches it no more.
+
+    So that read must take all that came before the reset, and the reset itself.
+    """
+    read, errors = tcp.doRead, select.poll()
+    errors.register(tcp.fileno(), select.POLLERR)
+
+    def read_on() -> object:
+        lost = read()
+        while not lost and any(events & select.POLLERR for _, events in errors.poll(0)):
+            lost = read()
+        return lost
+
+    tcp.doRead = read_on
 
 
 def message_of(request: Request, target: str, host: str, omit: bytes = b"") -> bytes:

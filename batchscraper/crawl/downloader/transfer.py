@@ -14,6 +14,7 @@ from twisted.web.iweb import UNKNOWN_LENGTH
 from batchscraper.crawl import compat
 from batchscraper.crawl.downloader.connection import Connection
 from batchscraper.crawl.downloader.fetch import fetch_of
+from batchscraper.model.outcomes import PageError
 from batchscraper.net.http1 import BodyReader, Head, HeadReader
 
 # They are about the connection, so Scrapy's own handler leaves them out of a response too.
@@ -70,13 +71,11 @@ class Transfer:
             self._finish()
         elif self._body.is_unframed and not was_reset:
             self._finish(["partial"])
-        # A redirect or an error needs no whole body.
-        elif self._request.meta.get("download_fail_on_dataloss", self._head.status < 300):
-            self.fail(ResponseDataLossError())
         else:
-            self._finish(["dataloss"])
+            self._end_short(ResponseDataLossError())
 
     def fail(self, error: BaseException) -> None:
+        self._parts.clear()  # the error's traceback holds us until the garbage collector comes
         if not self.response.done():
             self.response.set_exception(error)
 
@@ -98,7 +97,12 @@ class Transfer:
             self._check_size(head.length or 0)
 
     def _add(self, body: BodyReader, data: bytes) -> None:
-        if part := body.feed(data):
+        try:
+            part = body.feed(data)
+        except PageError as error:
+            self._end_short(error)
+            return
+        if part:
             self._parts.append(part)
             self._size += len(part)
             if self._is_stopped(signals.bytes_received, data=part):
@@ -111,6 +115,13 @@ class Transfer:
             self.is_whole = True
             self.keeps_alive = self._head.keeps_alive and not body.has_excess
             self._finish()
+
+    def _end_short(self, error: Exception) -> None:
+        """A redirect or an error needs no whole body."""
+        if self._request.meta.get("download_fail_on_dataloss", self._head.status < 300):
+            self.fail(error)
+        else:
+            self._finish(["dataloss"])
 
     def _check_size(self, size: int) -> None:
         if 0 < self._max_bytes < size:
