@@ -97,11 +97,12 @@ class Batches(Queries):
     def latest(self) -> Batch | None:
         """The batch that commands work on and the folder's files show.
 
-        A service's batches come second, so that they never keep a command from resuming its own.
+        A service's batches come second, so that they never keep a command from resuming its own,
+        and its single scrapes last.
         """
         chosen = (
-            "SELECT batch FROM batch_settings"
-            " ORDER BY batch IN (SELECT batch FROM submissions), batch DESC LIMIT 1"
+            "SELECT id FROM batches JOIN batch_settings ON batch = id"
+            " ORDER BY id IN (SELECT batch FROM submissions), urgent, id DESC LIMIT 1"
         )
         return next(iter(self._where(f"id = ({chosen})")), None)
 

@@ -186,3 +186,37 @@ def test_a_page_with_content_of_its_own_is_no_shell(verdict, page):
 )
 def test_text_beside_the_place_of_the_content_does_not_fill_it(verdict, page):
     assert verdict("<title>Harbour</title>" + page + SCRIPT).reason == "needs_browser"
+
+
+TEASERS = "".join(
+    f"<h3><a href='/n/{n}'>News {n}</a></h3><span>From the harbour office, part {n}</span>"
+    for n in range(70)
+)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "<main><h1>Tide table</h1><div>Loading…</div></main>",
+        "<div><h1>Gezeiten</h1><p>Wird geladen</p></div>",
+        "<main><div></div></main>",
+    ],
+)
+def test_a_crowded_frame_does_not_fill_the_place_of_the_content(verdict, in_site, place):
+    page = in_site(f"{place}<div>{TEASERS}</div>")
+    assert verdict(page).reason == "needs_browser"
+    assert verdict(page, lane="browser").reason == "empty_content"
+
+
+def test_loading_under_a_heading_may_be_a_widget_s(verdict, in_site, prose):
+    top = "<div><h1>Tide table</h1><p>Loading…</p></div>"
+    goods = "".join(f"<p><a href='/g/{n}'>Tide clock {n}</a> £{n}.00</p>" for n in range(60))
+    hidden = top.replace("<p>", "<p hidden>")
+    pages = [
+        top + prose(12),
+        top + goods,
+        f"<main>{top}{TEASERS}</main>",
+        hidden + TEASERS,
+        f"<main></main>{prose(12)}",
+    ]
+    assert [verdict(in_site(page)) for page in pages] == [SUCCESS] * len(pages)
