@@ -1,6 +1,7 @@
 """Resolves the links that need no URL parser, which are most of a page's."""
 
 import re
+from functools import lru_cache
 
 # Parsers check punycode, and rewrite the other spellings of an IP address.
 _NAME = r"(?:(?!xn--)[a-z\d-]{1,63}+\.)*+[a-z]{1,63}+"
@@ -18,5 +19,11 @@ def join_plain(base_url: str, reference: str) -> str | None:
         return None
     if link[1]:
         return reference
-    origin = _PLAIN_ORIGIN.match(base_url)
-    return origin[0] + reference if origin else None
+    origin = _origin(base_url)
+    return origin and origin + reference
+
+
+@lru_cache(maxsize=1)
+def _origin(url: str) -> str | None:
+    origin = _PLAIN_ORIGIN.match(url)
+    return origin[0] if origin else None

@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Element, Text
 
+from batchscraper.extract.markdown.links import absolute
+
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "src")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 # As in browsers, an address in a srcset ends at white space and may hold commas.
@@ -16,7 +18,7 @@ _ICON_PIXELS = 32
 _LONGEST_SRCSET = 4000
 
 
-def tidy_images(body: Element) -> None:
+def tidy_images(body: Element, base_url: str) -> None:
     previous = None
     for image in list(body.iter_elements("img")):
         source, alt = _source(image), " ".join((image.attr("alt") or "").split())
@@ -27,7 +29,10 @@ def tidy_images(body: Element) -> None:
             image.extract()
         else:
             previous = None if image.closest("td") else (source, alt)
-            image.replace_with(Element("img", {"src": source, "alt": alt}))
+            if target := absolute(source, base_url):
+                image.replace_with(Element("img", {"src": target, "alt": alt}))
+            else:
+                image.extract()
 
 
 def _source(image: Element) -> str | None:

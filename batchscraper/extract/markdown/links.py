@@ -1,6 +1,7 @@
 """Makes links absolute, and removes those without a target or without text."""
 
 import re
+from operator import attrgetter
 
 from turbohtml import Element
 
@@ -9,6 +10,7 @@ from batchscraper.extract.plain_urls import join_plain
 
 _FOLLOWABLE = re.compile(r"(?:https?|ftp|mailto|tel):", re.IGNORECASE)
 _ALREADY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?:/[!-~]*)?")
+_TAG = attrgetter("tag")
 _BLOCKS = tuple(BLOCK_TAGS)
 _PERMALINK_SIGNS = "#¶§🔗⚓\uf0c1 \t\n"
 
@@ -19,20 +21,17 @@ def tidy_links(body: Element, base_url: str) -> None:
             link.extract()
         elif len(link.attr("href") or "") < 2 or link.closest(", ".join(HEADING_TAGS)):
             link.unwrap()
-    for image in list(body.iter_elements("img")):
-        if source := absolute(image.attr("src"), base_url):
-            image.attrs["src"] = source
-        else:
-            image.extract()
     for link in list(body.iter_elements("a")):
-        target = absolute(link.attr("href"), base_url)
+        written = link.attr("href")
+        target = absolute(written, base_url)
         if target is None or not (link.text.strip() or link.select_one("img")):
             link.tag = "span"
             continue
-        link.attrs["href"] = target
+        if target != written:
+            link.attrs["href"] = target
         if link.attr("title") is not None:
             del link.attrs["title"]
-        if any(inner.tag in BLOCK_TAGS for inner in link.iter_elements()):
+        if not BLOCK_TAGS.isdisjoint(map(_TAG, link.iter_elements())):
             _move_inside(link, target)
 
 

@@ -23,7 +23,7 @@ def tidy(body: Element, base_url: str) -> None:
     tidy_formulas(body)
     tidy_inline(body)
     tidy_scripts(body)
-    tidy_images(body)
+    tidy_images(body, base_url)
     for table in list(body.iter_elements("table")):
         square(table)
     tidy_links(body, base_url)

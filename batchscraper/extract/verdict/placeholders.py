@@ -29,10 +29,10 @@ def placeholder_in(page: Page, dom: Dom) -> Finding | None:
     for heading in headings[:_MOST_HEADINGS]:
         if note := _note_under(heading, outline, page):
             return Finding(kind, f"it says {quoted(note)} in place of its content")
-    if headings or not (rendered or has_scripts(dom)):
+    if headings or not _is_only_frame(page) or not (rendered or has_scripts(dom)):
         return None
     # An empty article may be the slot of an advertisement, which a browser leaves empty too.
-    if has_empty(dom, _MAIN if rendered else f"{_MAIN}, article") and _is_only_frame(page):
+    if has_empty(dom, _MAIN if rendered else f"{_MAIN}, article"):
         return Finding(kind, "the element that holds its content is empty")
     return None
 
