@@ -3,6 +3,7 @@
 import asyncio
 import re
 import select
+import sys
 from collections.abc import Callable
 from functools import cached_property
 from ipaddress import ip_address
@@ -78,8 +79,7 @@ class Connection(protocol.Protocol):
             return
         self.is_open = True
         compat.watch_below_tls(self.transport, self._note_reset)
-        if hasattr(select, "poll"):  # Windows has neither it nor uvloop
-            _read_up_to_reset(getattr(self.transport, "transport", self.transport))  # below TLS
+        _read_up_to_reset(getattr(self.transport, "transport", self.transport))  # below TLS
 
     def dataReceived(self, data: bytes) -> None:
         if self.receiver:
@@ -106,6 +106,8 @@ def _read_up_to_reset(tcp: Any) -> None:
 
     So that read must take all that came before the reset, and the reset itself.
     """
+    if sys.platform == "win32":  # which has no uvloop
+        return
     read, errors = tcp.doRead, select.poll()
     errors.register(tcp.fileno(), select.POLLERR)
 
