@@ -11,7 +11,8 @@ from batchscraper.extract.identity.names import UrlName
 from batchscraper.extract.identity.words import HALF, Text, fold, keywords
 from batchscraper.extract.page import Page
 
-_LINK_TARGET = re.compile(r"\]\([^)]*+\)")
+# An unclosed one matches too, or else each in a block of code would be read to the page's end.
+_LINK_TARGET = re.compile(r"\]\([^)\n]*+\)?")
 _TITLE_SEPARATOR = re.compile(r"\s[|:·•»/–—-]+\s|\s?[|｜]\s?")
 _CODES = ("sku", "productID", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin14")
 _MAX_HEADLINE = 300

@@ -50,3 +50,10 @@ def test_an_article_names_its_own_page_unless_the_url_names_another(reading, pat
 def test_a_category_without_prices_is_doubtful_too(reading):
     page = category("Kitchen", canonical="/kitchen").replace('"tile"', '"product-card"')
     assert reading(re.sub("€[0-9.]+", "", page), "/p/8812-hand-blender").fingerprint
+
+
+def test_code_full_of_unclosed_links_is_read_once(reading):
+    """Read again from each bracket on, it would take minutes."""
+    pages = (f"<pre>{'](' * 300_000}</pre><p>{end}</p>" for end in ("Wax", "Soap"))
+    wax, soap = (reading(page, "/wax-care").fingerprint for page in pages)
+    assert wax.text_key != soap.text_key
