@@ -140,6 +140,8 @@ def _sign_of_shell(thin: ThinPage, dom: Dom) -> str | None:
     roots = _ROOTS if is_bare or text <= _FEW_LINES else "main"
     if (is_bare or not is_headed) and has_empty(dom, roots):
         return "the element that holds the application is empty"
+    if not text and is_headed and _has_only_spinner(thin, dom):
+        return "it has a heading and a loading indicator, but no text"
     if thin.lead and not thin.heading and text <= _LINE and _links(thin) <= _MENU:
         # A lone line that trails off, or sits in a splash screen, in whatever language.
         line = thin.lead[0]
@@ -149,6 +151,22 @@ def _sign_of_shell(thin: ThinPage, dom: Dom) -> str | None:
     if is_forwarded(dom):
         return "a script forwards to another address"
     return content_to_come(thin, dom)
+
+
+def _has_only_spinner(thin: ThinPage, dom: Dom) -> bool:
+    """Whether a spinner or a skeleton stands beside the heading, in place of anything else."""
+    page_text = thin.page_text
+    if not thin.heading or page_text.fields or len(page_text.parts) >= _FEW:
+        return False
+    heading = page_text.holders[page_text.blocks.index(thin.heading)]
+    holder = heading.closest("main, [role=main], article") or heading.closest("div, section")
+    if not holder or holder.select_one("img, iframe, video, canvas"):
+        return False
+    return any(
+        box.attr("aria-busy") == "true" or _SPLASH.search((box.attr("class") or "").lower())
+        for box in holder.select("div, span")[:_MENU]
+        if dom.number_of(box) not in dom.outline.hidden
+    )
 
 
 def has_empty(dom: Dom, selector: str) -> bool:

@@ -220,3 +220,21 @@ def test_loading_under_a_heading_may_be_a_widget_s(verdict, in_site, prose):
         f"<main></main>{prose(12)}",
     ]
     assert [verdict(in_site(page)) for page in pages] == [SUCCESS] * len(pages)
+
+
+@pytest.mark.parametrize(
+    ("beside", "reason"),
+    [
+        ('<div class="skeleton"></div><div class="skeleton"></div>', "needs_browser"),
+        ('<span class="LoadingSpinner"></span>', "needs_browser"),
+        ('<div aria-busy="true"></div>', "needs_browser"),
+        ("", None),
+        ('<div class="spinner" hidden></div>', None),
+        ('<p>Open at nine.</p><div class="spinner"></div>', None),
+        ('<div class="loader"></div><img src="/tides.png" alt="Tides">', None),
+        (f'<ul>{LINKS}</ul><div class="spinner"></div>', None),
+    ],
+)
+def test_a_heading_over_nothing_but_a_spinner_is_a_shell(verdict, in_site, beside, reason):
+    page = in_site(f"<title>Tide table</title><h1>Tide table</h1>{beside}")
+    assert verdict(page).reason == reason
