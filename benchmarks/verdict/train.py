@@ -38,11 +38,11 @@ _SYNTHETIC_WEIGHT, _SYNTHETIC_OPENING_WEIGHT = 0.03, 0.48
 _SCARCE_WEIGHT = 3
 _SELDOM_CAPTURED = ("login_wall", "consent_wall", "captcha")
 _KIND_BUCKETS = 1 << 16
-_TREES = 300
+_TREES = 600
 _PARAMETERS = {
     "objective": "binary",
     "num_leaves": LEAVES,
-    "learning_rate": 0.06,
+    "learning_rate": 0.03,
     "feature_fraction": 0.4,
     "min_data_in_leaf": 15,
     "lambda_l2": 0.5,

@@ -4,14 +4,20 @@ This runs on every page, so the cheap tests come first, and none looks for a pag
 that is doubted in vain only waits.
 """
 
+import re
 from hashlib import blake2b
 
 from batchscraper.extract.identity.names import CATEGORY_WORDS, SINGLE, Kind, UrlName
 from batchscraper.extract.identity.subject import Subject
+from batchscraper.extract.identity.vocabulary import SITE_PAGES
 from batchscraper.extract.identity.words import HALF, Text
 from batchscraper.model.identity import Fingerprint
 
 _LISTS = (Kind.GROUP, Kind.SEARCH)
+_TIME = re.compile(
+    r"(?:(?<=:)(?P<minute>[0-5][0-9]):(?P<second>[0-5][0-9])|(?P<unix>[12][0-9]{9}))[0-9.]{0,10}"
+)
+_CLOCK_SKEW = 60  # seconds
 
 
 def fingerprint_of(page: Subject) -> Fingerprint | None:
@@ -27,8 +33,20 @@ def fingerprint_of(page: Subject) -> Fingerprint | None:
     if page.may_show_id() and page.shows_id(name):
         return None
     head = name.address.host, page.title, page.data.get("sku"), page.data.get("gtin")
-    text = f"{head}{page.prose}".encode(errors="replace")
+    prose = _without_clock(page.prose, page.page.capture.fetched_at)
+    text = f"{head}{prose}".encode(errors="replace")
     return Fingerprint(blake2b(text, digest_size=12).digest(), name.key, claims_home)
+
+
+def _without_clock(text: str, now: float) -> str:
+    """The text less the time at which it was made, on a clock of any zone or in Unix seconds."""
+
+    def unless_now(time: re.Match[str]) -> str:
+        seconds = int(time["unix"] or 0) or 60 * int(time["minute"] or 0) + int(time["second"] or 0)
+        ahead = seconds - now + _CLOCK_SKEW
+        return "" if 0 <= (ahead if time["unix"] else ahead % 1800) <= 2 * _CLOCK_SKEW else time[0]
+
+    return _TIME.sub(unless_now, text)
 
 
 def _has_headline_address(page: Subject) -> bool:
@@ -49,7 +67,8 @@ def _headline_agrees(page: Subject) -> bool:
     title = Text(page.title)  # it settles most pages, so the tree is seldom looked at
     if title.share_of(name.words) > HALF or any(map(title.has_code, name.ids)):
         return True
-    return page.headline.share_of(name.words) > HALF
+    # One page may serve as both "terms-of-service" and "privacy-policy".
+    return page.headline.share_of(name.words) > (0 if SITE_PAGES.issuperset(name.words) else HALF)
 
 
 def _names_own_page(page: Subject) -> bool:

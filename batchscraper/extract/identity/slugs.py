@@ -13,6 +13,7 @@ _LONGEST_WORD = 15  # anything longer is several, run together
 _MODEL_NUMBER = re.compile(r"\d\d?")  # a longer one is an id, a year or a size
 _MODEL_CODE = re.compile(r"(?!(?:19|20)\d\d$)(?:\w*\d\w*|[a-z]{1,2})")
 _SHORTEST_RESPELLED = 5
+_COLOURS = frozenset().union(*BY_LANGUAGE)  # a colour may be translated
 _ALTERNATIVES = (*BY_LANGUAGE, *vocabulary.ALTERNATIVES)
 
 
@@ -70,6 +71,10 @@ class Slug:
             return True
         if not self._is_comparable:
             return False
+        # The last word of a name, or in some languages the first, says what the thing is.
+        ends = self._asked.tokens[0], self._asked.tokens[-1]
+        if (swap := self._swap) and swap[0] in {*ends} & {*lost} - _COLOURS:
+            return True
         if len(lost) == len(words) and self._final.words:
             return True
         if self._is_shortened(_WHOLE_NAME_WORDS):

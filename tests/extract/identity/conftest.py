@@ -10,11 +10,11 @@ from batchscraper.model.reading import ReadSpec
 def reading():
     """Reads a body as the answer to `path`, which may have been redirected `to` another."""
 
-    def read_as(body, path, to=None, contract="page", known=None):
+    def read_as(body, path, to=None, contract="page", known=None, at=0.0):
         url, final = (u if "://" in u else f"https://shop.example{u}" for u in (path, to or path))
         headers = {"content-type": "text/html; charset=utf-8"}
         hops = [{"url": url, "status": 301}] if to else []
-        capture = Capture(url, final, 200, headers, body.encode(), redirects=hops)
+        capture = Capture(url, final, 200, headers, body.encode(), redirects=hops, fetched_at=at)
         return read(capture, ReadSpec(load_contract(contract).stored, known=known))
 
     return read_as

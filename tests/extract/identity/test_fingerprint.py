@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 import pytest
 
@@ -16,6 +17,7 @@ DATED = '<meta property="article:published_time" content="2024-05-01">'
         ("/p/8812", product("Hand blender", sku="8812")),
         ("/view/77", story("Mending", canonical="/guides/mending")),
         ("/view/78", story("Mending", canonical="/view/78", head=DATED)),
+        ("/privacy-policy", story("Terms and privacy")),
         ("/spring-offers", story("Deals", canonical="/promotions")),
     ],
     ids=lambda value: value[:1].replace("<", "") and value,
@@ -50,6 +52,18 @@ def test_an_article_names_its_own_page_unless_the_url_names_another(reading, pat
 def test_a_category_without_prices_is_doubtful_too(reading):
     page = category("Kitchen", canonical="/kitchen").replace('"tile"', '"product-card"')
     assert reading(re.sub("€[0-9.]+", "", page), "/p/8812-hand-blender").fingerprint
+
+
+@pytest.mark.parametrize("clock", ["%H:%M:%S", "%Y-%m-%dT%H:%M:%S.%f", "%s"])
+def test_the_time_at_which_a_catch_all_was_made_does_not_hide_it(reading, clock):
+    def key(path, shown, fetched):
+        stamp = datetime.fromtimestamp(shown).strftime(clock)
+        body = f"<title>Welcome</title><h1>Welcome</h1><p>Wool and needles, as of {stamp}</p>"
+        return reading(body, path, at=fetched).fingerprint.text_key
+
+    now = 1_750_000_000
+    assert key("/wax-care", now, now + 1) == key("/soap-care", now + 7, now + 9)
+    assert key("/wax-care", now, now + 600) != key("/soap-care", now + 7, now + 600)
 
 
 def test_code_full_of_unclosed_links_is_read_once(reading):

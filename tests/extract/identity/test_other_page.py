@@ -66,6 +66,8 @@ WITHDRAWN = table("""
 /docs/plugins/legacy-exporter /docs/plugins story Plugins
 /c/kitchen/blenders /c/kitchen category Kitchen
 /wok /frying-pan product Frying pan
+/products/oak-dining-table /products/oak-dining-chair product Oak dining chair
+/produits/table-ronde-chene /produits/chaise-ronde-chene product Chaise ronde chêne
 /products/wok /products/frying-pan product Frying pan
 /shop/nova-lamp.html /shop/nova-lamp-ii.html product Nova Lamp II
 /products/phone-x /products/phone-xs product Phone XS
@@ -156,6 +158,7 @@ https://click.mail.example/ls/click?upn=a81Kz /c/offers category Offers
 /docs/api/retries /docs/api#retries story Reference
 /docs/set-up-your-account /docs/onboarding story Onboarding
 /guide/index.html /guide/ story Handbook
+/products/oak-dining-table /products/oak-kitchen-table product Oak kitchen table
 /wok /carbon-steel-wok product Carbon steel wok
 /wok /p/8812 product Carbon steel wok
 /woks /c/pans/woks-and-skillets category Pans for high heat
