@@ -62,16 +62,23 @@ def _add_text(table: FeatureTable, blocks: Blocks) -> None:
 def _add_position(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     outline, size, number, headline = blocks.outline, blocks.size, blocks.number, blocks.headline
     before, prose_before = size.cumsum() - size, prose.cumsum() - prose
+    totals = np.array([[size.sum()], [prose.sum() + 1]])
+    depth = outline.above(np.ones(len(outline.own)))
+    # The smallest element that holds both the block and the headline.
+    holds_headline = (outline.first_block <= headline) & (headline < outline.last_block)
+    shared = outline.nearest(holds_headline)[outline.holder]
     table.codes += [
         blocks.neighbours(blocks.tag, -1, 1),
         number > headline,
-        outline.above(np.ones(len(outline.own)))[outline.owner],
+        depth[outline.owner],
+        depth[outline.owner] - depth[shared] + 8,
+        depth[outline.holder[headline]] - depth[shared],
     ]
     table.shares += [
-        before / size.sum(),
-        prose_before / (prose.sum() + 1),
+        np.array([before, prose_before]) / totals,
         number / len(size),
         blocks.neighbours(blocks.link_share, -1, 1),
+        outline.within(np.array([size, prose]), shared) / totals,
     ]
     table.amounts += [
         blocks.neighbours(size, -2, -1, 1, 2),
@@ -88,6 +95,8 @@ def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
     level_size, level_blocks = inside[0] + 0.01, outline.block_count[levels] + 0.01
     group_blocks, group_size = np.bincount(group)[group], np.bincount(group, size)[group]
     group_prose = np.bincount(group, prose)
+    # What closes an article, as a plea to share it, has little prose after it.
+    ends, prose_before = outline.last_block[levels[2:]], np.append(0, prose.cumsum())
     table.shares += [
         np.sqrt(group_size / size.sum()),
         np.bincount(group, linked)[group] / group_size,
@@ -101,6 +110,8 @@ def _add_containers(table: FeatureTable, blocks: Blocks, prose: Array) -> None:
         group_size / group_blocks,
         level_blocks,
         level_size / level_blocks,
+        np.maximum(prose_before[ends] - prose_before[1:], 0),
+        np.maximum(ends - blocks.number, 0),
     ]
 
 
