@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from batchscraper.contracts import load_contract
 from batchscraper.export.folder import write_folder
 from batchscraper.ledger import Ledger
+from batchscraper.ledger.submissions import Submission
 from batchscraper.model.batch import Batch
 from batchscraper.model.entry import Entry
 from batchscraper.model.errors import InputError
@@ -39,6 +40,16 @@ def test_rows_equal_entries_however_far_the_batch_came(tmp_path_factory, listed,
     assert [row["line"] for row in Folder(folder).rows] == lines
     assert [int(row["line"]) for row in read_csv(folder / "results.csv")] == lines
     assert report["requested"] == report["failed"] + report["pending"] == len(entries)
+
+
+def test_a_single_scrape_does_not_hide_a_service_s_latest_batch(tmp_path):
+    bulk, scrape = new_batch(), new_batch()
+    scrape.urgent = True
+    with Ledger(tmp_path, create=True) as ledger:
+        for batch in (bulk, scrape):
+            ledger.batches.create(batch, [Entry(1, "https://shop.test/")])
+            ledger.submissions.add(batch.id, Submission())
+        assert ledger.latest_batch().id == bulk.id
 
 
 def test_a_batch_is_stored_whole_or_not_at_all(tmp_path):
