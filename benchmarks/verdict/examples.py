@@ -14,10 +14,11 @@ from batchscraper.extract.dom.outline import Array
 from batchscraper.extract.loader import load_page
 from batchscraper.extract.page import Page
 from batchscraper.extract.verdict.addresses import Route
+from batchscraper.extract.verdict.evidence import evidence_of
 from batchscraper.extract.verdict.features import Lines
 from batchscraper.extract.verdict.glance import LONGEST_WALL
 from batchscraper.extract.verdict.ngrams import BUCKETS, Ngrams
-from batchscraper.extract.verdict.pages import observe, thin_page
+from batchscraper.extract.verdict.pages import searched_markup, thin_page
 from batchscraper.extract.verdict.phrasebook import plain_words
 from batchscraper.extract.verdict.statements import ThinPage
 from batchscraper.model.capture import Capture
@@ -114,7 +115,7 @@ def _example(
 ) -> list[Example]:
     if thin.size > LONGEST_WALL:
         return []
-    evidence, _ = observe(thin, page.dom, Route(page.capture))
+    evidence = evidence_of(thin, page.dom, Route(page.capture), searched_markup(thin, page.dom))
     return [Example(kind, fold, Lines(evidence), sample)] if evidence.lines else []
 
 

@@ -22,7 +22,7 @@ class Runs:
         self._dom = dom
         outline = dom.outline
         self._unread = set(outline.hidden).difference(revealed)
-        self._unread.update(outline.tagged(("noscript",)).nonzero()[0].tolist())
+        self._unread.update(outline.with_tag("noscript").tolist())
         self._parent: list[int] = outline.parent.tolist()
         self._lines: list[int] = outline.piece_line.tolist()
         self._ranks: list[int] = outline.piece_rank.tolist()

@@ -18,6 +18,7 @@ _TIME = re.compile(
     r"(?:(?<=:)(?P<minute>[0-5][0-9]):(?P<second>[0-5][0-9])|(?P<unix>[12][0-9]{9}))[0-9.]{0,10}"
 )
 _CLOCK_SKEW = 60  # seconds
+_ZONE_STEP = 1800  # nearly all time zones differ by whole half hours
 
 
 def fingerprint_of(page: Subject) -> Fingerprint | None:
@@ -42,9 +43,12 @@ def _without_clock(text: str, now: float) -> str:
     """The text less the time at which it was made, on a clock of any zone or in Unix seconds."""
 
     def unless_now(time: re.Match[str]) -> str:
-        seconds = int(time["unix"] or 0) or 60 * int(time["minute"] or 0) + int(time["second"] or 0)
-        ahead = seconds - now + _CLOCK_SKEW
-        return "" if 0 <= (ahead if time["unix"] else ahead % 1800) <= 2 * _CLOCK_SKEW else time[0]
+        earliest = now - _CLOCK_SKEW
+        if time["unix"]:
+            later = int(time["unix"]) - earliest
+        else:
+            later = (60 * int(time["minute"]) + int(time["second"]) - earliest) % _ZONE_STEP
+        return "" if 0 <= later <= 2 * _CLOCK_SKEW else time[0]
 
     return _TIME.sub(unless_now, text)
 

@@ -190,9 +190,8 @@ class _Redirect:
             return True
         is_section = len(final.segments) < len(asked.segments) and len(final.words) < 2
         is_one = self._kind in (Kind.PRODUCT, Kind.ARTICLE) or len(asked.words) >= _SENTENCE_WORDS
-        if is_one or (is_section and self._kind in SINGLE):
-            return slug.names_other_article
-        if final.kind in SINGLE or page.is_article:
+        is_one = is_one or (is_section and self._kind in SINGLE)
+        if is_one or final.kind in SINGLE or page.is_article:
             return slug.names_other_article
         is_list = final.kind is Kind.GROUP or page.may_be_list
         return self._kind is not Kind.GROUP and is_list and slug.is_absent

@@ -7,6 +7,7 @@ from batchscraper.contracts.field_types import CANNOT_BE_ORDERED
 from batchscraper.extract.currency_signs import SHARED
 from batchscraper.extract.fields.context import PageContext
 from batchscraper.extract.fields.currencies import currency_code, may_mean
+from batchscraper.extract.fields.separators import THOUSAND
 from batchscraper.extract.product import weights
 from batchscraper.extract.product.offers import Offer
 from batchscraper.extract.product.variants import Selection
@@ -67,7 +68,7 @@ def choose_price(
 
 def unclear_price(thousands: float, currency: str | None) -> Pricing:
     """No price, as its separator may be a decimal one."""
-    said = f"The price could be {_written(thousands / 1000)} or {_written(thousands)}."
+    said = f"The price could be {_written(thousands / THOUSAND)} or {_written(thousands)}."
     return Pricing(currency=currency, note=("price_differs", said))
 
 

@@ -7,7 +7,7 @@ from batchscraper.extract.page import Page
 from batchscraper.extract.verdict import paywalls, scripts, shells, vendors
 from batchscraper.extract.verdict.addresses import Route
 from batchscraper.extract.verdict.classifier import Model
-from batchscraper.extract.verdict.evidence import Evidence, evidence_of
+from batchscraper.extract.verdict.evidence import evidence_of
 from batchscraper.extract.verdict.finding import CHALLENGES, Finding
 from batchscraper.extract.verdict.forms import weigh_forms
 from batchscraper.extract.verdict.glance import (
@@ -50,11 +50,10 @@ def thin_page(page: Page, dom: Dom, max_text: int, only: Element | None = None) 
     return ThinPage(page_text) if page_text else None
 
 
-def observe(thin: ThinPage, dom: Dom, route: Route) -> tuple[Evidence, str]:
-    """What the model reads of a page, and the markup that vendors' signatures are sought in."""
+def searched_markup(thin: ThinPage, dom: Dom) -> str:
+    """The markup that signatures and captchas are sought in; none if the page has much text."""
     is_thin = thin.size <= (_THIN if len(dom.outline.tags) <= _FEW_ELEMENTS else _SHORT)
-    markup = vendors.markup_of(dom.document) if is_thin else ""
-    return evidence_of(thin, dom, route, markup), markup
+    return vendors.markup_of(dom.document) if is_thin else ""
 
 
 def _is_asked_for(found: Finding, route: Route) -> bool:
@@ -75,9 +74,9 @@ def _wall_in(page: Page, dom: Dom, route: Route, model: Model) -> Finding | None
     paywall = paywalls.paywall_in(thin, dom)
     if thin.size > LONGEST_WALL:
         return paywall
-    evidence, markup = observe(thin, dom, route)
-    notice = None
+    markup, notice = searched_markup(thin, dom), None
     if not thin.is_about_something:
+        evidence = evidence_of(thin, dom, route, markup)
         notice = weigh_forms(thin, evidence, model.notice_in(evidence))
     notice = _from_vendor(thin, markup, notice)
     if paywall and (paywall.partial or not notice or notice.kind == "login_wall"):
